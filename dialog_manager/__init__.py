@@ -1,0 +1,1 @@
+"""A statistical dialogue manager."""

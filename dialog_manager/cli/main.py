@@ -1,0 +1,28 @@
+"""The `dialog-manager` command. Each command imports what it needs when it runs, so `--help` is quick."""
+
+import os
+import sys
+
+import typer
+
+from dialog_manager.cli.output import MISTAKE, complain
+from dialog_manager.errors import DialogManagerError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.callback()
+def _about() -> None:
+    """A statistical dialogue manager: it keeps a probability for everything the caller may have meant."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="dialog-manager")
+    except DialogManagerError as error:
+        complain(str(error))
+        sys.exit(MISTAKE)
+    except BrokenPipeError:
+        # The reader has gone, as with `| head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

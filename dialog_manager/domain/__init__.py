@@ -1,0 +1,1 @@
+"""What can be talked about and what exists: the ontology, the venues and their integer index."""

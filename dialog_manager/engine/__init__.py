@@ -1,0 +1,1 @@
+"""The dialogue manager, its sessions, the turn protocol and replay."""

@@ -1,0 +1,1 @@
+"""Text and recognisers' results to acts, and acts to text."""

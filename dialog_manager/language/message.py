@@ -1,0 +1,50 @@
+"""What the engine hands to generation: the system's acts, and what makes them pleasant to hear."""
+
+from dataclasses import dataclass
+
+from dialog_manager.acts import Acts, Item
+
+
+@dataclass(frozen=True, slots=True)
+class Relaxation:
+    """What would match if one constraint of a fruitless search were dropped."""
+
+    slot: str
+    matches: int
+    values: tuple[str, ...]
+    """The commonest values of the dropped slot among those matches."""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """The system's acts are those of the notation, and these replies about the conversation itself:
+
+    help()                           what the system can do
+    options(food=thai,food=indian)   values still open; `total` says how many there are in all
+    options(name="a",name="b")       venues that match
+    count(food=thai,area=north)      `total` venues meet these constraints
+    unknown(food=martian)            no such value; `unknown(=martian)` when the slot is not known either
+    unsupported()                    out of scope
+    repeat()                         nothing was understood
+    restart()                        the search begins again
+    """
+
+    acts: Acts
+    asked: tuple[str, ...] = ()
+    """Slots of an `inform` that answer the user's question. The others are why the venue fits."""
+    checked: tuple[Item, ...] = ()
+    """The user's yes-or-no questions that an `inform` answers, each with whether it holds in `verdicts`."""
+    verdicts: tuple[bool, ...] = ()
+    new_offer: bool = False
+    """An `inform` puts forward a venue that was not the one on offer."""
+    understood: tuple[Item, ...] = ()
+    """Constraints taken from this turn, to acknowledge in passing."""
+    examples: tuple[str, ...] = ()
+    """Values to suggest, for a question that the user is stuck on or a value that is unknown."""
+    relaxations: tuple[Relaxation, ...] = ()
+    """Ways forward when nothing, or nothing else, matches; the best first."""
+    total: int = 0
+    pending: Acts = ()
+    """The question that still stands after a reply about the conversation, to put again."""
+    attempt: int = 0
+    """How many times in a row this has been said before. Each attempt is worded differently."""

@@ -1,0 +1,1 @@
+"""Learners of policies and of trackers."""

@@ -1,0 +1,1 @@
+"""The turn log, the DSTC formats and the DSTC metrics."""

@@ -1,0 +1,1 @@
+"""From the belief to a system act: memory, summary actions, their expansion, and policies."""

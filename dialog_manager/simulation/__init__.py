@@ -1,0 +1,1 @@
+"""The simulated user, the error model, the reward and episodes."""
