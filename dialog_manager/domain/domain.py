@@ -1,16 +1,25 @@
 """An ontology with its venues."""
 
-from dataclasses import dataclass
-from functools import cached_property
+import logging
+import threading
+import time
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-from dialog_manager.domain.database import read_venues
+from dialog_manager.domain.cells import escaped, read_number, truth
+from dialog_manager.domain.database import Database, Table, open_database
 from dialog_manager.domain.ontology import Ontology, fold, read_ontology
+from dialog_manager.domain.reading import no_venues, read_venues, wanted_columns
 from dialog_manager.domain.venues import Venues
-from dialog_manager.errors import DomainError
+from dialog_manager.errors import DialogManagerError, DomainError
 from dialog_manager.files import DATA
 
 DEFAULT_DOMAIN = "town-info"
+ONTOLOGY_FILE = "ontology.toml"
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,15 +28,27 @@ class Domain:
 
     ontology: Ontology
     venues: Venues
+    folder: Path | None = None
+    """The domain folder, where a trained policy can be kept. None for a shipped domain or a lone file."""
+    _follower: "_Follower | None" = field(default=None, repr=False)
 
     @classmethod
     def load(cls, domain: str | Path = DEFAULT_DOMAIN, database: str | Path | None = None) -> "Domain":
         """From a shipped name, a domain folder or an ontology file. `database` replaces its table."""
-        path = _find_ontology(domain)
+        path = find_ontology(domain)
         ontology = read_ontology(path)
-        if database is None and ontology.database is not None:
-            database = ontology.database if "://" in ontology.database else path.parent / ontology.database
-        return cls(ontology, read_venues(ontology, database))
+        folder = path.parent.absolute() if path.name == ONTOLOGY_FILE else None
+        if (source := find_database(path, ontology, database)) is None:
+            return cls(ontology, no_venues(ontology), folder)
+        return _Follower(ontology, folder, *source).latest
+
+    def refreshed(self) -> "Domain":
+        """The domain as the table stands now: this very one if no cell has changed.
+
+        Cheap enough for every new dialogue, and safe in threads. While the table cannot be read,
+        the last good snapshot serves and a warning is logged.
+        """
+        return self if self._follower is None else self._follower.current()
 
     def values(self, slot: str) -> tuple[str, ...]:
         """The slot's values: the ontology's, then the others that the table holds."""
@@ -35,30 +56,100 @@ class Domain:
 
     def position(self, slot: str, value: str) -> int | None:
         """Where a goal slot's value, however it is spelt, stands in `values(slot)`."""
-        return self._positions[slot].get(fold(value))
+        column = self.venues.columns[slot]
+        if (found := column.positions.get(fold(value))) is not None:
+            return found
+        kind = self.ontology.slots[slot].kind
+        if kind == "number" and (number := read_number(value.strip())):
+            return column.positions.get(number[0])
+        if kind == "boolean" and escaped(value) == value:
+            return next((at for at, own in enumerate(column.values) if truth(own) is truth(value)), None)
+        return None
 
     def venue(self, key: str) -> int | None:
-        return self._venues.get(key)
+        """The venue that a key of this snapshot, or of an earlier one, means. None if it is gone."""
+        try:
+            return self.venues.keys.index(key)
+        except ValueError:
+            return None
 
-    @cached_property
-    def _positions(self) -> dict[str, dict[str, int]]:
-        return {
-            slot: {fold(value): position for position, value in enumerate(self.values(slot))}
-            for slot in self.ontology.goal_slots
-        }
-
-    @cached_property
-    def _venues(self) -> dict[str, int]:
-        return {key: venue for venue, key in enumerate(self.venues.keys)}
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker process gets the snapshot without the connection."""
+        return vars(self) | {"_follower": None}
 
 
-def _find_ontology(domain: str | Path) -> Path:
+class _Follower:
+    """Keeps the newest snapshot of a table, for all the snapshots that came from one `load`."""
+
+    def __init__(
+        self, ontology: Ontology, folder: Path | None, database: Database, table: str | None
+    ) -> None:
+        self._database = database
+        self._lock = threading.Lock()
+        self._complaint = ""
+        self._retry_at = 0.0
+        self._table = database.choose(table, wanted_columns(ontology))
+        # The version is taken first, so that an edit during the reading shows as a change.
+        self._version: Hashable = database.version(self._table)
+        self.latest = Domain(ontology, self._read(ontology), folder, self)
+
+    def _read(self, ontology: Ontology) -> Venues:
+        table: Table = self._database.read(self._table, wanted_columns(ontology))
+        try:
+            return read_venues(ontology, table, lambda fault: _log.warning("%s: %s", self._database, fault))
+        except DomainError as error:
+            raise DomainError(f"{self._database}: {error}") from error
+
+    def current(self) -> Domain:
+        with self._lock:
+            if (began := time.monotonic()) < self._retry_at:
+                return self.latest
+            try:
+                if (version := self._database.version(self._table)) != self._version:
+                    venues = self._read(self.latest.ontology)
+                    if venues.columns != self.latest.venues.columns:
+                        self.latest = replace(self.latest, venues=venues)
+                    self._version = version
+                self._complaint = ""
+            except DialogManagerError as error:
+                if str(error) != self._complaint:
+                    _log.warning("%s; the venues stay as they were last read", error)
+                self._complaint = str(error)
+                # A failure that is slow, as a time-out is, must not hold up every new dialogue.
+                if (spent := time.monotonic() - began) > 1:
+                    self._retry_at = began + 5 * spent
+            return self.latest
+
+
+def find_ontology(domain: str | Path) -> Path:
     shipped = {path.stem.replace("_", "-"): path for path in (DATA / "ontology").glob("*.toml")}
     if domain in shipped:
         return shipped[str(domain)]
-    path = Path(domain)
+    path = Path(domain).expanduser()
     if not path.exists():
         raise DomainError(
             f"no domain {str(domain)!r}: give a folder, an ontology file or {', '.join(shipped)}"
         )
-    return path / "ontology.toml" if path.is_dir() else path
+    return path / ONTOLOGY_FILE if path.is_dir() else path
+
+
+def find_database(
+    path: Path, ontology: Ontology, override: str | Path | None
+) -> tuple[Database, str | None] | None:
+    """The database and the table's name for the ontology at `path`, if it has a table."""
+    if override is not None:
+        database = open_database(override)
+        return database, ontology.table if ontology.table in database.tables() else None
+    if ontology.database is None:
+        return None
+    if "://" in ontology.database:
+        return open_database(ontology.database), ontology.table
+    stated = path.parent / Path(ontology.database).expanduser()
+    # A table that was moved along with the folder is now in it or beside it.
+    places = (stated, path.parent / stated.name, path.absolute().parent.parent / stated.name)
+    found = next((place for place in places if place.exists()), None)
+    if found is None:
+        raise DomainError(f"{path}: its table {stated} is gone; correct `database`, or give --database")
+    if found != stated:
+        _log.warning("%s is gone, so %s is read in its place", stated, found)
+    return open_database(found), ontology.table

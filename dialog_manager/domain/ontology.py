@@ -7,9 +7,20 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import orjson
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from dialog_manager.acts import NAME
+from dialog_manager.domain.cells import BOOLEAN_PAIRS, read_number
+from dialog_manager.domain.text import read_text
 from dialog_manager.errors import DomainError, explain
 
 FORMAT = 1
@@ -43,6 +54,10 @@ class Slot(_Section):
     """The table's column, if it has another name than the slot."""
     separator: str | None = Field(default=None, min_length=1)
     """What stands between the values of a cell that holds several."""
+    unit: Text | None = None
+    """What a number slot's values count: a currency sign, or a word such as kg."""
+    decimal: Literal[".", ","] | None = None
+    """The decimal mark of a number slot's cells, where they do not show it."""
     label: Text | None = None
     """What the system calls the slot."""
     aliases: tuple[Text, ...] = ()
@@ -51,6 +66,21 @@ class Slot(_Section):
     """What else users call each value."""
     wording: Mapping[str, str] = {}
     """Templates for this slot that replace the built-in ones."""
+
+    @field_validator("values")
+    @classmethod
+    def _fit_values_to_kind(cls, values: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
+        kind = info.data.get("kind")
+        if kind == "boolean" and values:
+            if len(values) != 2 or {value.lower() for value in values} not in map(set, BOOLEAN_PAIRS):
+                raise ValueError("a boolean slot has the values yes and no, true and false, or 1 and 0")
+            return tuple(value.lower() for value in values)
+        if kind == "number":
+            numbers = [read_number(value) for value in values]
+            if None in numbers:
+                raise ValueError(f"{values[numbers.index(None)]!r} is not a number such as 4 or 12.5")
+            return tuple(number[0] for number in numbers if number)
+        return values
 
     @property
     def is_goal(self) -> bool:
@@ -65,6 +95,8 @@ class Ontology(_Section):
     """The table: a path from the ontology's folder, or a SQLAlchemy URL."""
     table: Text | None = None
     """The table's name, where the database holds several."""
+    key: Text | None = None
+    """A column of ids, by which logs tell venues of one name apart."""
     parent: Text | None = None
     """The slot whose value decides which other slots apply."""
     slots: Mapping[Text, Slot]
@@ -112,7 +144,7 @@ class _PublishedOntology(BaseModel):
         slots = {
             name: Slot(
                 role="ask" if name in asked and name != NAME else "search",
-                kind=_kind_of(values),
+                kind="text" if name == NAME else _kind_of(values),
                 values=tuple(values),
             )
             for name, values in informable.items()
@@ -122,23 +154,19 @@ class _PublishedOntology(BaseModel):
 
 
 def _kind_of(values: list[str]) -> Literal["text", "number", "boolean"]:
-    if {fold(value) for value in values} in ({"true", "false"}, {"yes", "no"}, {"0", "1"}):
+    if {fold(value) for value in values} in map(set, BOOLEAN_PAIRS) and len(values) == 2:
         return "boolean"
-    return "number" if values and all(value.isdecimal() for value in values) else "text"
+    return "number" if values and all(read_number(value) == (value, "") for value in values) else "text"
 
 
 def read_ontology(path: Path) -> Ontology:
     """Read our TOML, or the JSON of DSTC or PyDial."""
+    text = read_text(path)
     try:
-        text = path.read_text(encoding="utf-8-sig")
         if path.suffix.lower() == ".json":
             return _PublishedOntology.model_validate(orjson.loads(text)).converted()
         return Ontology.model_validate(tomllib.loads(text))
-    except OSError as error:
-        raise DomainError(f"{path}: {error.strerror}") from error
     except ValidationError as error:
         raise DomainError(f"{path}: {explain(error)}") from error
-    except UnicodeDecodeError as error:
-        raise DomainError(f"{path}: not UTF-8 text at byte {error.start}; save it as UTF-8") from error
     except ValueError as error:
         raise DomainError(f"{path}: {error}") from error

@@ -1,0 +1,143 @@
+"""What the text of a cell means: nothing, a value, several, a number, or yes or no."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, time
+from decimal import Decimal
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+import orjson
+from numpy.typing import NDArray
+
+from dialog_manager.acts import DONTCARE, NONE
+
+BLANKS = frozenset({"", "n/a", "n.a.", "#n/a", "not available", "-", "--", "–", "—", "null", "\\n"})
+EMPTY_CELLS = BLANKS | {NONE, "na", "nan", "?", "unknown", "not applicable", "tbc", "tbd", "#value!", "#ref!"}
+"""The longer list is for every column but the names: a film may well be called Unknown."""
+
+TICKS = frozenset({"x", "✓", "✔", "✅"})
+TRUTHS = dict.fromkeys(("yes", "true", "1", "y", "t", *sorted(TICKS)), True) | dict.fromkeys(
+    ("no", "false", "0", "n", "f", NONE, "✗", "✘", "❌"), False
+)
+BOOLEAN_PAIRS = (("yes", "no"), ("true", "false"), ("1", "0"))
+
+_SIGN = r"(?:[A-Z]{0,2}[$£€¥₹₩₽₺₪฿]|[A-Z]{3}(?= ))"
+_QUANTITY = re.compile(
+    rf"""(?P<minus>[-−])? \+? (?P<before>{_SIGN})? \ ? (?P<inner_minus>-)?
+         (?P<digits> \d{{1,3}} (?:[ '’]\d{{3}})+ (?:[.,]\d+)? | \d[\d.,]{{0,30}} | [.,]\d{{1,30}} )
+         (?P<exponent> [eE][-+]?\d{{1,2}} )?
+         \ ? (?P<after> [^\d\s.,:/+(-][^\d,]{{0,14}} )?""",
+    re.VERBOSE | re.ASCII,
+)
+_WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")
+_GROUPED = {
+    ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d*)?"),
+    ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """A column as the database holds it. Row `r` holds `texts[codes[r]]`, so each text is read once."""
+
+    texts: Sequence[str]
+    codes: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, cells: Iterable[Any]) -> "Cells":
+        texts: dict[str, int] = {}
+        codes = np.array([texts.setdefault(cell_text(cell), len(texts)) for cell in cells], np.int32)
+        return cls(list(texts), codes)
+
+    def counts(self) -> list[int]:
+        """How many rows hold each text."""
+        return np.bincount(self.codes, minlength=len(self.texts)).tolist()
+
+
+def cell_text(cell: Any) -> str:
+    """Whatever a driver, a workbook or JSON gives, as text. Several values become a JSON list."""
+    if isinstance(cell, str):
+        return cell
+    if cell is None or isinstance(cell, bytes | memoryview):
+        return ""
+    if isinstance(cell, bool):
+        return "true" if cell else "false"
+    if isinstance(cell, float):
+        return f"{cell:.15g}"  # as a spreadsheet shows it: 4, not 4.0, and 0.3, not 0.30000000000000004
+    if isinstance(cell, dict):
+        cell = [f"{key}: {text}" for key, part in cell.items() if (text := ", ".join(split(cell_text(part))))]
+    if isinstance(cell, list | tuple):
+        return orjson.dumps([text for part in cell for text in split(cell_text(part))]).decode()
+    if isinstance(cell, datetime) and cell.time() == time():
+        return str(cell.date())
+    if isinstance(cell, time) and not cell.second:
+        return cell.isoformat("minutes")
+    return str(cell)
+
+
+def tidy(text: str) -> str:
+    if not text.isascii():
+        text = normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
+    return " ".join(text.split())
+
+
+def split(text: str, separator: str | None = None) -> list[str]:
+    """The parts of a cell, without stray spaces. A JSON list needs no separator."""
+    if text.startswith(('["', "[]")):
+        try:
+            return [tidy(cell_text(part)) for part in orjson.loads(text)]
+        except orjson.JSONDecodeError:
+            pass  # text that only begins like a list
+    if separator and text.strip().lower() not in BLANKS:
+        return [tidy(part) for part in text.split(separator)]
+    return [tidy(text)]
+
+
+def escaped(value: str) -> str:
+    """A value that acts would take for one of their own words, or for a reference, is put in quotes."""
+    return f"“{value}”" if value.startswith("@") or value.lower() in (NONE, DONTCARE) else value
+
+
+def truth(text: str) -> bool | None:
+    return TRUTHS.get(text.strip().lower())
+
+
+def read_number(text: str, decimal: str = ".") -> tuple[str, str] | None:
+    """`£1,200.50` as ("1200.5", "£"): the canonical decimal, and the currency or unit if there is one."""
+    if _WHOLE.fullmatch(text):
+        return text, ""
+    if not (match := _QUANTITY.fullmatch(text)):
+        return None
+    digits = re.sub("[ '’]", "", match["digits"])
+    if not _GROUPED[decimal].fullmatch(digits):
+        return None
+    digits = digits.replace("," if decimal == "." else ".", "").replace(",", ".")
+    number = Decimal(digits + (match["exponent"] or "")).normalize()
+    if number and (match["minus"] or match["inner_minus"]):
+        number = -number
+    return f"{number:f}", " ".join(filter(None, (match["before"], match["after"])))
+
+
+def decimal_mark(texts: Iterable[str]) -> str | None:
+    """The mark under which more of a column reads as numbers. None if only forms like 1,234 tell."""
+    votes: Counter[str] = Counter()
+    doubt = False
+    for text in texts:
+        if "," in text or "." in text:
+            point, comma = read_number(text, "."), read_number(text, ",")
+            if point and comma:
+                doubt |= point != comma
+            elif point or comma:
+                votes["." if point else ","] += 1
+    if votes["."] != votes[","]:
+        return votes.most_common(1)[0][0]
+    return None if doubt else "."
+
+
+def unit_key(unit: str) -> str:
+    """The form under which `1 Star` and `4 stars` have one unit."""
+    return unit.lower().rstrip(".").removesuffix("s") or unit

@@ -1,0 +1,90 @@
+"""From a column's cells to the values of its slot."""
+
+import re
+from collections import Counter
+
+from dialog_manager.domain.cells import (
+    BLANKS,
+    BOOLEAN_PAIRS,
+    EMPTY_CELLS,
+    TICKS,
+    Cells,
+    decimal_mark,
+    escaped,
+    read_number,
+    split,
+    truth,
+    unit_key,
+)
+from dialog_manager.domain.ontology import Slot
+from dialog_manager.errors import DomainError
+
+_CODE = re.compile("[A-Z]{2,4}")
+
+
+class Reader:
+    """Reads one column, by the conventions that the column as a whole shows."""
+
+    def __init__(self, slot: Slot, cells: Cells, decimal: str | None = ".", names: bool = False) -> None:
+        """`decimal` is the mark to assume where the column does not tell; with None that is an error."""
+        self.slot = slot
+        self.listed = tuple(map(escaped, slot.values)) if slot.is_goal else slot.values
+        self.unreadable: dict[str, None] = {}
+        """The texts met so far that should be numbers, or yes or no, and were taken as empty."""
+        self._empty = (BLANKS if names else EMPTY_CELLS) - {value.lower() for value in slot.values}
+        if "NA" in cells.texts and sum(1 for text in cells.texts if _CODE.fullmatch(text)) > 1:
+            self._empty -= {"na"}  # among codes it is North America or Namibia
+        if slot.kind == "number":
+            self._study_numbers(cells, decimal)
+        elif slot.kind == "boolean":
+            self._study_booleans(cells)
+
+    def values(self, text: str) -> list[str]:
+        if self.slot.kind == "boolean":
+            return self._boolean(text)
+        parts = self._parts(text)
+        if self.slot.kind == "number":
+            return [number for part in parts if (number := self._number(part))]
+        return list(map(escaped, parts)) if self.slot.is_goal else parts
+
+    def _parts(self, text: str) -> list[str]:
+        return [part for part in split(text, self.slot.separator) if part.lower() not in self._empty]
+
+    def _study_numbers(self, cells: Cells, assumed: str | None) -> None:
+        parts = [part for text in cells.texts if not text.isdecimal() for part in self._parts(text)]
+        decimal = self.slot.decimal or decimal_mark(parts) or assumed
+        if decimal is None:
+            example = next(part for part in parts if read_number(part, ".") != read_number(part, ","))
+            raise DomainError(
+                f"{example!r} may have a decimal mark or a thousands separator; give the decimal mark"
+                ' with --decimal, or as decimal = "," or "." in the slot'
+            )
+        self.decimal = decimal
+        units = Counter(number[1] for part in parts if (number := read_number(part, decimal)) and number[1])
+        self.unit = self.slot.unit or max(units, key=units.__getitem__, default="")
+
+    def _number(self, text: str) -> str | None:
+        number = read_number(text, self.decimal)
+        if number and (not number[1] or unit_key(number[1]) == unit_key(self.unit)):
+            return number[0]
+        if text.lower() == "free":
+            return "0"
+        if not self.slot.is_goal:
+            return text
+        self.unreadable[text] = None
+        return None
+
+    def _study_booleans(self, cells: Cells) -> None:
+        words = {text.strip().lower() for text in cells.texts}
+        self._ticked = bool(words & TICKS) and words - BLANKS <= TICKS
+        self.listed = self.listed or next((p for p in BOOLEAN_PAIRS if words & set(p)), BOOLEAN_PAIRS[0])
+        self._pair = {truth(value): value for value in self.listed}
+
+    def _boolean(self, text: str) -> list[str]:
+        if self._ticked and not text.strip():
+            return [self._pair[False]]
+        if (meant := truth(text)) is not None:
+            return [self._pair[meant]]
+        parts = self._parts(text)
+        self.unreadable.update({part: None for part in parts if truth(part) is None})
+        return [self._pair[meant] for part in parts if (meant := truth(part)) is not None]
