@@ -1,0 +1,145 @@
+"""The dialogues in a file of JSON lines: records, bare requests, captured replies, or a mix."""
+
+from array import array
+from collections.abc import Iterator
+from dataclasses import replace
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
+
+from dialog_manager.errors import DialogManagerError, LogError
+from dialog_manager.logs.dialogue import GREETING, Dialogue, LoggedTurn
+from dialog_manager.logs.protocol import read_object
+from dialog_manager.logs.turn_log import MAX_RECORD_BYTES, Turn
+
+
+def read_log_file(path: Path, labels: bool) -> Iterator[Dialogue | LogError]:
+    """Dialogues in the order in which they began, and the fault in each line that is left out.
+
+    Sessions interleave and many never end, so one pass would hold most of the file. The first of two
+    passes keeps only where each session's lines are.
+    """
+    with path.open("rb") as opened:
+        file = opened if opened.seekable() else BytesIO(opened.read())
+        dialogues, faults = _index(file, path)
+        yield from map(LogError, faults)
+        for lines in dialogues:
+            turns: list[Turn] = []
+            for number, offset in zip(lines[::2], lines[1::2]):
+                file.seek(offset)
+                try:
+                    _add(turns, Turn.from_json(file.readline()))
+                except LogError as error:
+                    yield LogError(f"{path}:{number}: {error}")
+            if logged := tuple(logged_turns(turns)):
+                dialogue = Dialogue(turns[0].session, logged, f"{path}:{lines[0]}")
+                unlabelled = [turn.number for turn in logged if turn.label is None] if labels else []
+                if unlabelled:
+                    place = f"{dialogue.place}: dialogue {dialogue.id}, turn {unlabelled[0]}"
+                    yield LogError(f"{place}: no label")
+                else:
+                    yield dialogue
+
+
+def count_in_log_file(path: Path) -> int:
+    with path.open("rb") as file:
+        return len(_index(file, path)[0])
+
+
+def _index(file: BinaryIO, path: Path) -> tuple[list["array[int]"], list[str]]:
+    """For each dialogue with a turn of the user, the number and offset of each line; and the faults."""
+    dialogues: list[array[int]] = []
+    current: dict[str, tuple[array[int], int | None, bool]] = {}  # lines, last turn number, ended
+    spoken, faults = set(), []
+    for number, offset, line in _lines(file):
+        if number == 1 and b"\0" in line:
+            raise LogError(f"{path}: not UTF-8 text; a turn log is JSON lines, saved as UTF-8")
+        try:
+            data = read_object(line, MAX_RECORD_BYTES)
+            if "error" in data:  # the reply to a bad request, which changed nothing
+                continue
+            if "sessions" in data or "turns" in data:
+                raise LogError("this is DSTC JSON, not a line of a turn log")
+            session = data.get("session")
+            if not isinstance(session, str):
+                session = Turn.from_json(data).session  # raises, with the cause
+        except DialogManagerError as error:
+            if number == 1 and line.strip() in (b"{", b"["):
+                raise LogError(f"{path}: not a turn log, which has one whole JSON object a line") from error
+            faults.append(f"{path}:{number}: {error}")
+            continue
+        turn = 0 if data.get("start") is True else data.get("turn")
+        lines, last, ended = current.get(session, (None, None, False))
+        repeated = turn is not None and turn == last and (not ended or "ended" not in data or data["ended"])
+        # Counting from 1 again, as after expiry, begins a dialogue too. A reply does not, after its request.
+        again = turn == 0 or (turn == 1 and last not in (0, None))
+        if lines is None or ((ended or again) and not repeated):
+            dialogues.append(lines := array("q"))
+        lines.extend((number, offset))
+        if turn != 0:
+            spoken.add(id(lines))
+        still_ended = ended and repeated
+        current[session] = (lines, turn, still_ended or data.get("ended") is True)
+    return [lines for lines in dialogues if id(lines) in spoken], faults
+
+
+def _lines(file: BinaryIO) -> Iterator[tuple[int, int, bytes]]:
+    """Number, offset and text of each line that is not blank. One past the limit is cut short."""
+    number = offset = 0
+    while line := file.readline(MAX_RECORD_BYTES + 1):
+        number += 1
+        if line.removeprefix(b"\xef\xbb\xbf").strip():
+            yield number, offset, line
+        offset += len(line)
+        while len(line) > MAX_RECORD_BYTES and not line.endswith(b"\n"):
+            line = file.readline(MAX_RECORD_BYTES + 1)
+            offset += len(line)
+
+
+def _add(turns: list[Turn], turn: Turn) -> None:
+    last = turns[-1] if turns else Turn(turn.session, 0)
+    assert last.turn is not None, "turns are numbered as they are added"
+    if last.has_input and last.heard is None and turn.heard is not None and not turn.has_input:
+        # Both sides of a pipe were captured, and this is the reply to the request before it.
+        number = turn.turn if turn.turn is not None and turn.turn > last.turn else last.turn
+        turns[-1] = replace(
+            last, turn=number, heard=turn.heard, act=turn.act, reply=turn.reply, ended=turn.ended
+        )
+    elif turn.turn is None:
+        turns.append(replace(turn, turn=last.turn + 1))
+    elif turn.turn == 0 and last.turn == 0:
+        turns[:] = [turn]
+    elif turn.turn > last.turn:
+        turns.append(turn)
+    elif not any(_is_retry(turn, earlier) for earlier in reversed(turns)):
+        raise LogError(f"turn {turn.turn} of session {turn.session!r} comes again with another body")
+
+
+def _is_retry(turn: Turn, earlier: Turn) -> bool:
+    if turn.turn != earlier.turn:
+        return False
+    if turn.has_input:
+        return (turn.text, turn.asr, turn.acts) == (earlier.text, earlier.asr, earlier.acts)
+    return turn.heard == earlier.heard
+
+
+def logged_turns(turns: list[Turn]) -> Iterator[LoggedTurn]:
+    """The user's turns among one dialogue's records, each with the prompt that it answered."""
+    before = Turn("", 0)
+    for turn in turns:
+        if turn.turn:
+            follows = before.turn == turn.turn - 1
+            implied = (before.act or (GREETING if before.turn == 0 else None)) if follows else None
+            yield LoggedTurn(
+                number=turn.turn,
+                prompt=turn.system or implied,
+                heard=turn.acts if turn.heard is None else turn.heard,
+                text=turn.text,
+                asr_entries=turn.asr,
+                reply=turn.act,
+                reply_text=turn.reply,
+                label=turn.label,
+                prompt_text=before.reply if follows and turn.system is None else None,
+                prompt_stated=turn.system is not None,
+            )
+        before = turn

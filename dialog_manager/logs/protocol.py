@@ -1,0 +1,183 @@
+"""The requests of the turn protocol, checked and normalised."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from typing import Annotated, Any, TypeVar
+
+import orjson
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from dialog_manager.acts import Acts, Hypothesis, NBest, Said, Scale, parse_acts, ranked
+from dialog_manager.errors import DialogManagerError, LimitError, explain
+
+MAX_REQUEST_BYTES = 1_000_000
+MAX_TEXT_LENGTH = 10_000
+MAX_SESSION_LENGTH = 256
+MAX_TURN = 2**31 - 1
+
+_ROUNDING = 1e-12
+
+Line = bytes | str | Mapping[str, Any]
+AsrList = tuple[tuple[str, float], ...]
+"""Distinct texts with their probabilities, best first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """Holds exactly one of `start`, `text`, and a list: `asr`, `acts` or both."""
+
+    session: str
+    text: str | None = None
+    asr: AsrList | None = None
+    acts: NBest | None = None
+    start: bool = False
+    system: Acts | None = None
+    """What the user was really asked last, if the caller states it."""
+    turn: int | None = None
+
+
+class Wire(BaseModel):
+    """JSON as it is written: no key is ignored and no type is guessed."""
+
+    model_config = ConfigDict(strict=True, extra="forbid")
+
+
+class _TextEntry(Wire):
+    text: str
+    score: float | None = None
+
+
+class _ActEntry(Wire):
+    act: str
+    score: float | None = None
+
+
+def _entries(key: str) -> BeforeValidator:
+    """Let a bare string stand for an entry without a score, or for a list of one."""
+
+    def spelt_out(entries: Any) -> Any:
+        if isinstance(entries, str):
+            return [{key: entries}]
+        if isinstance(entries, list | tuple):
+            return [{key: entry} if isinstance(entry, str) else entry for entry in entries]
+        return entries
+
+    return BeforeValidator(spelt_out)
+
+
+ActEntries = Annotated[list[_ActEntry], _entries("act")]
+
+
+class RequestFields(Wire):
+    session: str = Field(min_length=1, max_length=MAX_SESSION_LENGTH)
+    text: str | None = None
+    asr: Annotated[list[_TextEntry], _entries("text")] | None = None
+    acts: ActEntries | None = None
+    start: bool | None = None
+    scale: Scale | None = None
+    system: str | None = None
+    turn: int | None = Field(default=None, ge=0, le=MAX_TURN)
+
+    def normalised(self) -> Request:
+        scale = self.scale or "probability"
+        for text in (self.text or "", *(entry.text for entry in self.asr or ())):
+            if len(text) > MAX_TEXT_LENGTH:
+                raise LimitError(f"a text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}")
+        return Request(
+            self.session,
+            self.text,
+            read_field("asr", self.asr, lambda asr: _settled([(e.text, e.score) for e in asr], scale)),
+            read_field("acts", self.acts, lambda acts: read_nbest(acts, scale)),
+            bool(self.start),
+            read_field("system", self.system, parse_acts),
+            self.turn,
+        )
+
+
+def parse_request(line: Line) -> Request:
+    """Raises a `DialogManagerError` that names the key and the cause."""
+    fields = validated(RequestFields, read_object(line))
+    given = [key for key in ("text", "asr", "acts") if getattr(fields, key) is not None]
+    given += ["start"] if fields.start else []
+    if not given:
+        raise DialogManagerError('a request needs one of "text", "asr", "acts" or "start": true')
+    if len(given) > 1 and given != ["asr", "acts"]:
+        raise DialogManagerError(f"a request holds {' and '.join(given)}; send one of them")
+    return fields.normalised()
+
+
+def session_of(line: Line) -> str | None:
+    """The session id of a request, however bad the rest is; None if it cannot be read."""
+    try:
+        return RequestFields(session=read_object(line).get("session", "")).session
+    except (DialogManagerError, ValidationError):
+        return None
+
+
+def read_object(line: Line, limit: int = MAX_REQUEST_BYTES) -> Mapping[str, Any]:
+    if isinstance(line, bytes | str):
+        if len(line) > limit:
+            raise LimitError(f"more than {limit:,} bytes in one line, which is the limit")
+        line = line.removeprefix(b"\xef\xbb\xbf") if isinstance(line, bytes) else line.removeprefix("\ufeff")
+        try:
+            line = orjson.loads(line)
+        except orjson.JSONDecodeError as error:
+            raise DialogManagerError(f"not JSON: {error.msg} at column {error.pos + 1}") from error
+    if not isinstance(line, Mapping):
+        raise DialogManagerError('expected a JSON object, such as {"session": "a", "text": "hello"}')
+    return line
+
+
+Model = TypeVar("Model", bound=Wire)
+
+
+def validated(model: type[Model], data: Mapping[str, Any]) -> Model:
+    try:
+        return model.model_validate(dict(data))
+    except ValidationError as error:
+        # A misspelt key also leaves one missing; the misspelling is the cause.
+        for fault in error.errors(include_url=False):
+            if fault["type"] == "extra_forbidden":
+                raise DialogManagerError(_unknown_key(fault["loc"], model.model_fields)) from error
+        raise DialogManagerError(explain(error)) from error
+
+
+def _unknown_key(path: Sequence[int | str], known: Collection[str]) -> str:
+    key = str(path[-1])[:40]
+    if len(path) > 1:
+        return f"{'.'.join(map(str, path[:-1]))}: unknown key {key!r}"
+    if close := get_close_matches(key.lower(), known, n=1):
+        return f"unknown key {key!r}; did you mean {close[0]!r}?"
+    return f"unknown key {key!r}; the keys are {', '.join(known)}"
+
+
+Raw = TypeVar("Raw")
+Read = TypeVar("Read")
+
+
+def read_field(key: str, raw: Raw | None, read: Callable[[Raw], Read]) -> Read | None:
+    """Read an optional field, and name it in any error."""
+    try:
+        return None if raw is None else read(raw)
+    except DialogManagerError as error:
+        raise type(error)(f"{key}: {error}") from error
+
+
+def read_nbest(entries: ActEntries, scale: Scale = "probability") -> NBest:
+    pairs = _settled([(parse_acts(entry.act), entry.score) for entry in entries], scale)
+    return tuple(Hypothesis(acts, score) for acts, score in pairs)
+
+
+def _settled(entries: list[tuple[Said, float | None]], scale: Scale) -> tuple[tuple[Said, float], ...]:
+    """`ranked`, but a list that it has been through stays as it is, to the last bit.
+
+    A rescaled sum can still be a hair above 1. Rescaled again, a logged list would differ from the one
+    that was tracked, and a retry from its first try.
+    """
+    result = ranked(entries, scale)
+    if scale == "probability" and len(result) == len(entries):
+        scored = [(said, score) for said, score in entries if score is not None and score <= 1]
+        if len(scored) == len(entries) and sum(score for _, score in scored) <= 1 + _ROUNDING:
+            result = sorted(scored, key=lambda entry: -entry[1])
+    return tuple(result)

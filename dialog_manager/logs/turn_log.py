@@ -1,0 +1,176 @@
+"""A record of the turn log: a request of the turn protocol, with what came of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import orjson
+from pydantic import ConfigDict
+
+from dialog_manager.acts import Acts, NBest, format_acts, parse_acts
+from dialog_manager.errors import DialogManagerError, LogError
+from dialog_manager.logs.dialogue import Label
+from dialog_manager.logs.protocol import (
+    MAX_REQUEST_BYTES,
+    ActEntries,
+    AsrList,
+    Line,
+    Request,
+    RequestFields,
+    Wire,
+    parse_request,
+    read_field,
+    read_nbest,
+    read_object,
+    validated,
+)
+
+FORMAT = 1
+MAX_RECORD_BYTES = 16 * MAX_REQUEST_BYTES
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """Turn 0 is the greeting. In a bare request or a captured reply, what the line lacks is None."""
+
+    session: str
+    turn: int | None = None
+    text: str | None = None
+    """What the user typed. What the system said is `reply`."""
+    asr: AsrList | None = None
+    acts: NBest | None = None
+    system: Acts | None = None
+    """What the user was asked, only where the caller stated it."""
+    heard: NBest | None = None
+    """The list that was tracked."""
+    act: Acts | None = None
+    reply: str | None = None
+    venue: str | None = None
+    """The key of the venue offered."""
+    ended: bool = False
+    policy: str | None = None
+    tracker: str | None = None
+    label: Label | None = None
+
+    @property
+    def has_input(self) -> bool:
+        return self.text is not None or self.asr is not None or self.acts is not None
+
+    def answers(self, request: Request) -> bool:
+        """Whether the request has the body that this turn was made from, as a retry does."""
+        mine = (self.text, self.asr, self.acts, self.system)
+        return mine == (request.text, request.asr, request.acts, request.system)
+
+    def to_dict(self) -> dict[str, Any]:
+        return _present(
+            format=FORMAT,
+            session=self.session,
+            turn=self.turn,
+            start=self.turn == 0 or None,
+            text=self.text,
+            asr=None if self.asr is None else [{"text": text, "score": score} for text, score in self.asr],
+            acts=None if self.acts is None else nbest_json(self.acts),
+            system=_notation(self.system),
+            heard=None if self.heard is None else nbest_json(self.heard),
+            act=_notation(self.act),
+            reply=self.reply,
+            venue=self.venue,
+            ended=self.ended,
+            policy=self.policy,
+            tracker=self.tracker,
+            label=self.label and _label_json(self.label),
+        )
+
+    def to_json(self) -> bytes:
+        """One line, without its line break."""
+        return orjson.dumps(self.to_dict())
+
+    @classmethod
+    def from_json(cls, line: Line) -> "Turn":
+        """Read a record, a bare request or a reply of the turn protocol."""
+        try:
+            return _read(read_object(line, MAX_RECORD_BYTES))
+        except DialogManagerError as error:
+            raise LogError(str(error)) from error
+
+
+def nbest_json(hypotheses: NBest) -> list[dict[str, Any]]:
+    """An N-best list as the protocol writes it."""
+    return [{"act": format_acts(each.acts), "score": float(each.score)} for each in hypotheses]
+
+
+def _present(**fields: Any) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _notation(acts: Acts | None) -> str | None:
+    return None if acts is None else format_acts(acts)
+
+
+def _label_json(label: Label) -> dict[str, Any]:
+    return _present(
+        goal=dict(label.goal),
+        method=label.method,
+        requested=label.requested,
+        acts=_notation(label.acts),
+        transcription=label.transcription,
+    )
+
+
+class _LabelFields(Wire):
+    model_config = ConfigDict(strict=False, coerce_numbers_to_str=True)  # people write "stars": 4
+
+    goal: dict[str, str | None] = {}  # noqa: RUF012 (pydantic copies it)
+    method: str | None = None
+    requested: tuple[str, ...] = ()
+    acts: str | None = None
+    transcription: str | None = None
+
+    def converted(self) -> Label:
+        acts = read_field("acts", self.acts, parse_acts)
+        return Label(_present(**self.goal), self.method, self.requested, acts, self.transcription)
+
+
+class _RecordFields(RequestFields):
+    format: int = FORMAT
+    heard: ActEntries | None = None
+    act: str | None = None
+    reply: str | None = None
+    venue: str | None = None
+    ended: bool = False
+    policy: str | None = None
+    tracker: str | None = None
+    label: _LabelFields | None = None
+
+
+def _read(data: Mapping[str, Any]) -> Turn:
+    if isinstance(found := data.get("format"), int) and found > FORMAT:
+        raise LogError(f"format {found} is newer than this release reads ({FORMAT})")
+    if "act" in data and "heard" in data and "format" not in data and "reply" not in data:
+        # A captured reply: its `text` is the system's, and its belief follows from the rest.
+        known = {key: value for key, value in data.items() if key in _RecordFields.model_fields}
+        data = known | {"text": None, "reply": data.get("text")}
+    fields = validated(_RecordFields, data)
+    if fields.heard is not None or (fields.turn == 0 and fields.act is not None):
+        request = fields.normalised()
+    else:
+        request = parse_request({key: data[key] for key in RequestFields.model_fields if key in data})
+    turn = Turn(
+        session=request.session,
+        turn=0 if request.start else request.turn,
+        text=request.text,
+        asr=request.asr,
+        acts=request.acts,
+        system=request.system,
+        heard=read_field("heard", fields.heard, read_nbest),
+        act=read_field("act", fields.act, parse_acts),
+        reply=fields.reply,
+        venue=fields.venue,
+        ended=fields.ended,
+        policy=fields.policy,
+        tracker=fields.tracker,
+        label=read_field("label", fields.label, _LabelFields.converted),
+    )
+    if turn.turn == 0 and turn.has_input:
+        raise LogError("turn 0 is the greeting and takes no input; the user's turns count from 1")
+    return turn
