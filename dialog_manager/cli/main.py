@@ -6,6 +6,7 @@ import sys
 import typer
 
 from dialog_manager.cli.output import MISTAKE, complain
+from dialog_manager.cli.score import score
 from dialog_manager.errors import DialogManagerError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -14,6 +15,9 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 @app.callback()
 def _about() -> None:
     """A statistical dialogue manager: it keeps a probability for everything the caller may have meant."""
+
+
+app.command()(score)
 
 
 def main() -> None:

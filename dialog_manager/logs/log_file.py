@@ -1,11 +1,12 @@
 """The dialogues in a file of JSON lines: records, bare requests, captured replies, or a mix."""
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, NamedTuple
+from zlib import crc32
 
 from dialog_manager.errors import DialogManagerError, LogError
 from dialog_manager.logs.dialogue import GREETING, Dialogue, LoggedTurn
@@ -21,7 +22,7 @@ def read_log_file(path: Path, labels: bool) -> Iterator[Dialogue | LogError]:
     """
     with path.open("rb") as opened:
         file = opened if opened.seekable() else BytesIO(opened.read())
-        dialogues, faults = _index(file, path)
+        dialogues, _, faults = _index(file, path)
         yield from map(LogError, faults)
         for lines in dialogues:
             turns: list[Turn] = []
@@ -43,13 +44,36 @@ def read_log_file(path: Path, labels: bool) -> Iterator[Dialogue | LogError]:
 
 def count_in_log_file(path: Path) -> int:
     with path.open("rb") as file:
-        return len(_index(file, path)[0])
+        return _index(file, path)[1]
 
 
-def _index(file: BinaryIO, path: Path) -> tuple[list["array[int]"], list[str]]:
-    """For each dialogue with a turn of the user, the number and offset of each line; and the faults."""
+class _Position(NamedTuple):
+    """Where a line leaves its session."""
+
+    turn: object
+    ended: bool
+    outcome: int | None
+    """A digest of a line that tells what was heard, to tell a retry from another turn with that number."""
+
+    @classmethod
+    def of(cls, data: Mapping[str, Any], line: bytes) -> "_Position":
+        turn = 0 if data.get("start") is True else data.get("turn")
+        return cls(turn, data.get("ended") is True, crc32(line.strip()) if "heard" in data else None)
+
+    def repeats(self, last: "_Position") -> bool:
+        """As a retry does, or a reply that follows its request."""
+        same = self.outcome is None or last.outcome in (None, self.outcome)
+        return self.turn is not None and self.turn == last.turn and same
+
+    def begins_after(self, last: "_Position") -> bool:
+        # Counting from 1 again, as after expiry, begins a dialogue too.
+        return last.ended or self.turn == 0 or (self.turn == 1 and last.turn not in (0, None))
+
+
+def _index(file: BinaryIO, path: Path) -> tuple[list["array[int]"], int, list[str]]:
+    """Each dialogue's line numbers and offsets, how many dialogues go past the greeting, and the faults."""
     dialogues: list[array[int]] = []
-    current: dict[str, tuple[array[int], int | None, bool]] = {}  # lines, last turn number, ended
+    current: dict[str, tuple[int, _Position]] = {}
     spoken, faults = set(), []
     for number, offset, line in _lines(file):
         if number == 1 and b"\0" in line:
@@ -64,23 +88,22 @@ def _index(file: BinaryIO, path: Path) -> tuple[list["array[int]"], list[str]]:
             if not isinstance(session, str):
                 session = Turn.from_json(data).session  # raises, with the cause
         except DialogManagerError as error:
-            if number == 1 and line.strip() in (b"{", b"["):
-                raise LogError(f"{path}: not a turn log, which has one whole JSON object a line") from error
             faults.append(f"{path}:{number}: {error}")
             continue
-        turn = 0 if data.get("start") is True else data.get("turn")
-        lines, last, ended = current.get(session, (None, None, False))
-        repeated = turn is not None and turn == last and (not ended or "ended" not in data or data["ended"])
-        # Counting from 1 again, as after expiry, begins a dialogue too. A reply does not, after its request.
-        again = turn == 0 or (turn == 1 and last not in (0, None))
-        if lines is None or ((ended or again) and not repeated):
-            dialogues.append(lines := array("q"))
-        lines.extend((number, offset))
-        if turn != 0:
-            spoken.add(id(lines))
-        still_ended = ended and repeated
-        current[session] = (lines, turn, still_ended or data.get("ended") is True)
-    return [lines for lines in dialogues if id(lines) in spoken], faults
+        position = _Position.of(data, line)
+        at, last = current.get(session, (-1, position))
+        if at >= 0 and position.repeats(last):
+            position = position._replace(ended=position.ended or last.ended)
+        elif at < 0 or position.begins_after(last):
+            at = len(dialogues)
+            dialogues.append(array("q"))
+        dialogues[at].extend((number, offset))
+        current[session] = (at, position)
+        if position.turn != 0:
+            spoken.add(at)
+    if len(faults) > 1 and not dialogues:
+        raise LogError(f"{faults[0]}; no line is a turn, and a turn log has one whole JSON object a line")
+    return dialogues, len(spoken), faults
 
 
 def _lines(file: BinaryIO) -> Iterator[tuple[int, int, bytes]]:

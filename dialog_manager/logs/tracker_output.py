@@ -1,5 +1,6 @@
 """DSTC tracker output: a tracker's belief after each turn of each dialogue."""
 
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -112,3 +113,14 @@ def _read_joint(entry: Any) -> tuple[dict[str, str], float]:
     if not all(type(value) is str for value in goal.values()):
         raise LogError("goal-labels-joint: 'slots' must give one string for each slot")
     return goal, score
+
+
+def is_tracker_output(path: Path) -> bool:
+    """Whether a file opens as tracker output does, as opposed to a log."""
+    try:
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            return re.search(rb'(?<!\\)"sessions"\s*:\s*\[', file.read(4096)) is not None
+    except OSError:
+        return False

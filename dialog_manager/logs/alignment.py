@@ -1,0 +1,132 @@
+"""Tracker output paired with labelled dialogues. Whatever does not line up is a fault, never left out."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from dialog_manager.acts import DONTCARE, RANGE_OPERATORS
+from dialog_manager.errors import LogError
+from dialog_manager.logs.dialogue import Dialogue
+from dialog_manager.logs.schedules import label_of
+from dialog_manager.logs.tracker_output import DialogueOutput, TurnOutput
+
+if TYPE_CHECKING:
+    from dialog_manager.domain.domain import Domain
+
+MAX_FAULTS_SHOWN = 20
+
+# In the order of DSTC2's ontology, on which its pooled update and ROC figures depend.
+_DSTC2_GOAL = ("food", "pricerange", "name", "area")
+_DSTC2_REQUESTED = ("addr", "area", "food", "phone", "pricerange", "postcode", "signature", "name")
+
+
+class Slots(NamedTuple):
+    goal: tuple[str, ...]
+    requested: tuple[str, ...]
+
+
+def refuse(faults: Sequence[str], advice: str = "nothing was scored") -> None:
+    if faults:
+        more = len(faults) - MAX_FAULTS_SHOWN
+        last = f"and {more:,} more; {advice}" if more > 0 else advice
+        raise LogError("\n".join((*faults[:MAX_FAULTS_SHOWN], last)))
+
+
+def check_labels(dialogues: Sequence[Dialogue]) -> None:
+    turns = [(dialogue, turn) for dialogue in dialogues for turn in dialogue.turns]
+    if not turns:
+        raise LogError("the logs hold no turn to score")
+    refuse([f"{_place(d, turn.number)}: no label" for d, turn in turns if turn.label is None])
+    lacking = [(d, turn) for d, turn in turns if label_of(turn).method is None]
+    if len(lacking) < len(turns):
+        refuse([f"{_place(d, turn.number)}: the label has no method, as others do" for d, turn in lacking])
+
+
+def _place(dialogue: Dialogue, number: int) -> str:
+    return f"{dialogue.place}: dialogue {dialogue.id}, turn {number}"
+
+
+def align(outputs: Iterable[DialogueOutput], dialogues: Sequence[Dialogue], name: str) -> list[TurnOutput]:
+    """The output for each turn of each dialogue. Dialogues that share an id are paired in order."""
+    waiting: defaultdict[str, deque[Sequence[TurnOutput]]] = defaultdict(deque)
+    for dialogue_id, turns in outputs:
+        waiting[dialogue_id].append(turns)
+    aligned: list[TurnOutput] = []
+    faults = []
+    for dialogue in dialogues:
+        if not waiting.get(dialogue.id):
+            again = " again: is it given twice?" if dialogue.id in waiting else ""
+            faults.append(f"{name}: no output for dialogue {dialogue.id} ({dialogue.place}){again}")
+            continue
+        turns = waiting[dialogue.id].popleft()
+        if (found := len(turns)) != (wanted := len(dialogue.turns)):
+            faults.append(
+                f"{name}: dialogue {dialogue.id}, turn {min(found, wanted) + 1}: "
+                f"the output has {found} turns and the log has {wanted}"
+            )
+        aligned += turns
+    faults += [f"{name}: dialogue {key} is not in the logs" for key, left in waiting.items() for _ in left]
+    refuse(faults)
+    return aligned
+
+
+def find_slots(
+    dialogues: Sequence[Dialogue], outputs: Iterable[TurnOutput], domain: "Domain | None"
+) -> Slots:
+    """The domain's slots; without one, those of the labels and outputs, or for DSTC2's calls its own."""
+    if domain is not None:
+        goal, requested = set(domain.ontology.goal_slots), set(domain.ontology.slots)
+    else:
+        labels = [label_of(turn) for dialogue in dialogues for turn in dialogue.turns]
+        goal = {slot for label in labels for slot in label.goal}
+        requested = {slot for label in labels for slot in label.requested}
+        for output in outputs:
+            goal.update(output.goal, *(values for values, _ in output.joint or ()))
+            requested.update(output.requested)
+        calls = all(dialogue.is_call for dialogue in dialogues)
+        if calls and goal <= set(_DSTC2_GOAL) and requested <= set(_DSTC2_REQUESTED):
+            return Slots(_DSTC2_GOAL, _DSTC2_REQUESTED)
+    return Slots(_ordered(goal, _DSTC2_GOAL), _ordered(requested, _DSTC2_REQUESTED))
+
+
+def _ordered(slots: set[str], first: tuple[str, ...]) -> tuple[str, ...]:
+    return (*(slot for slot in first if slot in slots), *sorted(slots.difference(first)))
+
+
+def check_ontology(
+    dialogues: Sequence[Dialogue], outputs: Sequence[TurnOutput], domain: "Domain", name: str
+) -> None:
+    """Name each slot or value that the domain lacks, where it first stands in each dialogue."""
+    slots = domain.ontology.slots
+
+    @cache
+    def fault(slot: str, value: str | None) -> str | None:
+        if slot not in slots:
+            return f"the ontology has no slot {slot!r}"
+        if value is None:
+            return None
+        if not slots[slot].is_goal:
+            return f"{slot!r} is not a goal slot of the ontology"
+        is_range = slots[slot].kind == "number" and value.startswith(RANGE_OPERATORS)
+        if value == DONTCARE or is_range or domain.position(slot, value) is not None:
+            return None
+        return f"{value!r} is not a value of {slot} in the ontology"
+
+    faults: dict[tuple[str, str, str], str] = {}
+    turns = ((dialogue, turn) for dialogue in dialogues for turn in dialogue.turns)
+    for (dialogue, turn), output in zip(turns, outputs):
+        label = label_of(turn)
+        labelled = (*label.goal.items(), *((slot, None) for slot in label.requested))
+        for source, pairs in ((dialogue.place, labelled), (name, _named(output))):
+            for slot, value in pairs:
+                if cause := fault(slot, value):
+                    message = f"{source}: dialogue {dialogue.id}, turn {turn.number}: {cause}"
+                    faults.setdefault((source, dialogue.id, cause), message)
+    refuse(list(faults.values()), "nothing was scored; without a domain, any value is taken")
+
+
+def _named(output: TurnOutput) -> Iterator[tuple[str, str | None]]:
+    yield from ((slot, value) for slot, scores in output.goal.items() for value in scores)
+    yield from (pair for values, _ in output.joint or () for pair in values.items())
+    yield from ((slot, None) for slot in output.requested)
