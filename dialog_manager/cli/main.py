@@ -5,11 +5,13 @@ import sys
 
 import typer
 
+from dialog_manager.cli import domain
 from dialog_manager.cli.output import MISTAKE, complain
 from dialog_manager.cli.score import score
 from dialog_manager.errors import DialogManagerError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.add_typer(domain.app, name="domain")
 
 
 @app.callback()

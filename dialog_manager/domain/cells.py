@@ -53,6 +53,16 @@ class Cells:
         codes = np.array([texts.setdefault(cell_text(cell), len(texts)) for cell in cells], np.int32)
         return cls(list(texts), codes)
 
+    def joined(self, other: "Cells") -> "Cells":
+        """Each row's two texts as one."""
+        pairs, codes = np.unique(
+            self.codes.astype(np.int64) * len(other.texts) + other.codes, return_inverse=True
+        )
+        halves = (divmod(pair, len(other.texts)) for pair in pairs.tolist())
+        rows = ((self.texts[one], other.texts[two]) for one, two in halves)
+        texts = [" ".join(text for text in row if text.strip().lower() not in BLANKS) for row in rows]
+        return Cells(texts, codes.astype(np.int32))
+
     def counts(self) -> list[int]:
         """How many rows hold each text."""
         return np.bincount(self.codes, minlength=len(self.texts)).tolist()

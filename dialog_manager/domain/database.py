@@ -29,6 +29,7 @@ class Table:
     columns: dict[str, Cells]
     name: str | None = None
     """Which table of the database it is, if it has a name."""
+    title: str = ""
     semicolons: bool = False
 
     def __len__(self) -> int:
@@ -160,7 +161,9 @@ class TableFile(Database):
                 cells = _fetch(connection, sql.select(*(columns[name] for name in names)))
         except sql.exc.DBAPIError as error:
             raise DomainError(f"{self}: {error.orig}") from error
-        return Table(_all_columns(sheet.header, dict(zip(names, cells))), sheet.name, sheet.semicolons)
+        return Table(
+            _all_columns(sheet.header, dict(zip(names, cells))), sheet.name, sheet.title, sheet.semicolons
+        )
 
     def version(self, table: str | None) -> Hashable:
         return _file_version(self.location)

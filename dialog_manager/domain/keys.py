@@ -39,7 +39,7 @@ class Keys(Sequence[str]):
             return name
         place = int(np.searchsorted(namesakes, venue))
         for label, column in self._others.items():
-            firsts = _first_entries(column, namesakes)
+            firsts = column.firsts(namesakes)
             if firsts[place] >= 0 and np.count_nonzero(firsts == firsts[place]) == 1:
                 value = column.values[firsts[place]]
                 if len(value) <= _MAX_MARK_LENGTH:
@@ -67,16 +67,7 @@ class Keys(Sequence[str]):
             return namesakes[int(mark) - 1 : int(mark)].tolist()
         for label, column in self._others.items():
             if mark.startswith(f"{label}="):
-                firsts = zip(namesakes.tolist(), _first_entries(column, namesakes).tolist())
+                firsts = zip(namesakes.tolist(), column.firsts(namesakes).tolist())
                 value = mark[len(label) + 1 :]
                 return [venue for venue, first in firsts if first >= 0 and column.values[first] == value]
         return []
-
-
-def _first_entries(column: Column, venues: NDArray[np.int32]) -> NDArray[np.int32]:
-    """The first value in each venue's cell, or -1."""
-    starts = column.starts[venues]
-    filled = column.starts[venues + 1] > starts
-    firsts = np.full(len(venues), -1, np.int32)
-    firsts[filled] = column.entries[starts[filled]]
-    return firsts

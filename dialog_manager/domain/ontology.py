@@ -52,6 +52,8 @@ class Slot(_Section):
     """The values of the parent slot under which this slot has a meaning. Empty: all."""
     column: Text | None = None
     """The table's column, if it has another name than the slot."""
+    followed_by: tuple[Text, ...] = ()
+    """More columns whose text is added to this one's, as a surname is to a first name."""
     separator: str | None = Field(default=None, min_length=1)
     """What stands between the values of a cell that holds several."""
     unit: Text | None = None

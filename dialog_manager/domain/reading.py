@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from difflib import get_close_matches
+from functools import reduce
 
 import numpy as np
 
@@ -17,8 +18,12 @@ from dialog_manager.errors import DomainError
 Warn = Callable[[str], None]
 
 
+def _columns(name: str, slot: Slot) -> tuple[str, ...]:
+    return (slot.column or name, *slot.followed_by)
+
+
 def wanted_columns(ontology: Ontology) -> list[str]:
-    columns = [slot.column or name for name, slot in ontology.slots.items()]
+    columns = [column for name, slot in ontology.slots.items() for column in _columns(name, slot)]
     return [*columns, ontology.key] if ontology.key else columns
 
 
@@ -28,8 +33,8 @@ def no_venues(ontology: Ontology) -> Venues:
 
 def missing_column(name: str, slot: Slot, table: Table) -> str | None:
     """What to tell the user if the table has no column for the slot."""
-    wanted = slot.column or name
-    if find_column(wanted, table.columns) is not None:
+    wanted = next((c for c in _columns(name, slot) if find_column(c, table.columns) is None), None)
+    if wanted is None:
         return None
     close = get_close_matches(wanted.lower(), table.columns, 1)
     listing = ", ".join(map(repr, list(table.columns)[:30]))
@@ -50,7 +55,7 @@ def read_venues(ontology: Ontology, table: Table, warn: Warn) -> Venues:
         return Cells([""], np.zeros(len(table), np.int32)) if found is None else table.columns[found]
 
     def read(name: str, slot: Slot, rows: np.ndarray | slice) -> Column:
-        cells = cells_of(slot.column or name)
+        cells = reduce(Cells.joined, map(cells_of, _columns(name, slot)))
         try:
             reader = Reader(slot, cells, None if table.semicolons else ".", names=name == NAME)
         except DomainError as error:

@@ -31,6 +31,8 @@ class Sheet:
     """Each as long as the header. A fault in the file is raised when its row is reached."""
     name: str | None = None
     """Which part of the file it is, where there are several."""
+    title: str = ""
+    """What the file calls it, even as its only part."""
     semicolons: bool = False
     """Spreadsheets write them where the comma is the decimal mark."""
 
@@ -137,17 +139,12 @@ def _chosen(path: Path, sizes: dict[str, int], name: str | None) -> str:
 
 
 def _read_workbook(path: Path, name: str | None) -> Sheet:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from dialog_manager.domain.workbooks import read_worksheets, shown_rows
 
-    try:
-        with CalamineWorkbook.from_path(path) as book:
-            sheets = {title: book.get_sheet_by_name(title) for title in book.sheet_names}
-    except (CalamineError, OSError) as error:
-        raise DomainError(f"{path}: cannot be read as a workbook: {error}") from error
+    sheets = read_worksheets(path)
     name = _chosen(path, {title: sheet.height * sheet.width for title, sheet in sheets.items()}, name)
-    cells = sheets[name].iter_rows() if sheets[name].height else ()
-    header, rows = _under_header(path, enumerate((list(map(cell_text, row)) for row in cells), 1))
-    return Sheet(header, rows, name if len(sheets) > 1 else None)
+    header, rows = _under_header(path, enumerate(shown_rows(path, sheets[name]), 1))
+    return Sheet(header, rows, name if len(sheets) > 1 else None, name)
 
 
 def _read_json(path: Path, text: str, name: str | None) -> Sheet:
@@ -164,7 +161,7 @@ def _read_json(path: Path, text: str, name: str | None) -> Sheet:
     if not keys:
         raise DomainError(f"{path}: the table is empty")
     rows = ([cell_text(record.get(key)) for key in keys] for record in records)
-    return Sheet(_column_names(path, keys), rows, name if len(lists) > 1 else None)
+    return Sheet(_column_names(path, keys), rows, name if len(lists) > 1 else None, name)
 
 
 def _json_lists(path: Path, text: str) -> dict[str, list[Any]]:

@@ -72,6 +72,22 @@ class Column:
         """Where each value stands, by its folded form."""
         return {fold(value): position for position, value in enumerate(self.values)}
 
+    @property
+    def has_lists(self) -> bool:
+        return bool((np.diff(self.starts) > 1).any())
+
+    def counts(self) -> NDArray[np.intp]:
+        """How many venues hold each value."""
+        return np.bincount(self.entries, minlength=len(self.values))
+
+    def firsts(self, venues: NDArray[np.int32]) -> NDArray[np.int32]:
+        """The first value in each of these venues' cells, or -1."""
+        starts = self.starts[venues]
+        filled = self.starts[venues + 1] > starts
+        firsts = np.full(len(venues), -1, np.int32)
+        firsts[filled] = self.entries[starts[filled]]
+        return firsts
+
     def cell(self, venue: int) -> tuple[str, ...]:
         entries = self.entries[self.starts[venue] : self.starts[venue + 1]]
         return tuple(self.values[entry] for entry in entries.tolist())

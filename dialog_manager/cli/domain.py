@@ -1,0 +1,143 @@
+"""`domain init` and `domain check`."""
+
+import shlex
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from dialog_manager.cli import options
+from dialog_manager.cli.output import MISTAKE, print_json
+from dialog_manager.errors import DomainError
+from dialog_manager.frontends.terminal import printable
+
+if TYPE_CHECKING:
+    from dialog_manager.domain.folder import NewDomain
+
+app = typer.Typer(no_args_is_help=True, help="Make a domain from a table, or find what is wrong with one.")
+
+
+def _guess(text: str, metavar: str = "COLUMN") -> Any:
+    return Option(help=text, metavar=metavar, rich_help_panel="In place of a guess (repeat for more columns)")
+
+
+@app.command()
+def init(
+    source: Annotated[
+        str, Argument(metavar="TABLE", help="CSV, TSV, xlsx, JSON, JSON lines, SQLite or a SQLAlchemy URL.")
+    ],
+    out: Annotated[Path, Option(help="The folder to write ontology.toml into.")],
+    table: Annotated[str | None, Option(help="The table or worksheet, where there are several.")] = None,
+    copy: Annotated[
+        bool, Option("--copy", help="Copy a table file into the folder, and use the copy.")
+    ] = False,
+    force: Annotated[bool, Option("--force", help="Replace an ontology that has been edited.")] = False,
+    name: Annotated[list[str] | None, _guess("Names the rows. Several are joined.")] = None,
+    ask: Annotated[list[str] | None, _guess("The system asks for these, and no others.")] = None,
+    search: Annotated[list[str] | None, _guess("Users may search by it.")] = None,
+    detail: Annotated[list[str] | None, _guess("Users may only ask about it.")] = None,
+    ignore: Annotated[list[str] | None, _guess("Leave it out.")] = None,
+    text: Annotated[list[str] | None, _guess("It holds text.")] = None,
+    number: Annotated[list[str] | None, _guess("It holds numbers.")] = None,
+    boolean: Annotated[list[str] | None, _guess("It holds yes or no.")] = None,
+    separator: Annotated[
+        list[str] | None, _guess("Its cells hold several values. With no mark, they are one.", "COLUMN=MARK")
+    ] = None,
+    parent: Annotated[str | None, _guess("Its value decides which other columns apply. '' for none.")] = None,
+    entity: Annotated[str | None, _guess("What one row is called.", "NOUN")] = None,
+    decimal: Annotated[str | None, _guess("The decimal mark: . or ,", "MARK")] = None,
+    json: options.Json = False,
+) -> None:
+    """Work out an ontology for a table, and write it into a folder that --domain takes."""
+    from dialog_manager.domain.folder import make_domain
+    from dialog_manager.domain.guess import Choices
+
+    if decimal not in (None, ".", ","):
+        raise DomainError(f"--decimal takes . or , and not {decimal!r}")
+    if any("=" not in pair for pair in separator or ()):
+        raise DomainError("--separator takes a column and a mark, as in 'drinks=;'")
+    choices = Choices(
+        name=name or (),
+        roles=_by_column(ask=ask, search=search, detail=detail, ignore=ignore),
+        kinds=_by_column(text=text, number=number, boolean=boolean),
+        separators=dict(pair.rpartition("=")[::2] for pair in separator or ()),
+        parent=parent,
+        entity=entity,
+        decimal="," if decimal == "," else "." if decimal else None,
+    )
+    made = make_domain(source, out, choices, table=table, copy=copy, force=force)
+    if json:
+        ontology = made.ontology.model_dump(exclude_none=True)
+        print_json(
+            {"rows": len(made.venues), "ontology": ontology, "left_out": made.left_out, "notes": made.notes}
+        )
+    else:
+        _show(made)
+
+
+def _by_column(**flags: list[str] | None) -> dict[str, Any]:
+    chosen: dict[str, str] = {}
+    for flag, columns in flags.items():
+        for column in columns or ():
+            if chosen.setdefault(column, flag) != flag:
+                raise DomainError(f"{column!r} is given to both --{chosen[column]} and --{flag}")
+    return chosen
+
+
+def _show(made: "NewDomain") -> None:
+    from rich.console import Console
+    from rich.table import Table
+
+    from dialog_manager.domain.folder import describe_values
+
+    ontology = made.ontology
+    grid = Table("slot", "role", "kind", "values", box=None, pad_edge=False)
+    for name, slot in ontology.slots.items():
+        kind = ["yes/no" if slot.kind == "boolean" else slot.kind, slot.unit and f"({slot.unit})"]
+        values = describe_values(made.venues.columns[name], slot.kind)
+        if made.venues.columns[name].has_lists:
+            kind.append("list")
+        if slot.applies_to:
+            values += f"; only for {', '.join(slot.applies_to)}"
+        if name == "name" and (slot.column or slot.followed_by):
+            name += f" ({' + '.join((slot.column or name, *slot.followed_by))})"
+        grid.add_row(*map(printable, (name, slot.role, " ".join(filter(None, kind)), values)))
+    where = f"{ontology.table!r} in {ontology.database}" if ontology.table else ontology.database
+    print(printable(f"Read {len(made.venues):,} rows from {where}. One row is one {ontology.entity}.\n"))
+    Console(markup=False, emoji=False, highlight=False).print(grid)
+    print("\nask: the system asks for it. search: users may search by it. detail: they may ask about it.")
+    if made.left_out:
+        print(
+            printable(f"Left out: {', '.join(f'{column} ({why})' for column, why in made.left_out.items())}.")
+        )
+    for note in made.notes:
+        print(printable(f"Note: {note}."))
+    print(
+        printable(
+            f"\nWrote {made.path}. Next: dialog-manager chat --domain {shlex.quote(str(made.path.parent))}"
+        )
+    )
+
+
+@app.command()
+def check(
+    folder: Annotated[str | None, Argument(metavar="[DOMAIN]", help="The same as --domain.")] = None,
+    domain: options.Domain = "town-info",
+    database: options.Database = None,
+    json: options.Json = False,
+) -> None:
+    """Find what is wrong with a domain, and suggest the fix. Exits with 2 if there is an error."""
+    from dialog_manager.domain.check import check_domain
+
+    findings = check_domain(folder or domain, database)
+    if json:
+        print_json({"findings": [asdict(finding) for finding in findings]})
+    else:
+        for finding in findings:
+            print(printable(f"{finding.level}: {finding.message}"))
+        if not findings:
+            print(printable(f"Nothing is wrong with {folder or domain}."))
+    if any(finding.level == "error" for finding in findings):
+        raise typer.Exit(MISTAKE)

@@ -1,0 +1,150 @@
+"""Making a domain folder from a table."""
+
+import re
+import shutil
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from dialog_manager.acts import NAME
+from dialog_manager.domain.database import Database, Server, TableFile, open_database
+from dialog_manager.domain.domain import ONTOLOGY_FILE
+from dialog_manager.domain.guess import Choices, guess_ontology
+from dialog_manager.domain.ontology import Ontology
+from dialog_manager.domain.reading import read_venues
+from dialog_manager.domain.venues import Column, Venues
+from dialog_manager.errors import DomainError
+from dialog_manager.files import replacing
+
+_PREFACE = """\
+# Edit this file freely, then run `dialog-manager domain check` on its folder.
+#   role      ask: the system may ask for it; search: users may search by it; detail: they may ask about it
+#   label     what the system calls the slot; aliases: what else users call it
+#   synonyms  what else users call its values, as in synonyms = { centre = ["downtown"] }
+# Values come from the table, so a new row needs no change here.
+"""
+_SEAL = "# `domain init` replaces this file only while it is unedited (checksum {:08x}).\n"
+
+
+@dataclass(frozen=True)
+class NewDomain:
+    path: Path
+    ontology: Ontology
+    venues: Venues
+    left_out: dict[str, str]
+    notes: list[str]
+    """What else the user should know."""
+
+
+def make_domain(
+    source: str | Path,
+    folder: Path,
+    choices: Choices | None = None,
+    *,
+    table: str | None = None,
+    copy: bool = False,
+    force: bool = False,
+) -> NewDomain:
+    """Guess an ontology and write it into `folder`. The table stays where it is, unless `copy` is set."""
+    path = folder / ONTOLOGY_FILE
+    if path.exists() and not force and not _is_unedited(path):
+        raise DomainError(f"{path} has been edited; give another --out, or --force to replace it")
+    database = open_database(source)
+    read = database.read(table)
+    notes: list[str] = []
+    titles = [read.name or read.title, Path(str(database).partition("?")[0]).stem]
+    try:
+        guess = guess_ontology(read, titles, choices or Choices())
+        venues = read_venues(guess.ontology, read, notes.append)
+    except DomainError as error:
+        raise DomainError(f"{database}: {error}") from error
+    if isinstance(database, Server) and database.has_password:
+        notes.append(
+            "the password was not saved: give the whole URL with --database, or leave the password"
+            " where the driver looks for it (for PostgreSQL, PGPASSWORD or ~/.pgpass)"
+        )
+    ontology = guess.ontology.model_copy(update={"database": _place_table(database, folder, copy, force)})
+    text = "".join(_toml(ontology, venues, guess.left_out)).encode()
+    with replacing(path) as file:
+        file.write(text + _SEAL.format(zlib.crc32(text)).encode())
+    return NewDomain(path, ontology, venues, guess.left_out, notes)
+
+
+def _is_unedited(path: Path) -> bool:
+    try:
+        *lines, seal = path.read_bytes().splitlines(keepends=True) or [b""]
+    except OSError as error:
+        raise DomainError(f"{path}: {error.strerror}") from error
+    return seal == _SEAL.format(zlib.crc32(b"".join(lines))).encode()
+
+
+def _place_table(database: Database, folder: Path, copy: bool, force: bool) -> str:
+    """Make the folder, and say where the table is in a way that holds when the folder is moved."""
+    if copy and not isinstance(database, TableFile):
+        raise DomainError("--copy is for table files; a database is read in place")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if isinstance(database.location, str):
+            return database.location
+        # A link keeps its own name, since it may be pointed at a newer file.
+        source = database.location.parent.resolve() / database.location.name
+        if source.is_relative_to(folder.resolve()):
+            return source.relative_to(folder.resolve()).as_posix()
+        if not copy:
+            return str(source)
+        target = folder / source.name
+        if target.exists() and not force and target.read_bytes() != source.read_bytes():
+            raise DomainError(f"{target} differs from {source}; give --force to replace it")
+        with source.open("rb") as original, replacing(target) as file:
+            shutil.copyfileobj(original, file)
+        return source.name
+    except OSError as error:
+        raise DomainError(f"cannot write {folder}: {error.strerror}") from error
+
+
+def describe_values(column: Column, kind: str) -> str:
+    """A few words on what a column holds."""
+    counts = column.counts()
+    common = [column.values[at] for at in np.argsort(-counts, kind="stable")[:4].tolist() if counts[at]]
+    if kind == "number" and len(column.values) > 2:
+        figures = [value for value in column.values if re.fullmatch(r"-?[\d.]+", value)] or ["0"]
+        return f"{min(figures, key=float)} to {max(figures, key=float)}"
+    shown = ", ".join(common)
+    if len(column.values) <= 4 and len(shown) <= 50:
+        return shown
+    return f"{len(column.values):,} value{'s' * (len(column.values) > 1)}: {shown[:40].rstrip(', ')}…"
+
+
+def _toml(ontology: Ontology, venues: Venues, left_out: dict[str, str]) -> Iterator[str]:
+    yield _PREFACE
+    yield from _settings(ontology.model_dump(exclude={"slots"}))
+    for name, slot in ontology.slots.items():
+        key = name if name.isascii() else _literal(name)
+        # Details may be personal, and an ontology is a file that people share.
+        shown = slot.is_goal and name != NAME
+        yield f"\n[slots.{key}]" + (
+            _comment(describe_values(venues.columns[name], slot.kind), "  ") if shown else "\n"
+        )
+        yield from _settings({"role": slot.role} | slot.model_dump(exclude_defaults=True))
+    yield "\n"
+    for column, reason in left_out.items():
+        yield _comment(f"Left out: {column} ({reason})")
+
+
+def _settings(settings: dict[str, Any]) -> Iterator[str]:
+    return (f"{key} = {_literal(value)}\n" for key, value in settings.items() if value)
+
+
+def _literal(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_literal, value))}]"
+    return orjson.dumps(value).decode().replace("\x7f", "\\u007f")  # TOML's strings are JSON's, but for this
+
+
+def _comment(text: str, indent: str = "") -> str:
+    return f"{indent}# {''.join(filter(str.isprintable, text))}\n"

@@ -1,0 +1,170 @@
+"""What the names of columns, tables and files say, in words that a dialogue can use."""
+
+import math
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+
+from dialog_manager.domain.ontology import fold
+
+
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# fmt: off
+_ABBREVIATIONS = {
+    "addr": "address", "amt": "amount", "avg": "average", "dept": "department", "desc": "description",
+    "max": "maximum", "mfr": "manufacturer", "min": "minimum", "qty": "quantity", "ref": "reference",
+    "sys": "system", "tel": "phone", "url": "website", "yr": "year",
+}
+_SAME_THINGS = (
+    ("phone", "telephone", "phone number", "telephone number"),
+    ("postcode", "post code", "postal code", "zip code"),
+    ("email", "email address"), ("website", "web site"), ("price", "cost"), ("colour", "color"),
+    ("internet", "wifi", "wi-fi"), ("tv", "television"), ("brand", "make", "manufacturer"),
+    ("area", "district", "neighbourhood", "neighborhood"), ("city", "town"), ("food", "cuisine"),
+    ("author", "writer"), ("children", "kids"),
+)
+_CURRENCIES = {
+    "£": "pounds", "gbp": "pounds", "$": "dollars", "usd": "dollars", "€": "euros", "eur": "euros",
+    "¥": "yen", "₹": "rupees",
+}
+# fmt: on
+_UNITS = words(
+    "kg g lb lbs oz km cm mm ml mph kw hp bhp gb tb mb kcal mins minutes hours sqm sqft m2 gbp usd eur"
+)
+_SHORT_WORDS = words("is of in on to by at id tv sys max min num avg wifi colour flavour")
+_QUESTION_WORDS = words("is has have had with for takes accepts allows offers includes needs can a an")
+_WEAK_WORDS = words(
+    "range class rating type level number name size count total of in on to by at for per the and or a"
+    " allowed available included friendly free no first last maximum minimum average system time date from"
+)
+_FILE_WORDS = words(
+    "data database db dbase dataset table tbl sheet list listing export dump backup copy final new old all my"
+    " our the of and test sample example clean messy file book1 workbook catalogue catalog inventory stock"
+    " directory info input source main rows row results result record records key big small large plain"
+    " library shop store town city company office guide collection domain demo raw sheets details entries"
+)
+_SINGULARS = {
+    "people": "person", "staff": "staff member", "personnel": "staff member", "team": "team member",
+    "menu": "dish", "fleet": "vehicle", "knives": "knife", "shelves": "shelf",
+    "children": "child", "movies": "movie", "cookies": "cookie", "series": "series", "species": "species",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Heading:
+    slot: str
+    """A name that acts can hold without quotes."""
+    words: tuple[str, ...]
+    unit: str | None
+
+    @classmethod
+    def of(cls, heading: str) -> "Heading":
+        """`Weight (kg)`, `weight_kg` and `WeightKg` are all the weight, in kg."""
+        unit = None
+        if note := re.search(r"(?<=.)[(\[]\s*(?:in )?([^\d()\[\]][^()\[\]]{0,11}?)\s*[)\]]\W*$", heading):
+            heading, unit = heading[: note.start()], note[1]
+        elif sign := re.search("[£$€¥₹%]", heading):
+            unit = sign[0]
+        slot = "_".join(re.findall(r"[^\W_]+", fold(heading)))
+        found = _words_of(heading)
+        if unit is None and len(found) > 1 and found[-1] in _UNITS:
+            unit = found.pop()
+            if len(found) > 1 and found[-1] == "in":
+                found.pop()
+        return cls(slot, tuple(_ABBREVIATIONS.get(word, word) for word in found), unit)
+
+    def has(self, vocabulary: frozenset[str]) -> bool:
+        return not vocabulary.isdisjoint(self.words)
+
+    def ends(self, vocabulary: frozenset[str]) -> bool:
+        """Whether the word that says what the column is, the last, is one of these."""
+        return bool(self.words) and self.words[-1] in vocabulary
+
+    def label(self, kind: str) -> str:
+        """`has_garden` is a garden, and `num_of_doors` is doors."""
+        kept = list(self.words)
+        openers = {"boolean": _QUESTION_WORDS, "number": words("number num no nr of")}.get(kind, frozenset())
+        while len(kept) > 1 and kept[0] in openers:
+            del kept[0]
+        if len(kept) > 1 and kept[-1] in ("no", "num", "nr"):
+            kept[-1] = "number"
+        return " ".join(kept)
+
+
+def _words_of(text: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z]{3})(?=[A-Z])", " ", text.replace("WiFi", "wifi"))
+    spaced = re.sub(r"\b(is|in)(?=[A-Z])", r"\1 ", spaced)
+    return [word for run in re.findall(r"[^\W_]+", spaced.lower()) for word in _unglued(run)]
+
+
+@cache
+def _frequencies() -> dict[str, int]:
+    from spellchecker import SpellChecker
+
+    return dict(SpellChecker().word_frequency.dictionary)
+
+
+def is_word(text: str) -> bool:
+    return text in _frequencies()
+
+
+def _unglued(run: str) -> tuple[str, ...]:
+    """`pricerange` as `price range`, if it is no word itself and splits into common ones."""
+    if not 5 <= len(run) <= 40 or run in _SHORT_WORDS or run in _frequencies():
+        return (run,)
+    best: dict[int, tuple[float, tuple[str, ...]]] = {0: (0.0, ())}
+    for end in range(2, len(run) + 1):
+        splits = []
+        for start, (cost, before) in best.items():
+            word = run[start:end]
+            count = 20_000 if word in _SHORT_WORDS else _frequencies().get(word, 0)
+            # Short rare words would make something of any foreign heading.
+            if word in _SHORT_WORDS or count >= {1: math.inf, 2: math.inf, 3: 10_000, 4: 2_000}.get(
+                len(word), 100
+            ):
+                splits.append((cost + math.log(1e9 / count), (*before, word)))
+        if splits:
+            best[end] = min(splits)
+    return best[len(run)][1] if len(run) in best else (run,)
+
+
+def aliases(label: str, kind: str, unit: str | None) -> list[str]:
+    """What else people may call a column: its telling words, everyday equivalents, and its unit."""
+    parts = [word for word in label.split() if word not in _WEAK_WORDS and len(word) > 1]
+    # A job title is a title, but "for business" may mean business computing.
+    found = [] if len(parts) > 2 else parts if kind == "boolean" else parts[-1:]
+    found = [word for word in found if len(word) > 3 or len(parts) == 1]
+    for group in _SAME_THINGS:
+        if label in group or (found and found[0] in group):
+            found = [*found, *group]
+    if unit is not None:
+        found += [_CURRENCIES.get(word, word) for word in unit.lower().split()[:1]]
+    return [alias for alias in dict.fromkeys(found) if alias != label and alias[0].isalpha()]
+
+
+def entity_in(titles: Iterable[str]) -> str | None:
+    """What one row is, from the first of these names of a table or file that holds a noun."""
+    for title in titles:
+        found = _words_of(re.sub(r"\d+", " ", title))
+        nouns = [w for w in found if len(w) > 2 and w not in _FILE_WORDS and w in _frequencies()]
+        plurals = [noun for noun in nouns if singular(noun) != noun]
+        if nouns:
+            return singular(plurals[0] if plurals else nouns[-1])
+    return None
+
+
+def singular(noun: str) -> str:
+    if noun in _SINGULARS:
+        return _SINGULARS[noun]
+    if not noun.endswith("s") or noun.endswith(("ss", "us", "is")):
+        return noun
+    forms = [noun[:-1]]
+    if noun.endswith(("ses", "xes", "ches", "shes", "oes")):
+        forms.append(noun[:-2])
+    if noun.endswith("ies"):
+        forms.append(noun[:-3] + "y")
+    return max(forms, key=lambda form: _frequencies().get(form, 0))

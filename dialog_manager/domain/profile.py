@@ -1,0 +1,188 @@
+"""What one column looks like: the kind of its values, how many there are, and how they are spread."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dialog_manager.domain.cells import (
+    EMPTY_CELLS,
+    Cells,
+    decimal_mark,
+    read_number,
+    split,
+    truth,
+    unit_key,
+)
+from dialog_manager.domain.headings import Heading, words
+from dialog_manager.domain.ontology import Slot, fold
+from dialog_manager.domain.values import Reader
+from dialog_manager.domain.venues import Column
+
+Kind = Literal["text", "number", "boolean"]
+Mark = Literal[".", ","]
+
+_SAMPLE = 5_000
+_CONTACT = words(
+    "phone telephone mobile fax extension ext address street postcode postal zip zipcode email mail website"
+    " link homepage twitter instagram"
+)
+_PROSE = words("description comment comments note notes summary introduction remarks review instructions bio")
+_CODES = words("id uuid guid sku isbn ean upc vin code reference serial barcode registration")
+_SERIALS = words("no nr num number")
+_LOOKED_UP = re.compile(r"\S+@\S+\.\S+|https?://.*|www\..*|\+?0\d[\d ()/-]*|\+?\d[\d ()-]{8,}|[\d\W]+")
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    name: str
+    heading: Heading
+    slot: Slot
+    """How to read the column. Its role is not yet decided."""
+    column: Column
+    """A sample of the rows, the same for every column of the table."""
+
+    @classmethod
+    def of(
+        cls, name: str, cells: Cells, kind: Kind | None, separator: str | None, decimal: Mark | None
+    ) -> "Profile":
+        """Whatever is given as None is guessed."""
+        heading = Heading.of(name)
+        rows = np.random.default_rng(0).permutation(len(cells.codes))[:_SAMPLE]
+        used, codes = np.unique(cells.codes[np.sort(rows)], return_inverse=True)
+        sample = Cells([cells.texts[code] for code in used.tolist()], codes.astype(np.int32))
+        whole = _tally(sample, None)
+        if separator is None and not _is_looked_up(heading) and _numbers(whole) is None:
+            separator = _separator(list(whole))
+        parts = _tally(sample, separator)
+        unit = _numbers(parts)
+        if kind is None:
+            numbered = heading.ends(_SERIALS) and len(parts) == parts.total()
+            label = _is_looked_up(heading) or heading.ends(_CODES) or numbered
+            kind = "text" if unit is None or label else "number"
+            kind = "boolean" if _is_boolean(parts) else kind
+        number = kind == "number"
+        slot = Slot(
+            kind=kind,
+            separator=separator or None,
+            unit=(unit or heading.unit) if number else None,
+            decimal=decimal if number else None,
+        )
+        return cls(name, heading, slot, Column.read(Reader(slot, sample), sample))
+
+    @cached_property
+    def filled(self) -> NDArray[np.bool_]:
+        return np.diff(self.column.starts) > 0
+
+    @cached_property
+    def firsts(self) -> NDArray[np.int32]:
+        """Each row's first value, or -1."""
+        return self.column.firsts(np.arange(len(self.filled), dtype=np.int32))
+
+    @cached_property
+    def counts(self) -> NDArray[np.intp]:
+        return self.column.counts()
+
+    @property
+    def distinct(self) -> int:
+        return int(np.count_nonzero(self.counts))
+
+    @property
+    def uniqueness(self) -> float:
+        return self.distinct / max(1, len(self.column.entries))
+
+    @property
+    def bits(self) -> float:
+        """How much knowing the value narrows the table."""
+        shares = self.counts[self.counts > 0] / self.counts.sum()
+        return float(-(shares * np.log2(shares)).sum())
+
+    @cached_property
+    def length(self) -> int:
+        """The number of words that few values exceed."""
+        lengths = sorted(max(len(value.split()), len(value) // 12) for value in self.column.values)
+        return lengths[len(lengths) * 4 // 5] if lengths else 0
+
+    def share(self, pattern: str | re.Pattern[str]) -> float:
+        """The share of the distinct values that match."""
+        values = self.column.values
+        return sum(1 for value in values if re.fullmatch(pattern, value)) / max(1, len(values))
+
+    @property
+    def is_code(self) -> bool:
+        return self.slot.kind == "text" and self.heading.ends(_CODES | _SERIALS) and self.uniqueness > 0.5
+
+    @property
+    def is_looked_up(self) -> bool:
+        """Whether people ask for it and never search by it: contact details, prose, dates and codes."""
+        return self.slot.kind == "text" and (
+            _is_looked_up(self.heading) or self.is_code or self.share(_LOOKED_UP) > 0.6
+        )
+
+    def commonest(self, count: int) -> list[str]:
+        order = np.argsort(-self.counts, kind="stable")[: min(count, self.distinct)]
+        return [self.column.values[at] for at in order.tolist()]
+
+
+def _is_looked_up(heading: Heading) -> bool:
+    named = [
+        word for word in heading.words if word not in ("number", "no", "code", "line") and word.isalpha()
+    ]
+    return bool(named) and (named[-1] in _CONTACT | _PROSE or heading.words[-2:] == ("post", "code"))
+
+
+def _tally(cells: Cells, separator: str | None) -> Counter[str]:
+    tally: Counter[str] = Counter()
+    for text, count in zip(cells.texts, cells.counts()):
+        for part in split(text, separator):
+            if part.lower() not in EMPTY_CELLS:
+                tally[part] += count
+    return tally
+
+
+def _is_boolean(parts: Counter[str]) -> bool:
+    lone_letter_or_digit = len(parts) == 1 and next(iter(parts)).lower() in ("0", "1", "f", "t", "n")
+    return bool(parts) and not lone_letter_or_digit and all(truth(part) is not None for part in parts)
+
+
+def _numbers(parts: Counter[str]) -> str | None:
+    """The one unit, perhaps "", if these are quantities with the odd "ask us" among them. Else None."""
+    mark = decimal_mark(parts) or "."
+    units: Counter[str] = Counter()
+    odd: Counter[str] = Counter()
+    for part, count in parts.items():
+        if (number := read_number(part, mark)) is None:
+            odd[part] = 0 if part.lower() == "free" else count
+        elif re.match(r"[+0]\d", part) or (not number[1] and len(number[0].partition(".")[0]) > 9):
+            return None  # a phone number or a code, whose zeros matter
+        else:
+            units[number[1]] += count
+    named = [unit for unit, _ in units.most_common() if unit]
+    tolerated = 0.02 if any(re.search(r"\d", part) for part in odd) else 0.15
+    if not units or len(set(map(unit_key, named))) > 1 or odd.total() > tolerated * parts.total():
+        return None
+    if named and (units[""] > units.total() / 2 and named[0].isalpha()):
+        return None  # 12 and 12b are labels
+    return max(named, key=len, default="")
+
+
+def _separator(texts: list[str]) -> str | None:
+    """A mark whose parts are short, and, if prose uses it too, turn up in other cells."""
+    for mark in ";|,/":
+        cells = [[fold(part) for part in text.split(mark) if part.strip()] for text in texts]
+        if not any(len(cell) > 1 for cell in cells):
+            continue
+        seen = Counter(part for cell in cells for part in set(cell))
+        parts = [part for cell in cells if len(cell) > 1 for part in cell]
+        short = sum(len(part.split()) <= 4 for part in parts) > 0.9 * len(parts)
+        # In "Leeds, UK" or "Austen, Jane" a part keeps its place; in a list it moves about.
+        leading = {cell[0] for cell in cells if cell}
+        moves = any(part in leading for cell in cells for part in cell[1:])
+        recurs = sum(seen[part] > 1 for part in parts) > 0.5 * len(parts)
+        if short and (mark in ";|" or (moves and recurs and min(map(len, parts)) > (mark == "/"))):
+            return mark
+    return None
