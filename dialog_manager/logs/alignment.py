@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from dialog_manager.acts import DONTCARE, RANGE_OPERATORS
 from dialog_manager.errors import LogError
 from dialog_manager.logs.dialogue import Dialogue
-from dialog_manager.logs.schedules import label_of
+from dialog_manager.logs.schedules import METHODS, label_of
 from dialog_manager.logs.tracker_output import DialogueOutput, TurnOutput
 
 if TYPE_CHECKING:
@@ -41,6 +41,13 @@ def check_labels(dialogues: Sequence[Dialogue]) -> None:
     lacking = [(d, turn) for d, turn in turns if label_of(turn).method is None]
     if len(lacking) < len(turns):
         refuse([f"{_place(d, turn.number)}: the label has no method, as others do" for d, turn in lacking])
+    refuse(
+        [
+            f"{_place(d, turn.number)}: {method!r} is not a method; they are {', '.join(METHODS)}"
+            for d, turn in turns
+            if (method := label_of(turn).method) not in (*METHODS, None)
+        ]
+    )
 
 
 def _place(dialogue: Dialogue, number: int) -> str:

@@ -66,7 +66,7 @@ def read_call(folder: Path, labels: bool) -> Dialogue:
                     prompt_stated=True,
                 )
             )
-        except DialogManagerError as error:
+        except (DialogManagerError, orjson.JSONEncodeError) as error:
             raise LogError(f"{folder / LOG}: dialogue {session}, turn {number}: {error}") from error
         reply, reply_text = prompt, prompt_text
     return Dialogue(session, tuple(reversed(turns)), str(folder), is_call=True)
@@ -122,7 +122,7 @@ def _read_labels(folder: Path, session: str, count: int) -> list[Label | None]:
     for number, turn in enumerate(turns, 1):
         try:
             labels.append(_label(turn))
-        except LogError as error:
+        except (LogError, orjson.JSONEncodeError) as error:
             raise LogError(f"{path}: dialogue {session}, turn {number}: {error}") from error
     return labels
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from dialog_manager.acts import NAME, NONE, THIS, Act, Acts, Item
 from dialog_manager.logs.dialogue import Dialogue, Label, LoggedTurn
 
+METHODS = (NONE, "byconstraints", "byname", "byalternatives", "finished")
+
 _NO_MATCH = Item(NAME, NONE)
 _ASKING = ("request", "select", "confirm", "confreq")
 _NO_WISH = ("confirm", "deny", "unknown", "options", "count")

@@ -110,8 +110,15 @@ def test_what_does_not_line_up_is_named_and_nothing_is_scored(town, outputs, cau
         score(outputs, [dialogue(turns=2)], town)
 
 
-@pytest.mark.parametrize(("label", "cause"), [(None, "no label"), (Label(THAI), "the label has no method")])
-def test_partly_labelled_logs_are_refused(label, cause):
+@pytest.mark.parametrize(
+    ("label", "cause"),
+    [
+        (None, "no label"),
+        (Label(THAI), "the label has no method"),
+        (Label(THAI, "byfood"), "'byfood' is not a method"),
+    ],
+)
+def test_missing_and_misspelt_labels_are_refused(label, cause):
     partial = Dialogue("b", (replace(dialogue().turns[0], label=label),), "log")
     with pytest.raises(LogError, match=f"dialogue b, turn 1: {cause}"):
         score([output(), output("b")], [dialogue(), partial])
