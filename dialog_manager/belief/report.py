@@ -1,0 +1,55 @@
+"""A belief by name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from dialog_manager.belief.state import FIRST_VALUE, Belief, History, Method
+from dialog_manager.domain.encoding import Codec
+
+NEGLIGIBLE = 1e-4
+_METHODS = [method.name.lower() for method in Method]
+
+Distribution = Mapping[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class BeliefReport:
+    """Each distribution has its likeliest entry first."""
+
+    goal: Mapping[str, Distribution]
+    """By slot, the values that stand apart from the unmentioned ones. The rest is "none of these"."""
+    method: Distribution
+    requested: Distribution
+
+
+def report(codec: Codec, belief: Belief, negligible: float = NEGLIGIBLE) -> BeliefReport:
+    """A range is one value, such as `>=3`. An "either" shares its probability among its values."""
+    goal = {}
+    for slot, groups in enumerate(belief.groups.tolist()):
+        if groups == FIRST_VALUE:
+            continue
+        values: dict[str, float] = {}
+        for value, p in zip(
+            belief.value[slot, FIRST_VALUE:groups].tolist(), belief.goal[slot, FIRST_VALUE:groups].tolist()
+        ):
+            if p > negligible:
+                for name in (names := value_names(codec, slot, value)):
+                    values[name] = values.get(name, 0.0) + p / len(names)
+        if values:
+            goal[codec.slots[slot]] = _likeliest_first(values, negligible)
+    requested = dict(zip(codec.slots, belief.history[:, History.REQUESTED].tolist()))
+    method = dict(zip(_METHODS, belief.method.tolist()))
+    return BeliefReport(goal, _likeliest_first(method, negligible), _likeliest_first(requested, negligible))
+
+
+def value_names(codec: Codec, slot: int, value: int) -> list[str]:
+    items = codec.items(slot, value)
+    if items[0].op == "=":
+        return [item.value or "" for item in items]
+    return [" and ".join(f"{item.op}{item.value}" for item in items)]
+
+
+def _likeliest_first(distribution: dict[str, float], negligible: float) -> dict[str, float]:
+    # Rounding hides the last bits, in which compiled and interpreted runs may differ.
+    kept = [(name, min(1.0, round(p, 12))) for name, p in distribution.items() if p > negligible]
+    return dict(sorted(kept, key=lambda entry: -entry[1]))

@@ -1,0 +1,261 @@
+"""The edge between names and integers."""
+
+import operator
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from dialog_manager.acts import DONTCARE, NAME, NONE, RANGE_OPERATORS, THIS, Act, Acts, Item, NBest
+from dialog_manager.compiled import Records
+from dialog_manager.domain import matching
+from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.index import ANY, NOTHING, index_of, slot_names
+from dialog_manager.domain.observation import ASKED, HYPOTHESIS, ITEM, Move, Observation
+from dialog_manager.domain.ontology import fold
+from dialog_manager.errors import LimitError
+
+MAX_SETS = 500
+
+Coded = tuple[int, int, int, bool]
+"""An ITEM: move, slot, value, implied."""
+
+_COMPARE = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_BARE_MOVES = {
+    move.name.lower(): move
+    for move in Move
+    if move.name in "HELLO REQMORE REPEAT BYE AFFIRM NEGATE REQALTS RESTART THANKYOU ACK".split()  # noqa: SIM905
+}
+_QUESTIONS = {"confirm": Move.CONFIRM, "select": Move.SELECT, "confreq": Move.ASSUME, "request": Move.ASSUME}
+
+
+class Codec:
+    """Encodes and decodes the acts of one dialogue.
+
+    "Under 500" and "Chinese or Indian" are each one candidate goal, a set, which is added to the index.
+    """
+
+    def __init__(self, domain: Domain) -> None:
+        self.domain = domain
+        self.index = index_of(domain)
+        self.slots = slot_names(domain)
+        self._numbers = {fold(name): slot for slot, name in enumerate(self.slots)}
+        self._numbers |= {name: slot for slot, name in enumerate(self.slots)}
+        self._sizes: list[int] = self.index.slots["values"].tolist()
+        self._sets: list[tuple[Item, ...]] = []
+
+    def slot(self, name: str) -> int:
+        slot = self._numbers.get(name)
+        return self._numbers.get(fold(name), NOTHING) if slot is None else slot
+
+    def value(self, slot: int, text: str | None) -> int:
+        """The number of a goal slot's value, or NOTHING if the domain lacks it."""
+        if text is None or not 0 <= slot < self.index.goals:
+            return NOTHING
+        if text.lower() == DONTCARE:
+            return ANY
+        position = self.domain.position(self.slots[slot], text)
+        return NOTHING if position is None else position + 1
+
+    def items(self, slot: int, value: int) -> tuple[Item, ...]:
+        """A slot and value by name. A set gives several items."""
+        name = self.slots[slot]
+        if value >= self._sizes[slot]:
+            return self._sets[value - self._sizes[slot]]
+        if value > ANY:
+            return (Item(name, self.domain.values(name)[value - 1]),)
+        return (Item(name, DONTCARE if value == ANY else NONE),)
+
+    def observation(
+        self, system: Sequence[Coded], heard: NBest, from_asr: NBest | None = None
+    ) -> Observation:
+        items: list[Coded] = []
+        hypotheses = []
+        share = 1.0 if from_asr is None else 0.5
+        for source, hypotheses_of in enumerate((heard, from_asr or ())):
+            for hypothesis in hypotheses_of:
+                start = len(items)
+                items += self.user_items(hypothesis.acts)
+                hypotheses.append((start, len(items), hypothesis.score * share, source))
+        return Observation(np.array(system, ITEM), np.array(items, ITEM), np.array(hypotheses, HYPOTHESIS))
+
+    def user_items(self, acts: Acts) -> list[Coded]:
+        """Parts that are ill-formed or outside the domain are left out."""
+        coded: list[Coded] = []
+        for act in acts:
+            if act.type in _BARE_MOVES:
+                coded.append((_BARE_MOVES[act.type], NOTHING, NOTHING, False))
+            if act.items and act.type != "unknown":
+                coded += self._user_act(act)
+        return coded
+
+    def _user_act(self, act: Act) -> Iterator[Coded]:
+        wishes: dict[int, list[Item]] = {}
+        for item in act.items:
+            slot = self.slot(item.slot)
+            if item.value is None:
+                if act.type == "request" and slot != NOTHING:
+                    yield Move.REQUEST, slot, NOTHING, False
+            elif item.slot == THIS:
+                if item.value.lower() == DONTCARE and item.op == "=" and act.type not in ("deny", "confirm"):
+                    yield Move.INFORM, ASKED, ANY, False
+            elif act.type == "confirm" and slot != NOTHING and (slot >= self.index.goals or item.op == "!="):
+                yield Move.REQUEST, slot, NOTHING, False  # the true value answers the question
+            elif item.op == "!=":
+                if (value := self.value(slot, item.value)) > ANY:
+                    yield Move.EXCLUDE, slot, value, False
+            elif 0 <= slot < self.index.goals:
+                wishes.setdefault(slot, []).append(item)
+        for slot, items in wishes.items():
+            if act.type == "deny":
+                move = Move.DENY if len(items) > 1 else Move.EXCLUDE
+                if items[0].op == "=" and (value := self.value(slot, items[0].value)) != NOTHING:
+                    yield (Move.DENY if value == ANY else move), slot, value, False
+                items = items[1:]
+            if (value := self.constraint(slot, items)) != NOTHING:
+                yield (Move.CONFIRM if act.type == "confirm" else Move.INFORM), slot, value, False
+            elif act.type == "confirm":
+                yield Move.REQUEST, slot, NOTHING, False
+
+    def constraint(self, slot: int, items: Sequence[Item]) -> int:
+        """The one value that an act's items on a goal slot add up to, or NOTHING."""
+        if len(items) == 1 and items[0].op == "=" and (value := self.value(slot, items[0].value)) != NOTHING:
+            return value
+        name = self.slots[slot]
+        values = {self.value(slot, item.value) for item in items if item.op == "="} - {NOTHING}
+        if ANY in values:
+            return ANY
+        if self.domain.ontology.slots[name].kind == "number" and not values:
+            # A number that no venue has is a search that finds nothing, not noise.
+            tests = [item for item in items if _number(item.value) is not None]
+            tests = [item for item in tests if item.op in RANGE_OPERATORS] or tests[-1:]
+            return self._set(slot, tuple(Item(name, t.value, t.op) for t in tests)) if tests else NOTHING
+        if len(values) > 1:
+            return self._set(slot, tuple(self.items(slot, value)[0] for value in sorted(values)))
+        return values.pop() if values else NOTHING
+
+    def _set(self, slot: int, items: tuple[Item, ...]) -> int:
+        if items in self._sets:
+            return self._sizes[slot] + self._sets.index(items)
+        if len(self._sets) == MAX_SETS:
+            raise LimitError(f"a dialogue may mention {MAX_SETS} ranges and alternatives; start again")
+        index, members = self.index, self._members(slot, items)
+        venues = np.zeros(index.sets.shape[1], np.int64)
+        matching.having_any(index, venues, slot, np.array(members, np.int64))
+        applies = index.applies[:, members if slot == index.parent else [ANY]].any(axis=1)
+        self._sets.append(items)
+        self.index = index._replace(
+            sets=np.vstack([index.sets, venues]),
+            applies=np.ascontiguousarray(np.column_stack([index.applies, applies])),
+        )
+        return self._sizes[slot] + len(self._sets) - 1
+
+    def _members(self, slot: int, items: tuple[Item, ...]) -> list[int]:
+        if len(items) > 1 and items[0].op == "=":
+            return [self.value(slot, item.value) for item in items]
+        numbers = np.array([_number(value) for value in self.domain.values(self.slots[slot])], np.float64)
+        tests = [_COMPARE[item.op](numbers, float(item.value or "")) for item in items]
+        return [int(position) + 1 for position in np.flatnonzero(np.all(tests, axis=0))]
+
+    def system_items(self, acts: Acts, venue: int | None = None) -> list[Coded]:
+        """`venue` says which of several with one name is meant."""
+        coded: list[Coded] = []
+        for act in acts:
+            if act.type == "inform":
+                coded += self._system_inform(act.items, venue)
+            elif act.type in _QUESTIONS:
+                coded += self._system_question(act)
+            elif act.type in ("hello", "reqmore", "repeat", "bye"):
+                coded.append((_BARE_MOVES[act.type], NOTHING, NOTHING, False))
+        return coded
+
+    def _system_question(self, act: Act) -> Iterator[Coded]:
+        if act.type == "select":
+            pairs = [(self.slot(item.slot), [item]) for item in act.items]
+            stated = [(s, self.constraint(s, item)) for s, item in pairs if 0 <= s < self.index.goals]
+        else:
+            stated = self._constraints(act.items)
+        yield from ((_QUESTIONS[act.type], slot, value, False) for slot, value in stated)
+        for item in act.items:
+            if item.value is None and 0 <= (slot := self.slot(item.slot)) < self.index.goals:
+                yield Move.REQUEST, slot, NOTHING, False
+
+    def _system_inform(self, items: tuple[Item, ...], venue: int | None) -> Iterator[Coded]:
+        name = next((item.value for item in items if item.slot == NAME and item.op == "="), None)
+        others = [item for item in items if item.slot != NAME]
+        if name == NONE:
+            yield Move.NO_MATCH, NOTHING, NOTHING, False
+            yield from ((Move.NO_MATCH, slot, value, False) for slot, value in self._constraints(others))
+            for item in items:
+                if item.op == "!=" and (value := self.value(self.slot(item.slot), item.value)) > ANY:
+                    yield Move.EXCLUDE, self.slot(item.slot), value, False
+            return
+        if name is not None:
+            yield Move.OFFER, self.index.name, self.venue_named(name) if venue is None else venue, False
+        for item in others:
+            if (slot := self.slot(item.slot)) != NOTHING:
+                yield Move.INFORM, slot, self.value(slot, item.value), False
+
+    def _constraints(self, items: Sequence[Item]) -> list[tuple[int, int]]:
+        by_slot: dict[int, list[Item]] = {}
+        for item in items:
+            if item.value is not None and item.op != "!=" and 0 <= self.slot(item.slot) < self.index.goals:
+                by_slot.setdefault(self.slot(item.slot), []).append(item)
+        return [(slot, self.constraint(slot, same)) for slot, same in by_slot.items()]
+
+    def venue_named(self, name: str) -> int:
+        """The first venue with this name, or NOTHING."""
+        value = self.value(self.index.name, name)
+        return matching.first_with(self.index, self.index.name, value) if value > ANY else NOTHING
+
+    def system_acts(self, coded: Records) -> Acts:
+        """The act that expansion or a plug-in wrote, by name."""
+        parts: dict[str, list[Item]] = {}
+        for move, slot, value, _ in coded.tolist():
+            if move == Move.OFFER:
+                name = self.domain.venues.cell(value, NAME)[0]
+                parts.setdefault("inform", []).append(Item(NAME, name))
+            elif move in (Move.INFORM, Move.ANSWER, Move.NO_MATCH):
+                named = (Item(NAME, NONE),) if slot == NOTHING else self.items(slot, value)
+                parts.setdefault("inform", []).extend(named)
+            elif move == Move.EXCLUDE:
+                parts.setdefault("inform", []).append(self._excluded(slot, value))
+            else:
+                act_type = "confreq" if move == Move.ASSUME else Move(move).name.lower()
+                parts.setdefault(act_type, []).extend(self._named(slot, value))
+        return tuple(Act(act_type, tuple(items)) for act_type, items in parts.items())
+
+    def user_acts(self, coded: Records) -> Acts:
+        """A simulated user's act by name: the inverse of `user_items`."""
+        acts: list[Act] = []
+        for move, slot, value, implied in coded.tolist():
+            act_type = "inform" if move == Move.EXCLUDE else Move(move).name.lower()
+            if move == Move.EXCLUDE:
+                named: tuple[Item, ...] = (self._excluded(slot, value),)
+            elif implied or slot == ASKED:
+                named = (Item(THIS, DONTCARE),) if move == Move.INFORM else ()
+            else:
+                named = self._named(slot, value)
+            last = acts[-1] if acts else Act("")
+            same_slot = bool(named) and any(item.slot == named[0].slot for item in last.items)
+            corrects = last.type == "deny" and len(last.items) == 1 and move == Move.INFORM and same_slot
+            if corrects or (last.type == act_type != "deny" and not same_slot):
+                acts[-1] = Act(last.type, last.items + named)
+            else:
+                acts.append(Act(act_type, named))
+        return tuple(acts) or (Act("null"),)
+
+    def _named(self, slot: int, value: int) -> tuple[Item, ...]:
+        if slot == NOTHING:
+            return ()
+        return (Item(self.slots[slot]),) if value == NOTHING else self.items(slot, value)
+
+    def _excluded(self, slot: int, value: int) -> Item:
+        return Item(self.slots[slot], self.items(slot, value)[0].value, "!=")
+
+
+def _number(text: str | None) -> float | None:
+    try:
+        number = float(text or "")
+    except ValueError:
+        return None
+    return number if np.isfinite(number) else None

@@ -1,0 +1,102 @@
+"""A turn as integers: what the system did, and what the user may have done."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from dialog_manager.compiled import Records, jitable, kernel, record
+from dialog_manager.domain.index import NOTHING
+
+ASKED = -2  # the slot of `inform(=dontcare)`, until `apply_context` has named it
+
+
+class Move(IntEnum):
+    """What one item of an act does. An act is a run of items."""
+
+    # Either side
+    INFORM = 0  # the user wants the value; the venue on offer has it
+    REQUEST = 1
+    CONFIRM = 2  # the system checks a constraint; the user asks a yes-or-no question about the venue
+    EXCLUDE = 3  # `!=`
+    HELLO = 4
+    REQMORE = 5
+    REPEAT = 6
+    BYE = 7
+    # The user
+    DENY = 8  # "not that one", and the right value follows
+    AFFIRM = 9
+    NEGATE = 10
+    REQALTS = 11
+    RESTART = 12
+    THANKYOU = 13
+    ACK = 14
+    # The system
+    SELECT = 15
+    ASSUME = 16  # an implicit confirmation
+    OFFER = 17  # the value is the venue, or NOTHING if the table lacks it
+    ANSWER = 18  # an INFORM that the user asked for. Read back from a log, it is an INFORM.
+    NO_MATCH = 19  # once bare, then once for each constraint
+
+
+ITEM = record(
+    move=np.int32,
+    slot=np.int32,
+    value=np.int32,
+    implied=np.bool_,  # the slot was not spoken: it comes from the system's act
+)
+HYPOTHESIS = record(
+    start=np.int64,
+    stop=np.int64,
+    score=np.float64,
+    from_asr=np.bool_,  # of the second list. Where there are two, each has half of the probability.
+)
+
+
+class Observation(NamedTuple):
+    system: Records
+    """ITEMs. After "could you repeat that?", REPEAT and then the act that the user is still answering."""
+    items: Records
+    """The ITEMs of all hypotheses."""
+    hypotheses: Records
+    """What their scores leave below 1 is "something else was said"."""
+
+
+@jitable
+def put(items: Records, at: int, move: int, slot: int, value: int) -> int:
+    """Write an item if there is room, and give the next place."""
+    if at == len(items):
+        return at
+    item = items[at]
+    item.move, item.slot, item.value, item.implied = move + 0, slot, value, False
+    return at + 1
+
+
+@kernel
+def apply_context(observation: Observation) -> None:
+    """Give "any", "yes" and "no" the slot and value that the system's act lends them."""
+    asked = checked = value = NOTHING
+    checks, explicit = 0, False
+    for item in observation.system:
+        if item.move in (Move.REQUEST, Move.SELECT, Move.CONFIRM) and item.slot != NOTHING:
+            asked = item.slot
+        if item.move in (Move.CONFIRM, Move.ASSUME) and item.value != NOTHING:
+            checked, value, explicit = item.slot, item.value, item.move == Move.CONFIRM
+            checks += 1
+    for item in observation.items:
+        if item.slot == ASKED:
+            item.slot, item.implied = asked, True
+        elif checks == 1 and (item.move == Move.NEGATE or (item.move == Move.AFFIRM and explicit)):
+            item.slot, item.value, item.implied = checked, value, True
+
+
+@jitable
+def is_wish(item: np.record) -> bool:
+    """Whether a user's item says that a value is wanted."""
+    return item.move in (Move.INFORM, Move.AFFIRM) and item.slot != NOTHING
+
+
+@jitable
+def is_refusal(item: np.record) -> bool:
+    """Whether a user's item says that a value is not wanted."""
+    return item.move in (Move.DENY, Move.EXCLUDE, Move.NEGATE) and item.slot != NOTHING

@@ -1,0 +1,145 @@
+"""Finding trackers and policies: by name, in a parameter file, or as `module:attribute`."""
+
+import logging
+import os
+import pkgutil
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from dialog_manager.belief.buds import BudsTracker
+from dialog_manager.belief.buds_model import BudsModel, handcrafted_tables
+from dialog_manager.belief.focus import FocusTracker
+from dialog_manager.belief.state import Tracker
+from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.index import index_of, slot_names
+from dialog_manager.errors import ParameterError
+from dialog_manager.files import DATA
+from dialog_manager.parameters import ParameterFile, Part
+from dialog_manager.policy.actions import action_names
+from dialog_manager.policy.handcrafted import HandcraftedPolicy
+from dialog_manager.policy.situation import Policy
+
+SHIPPED = DATA / "policies"
+DOMAIN_POLICY = "policy.json"  # in a domain's folder, it is the domain's default
+DEFAULT_POLICY = "handcrafted"
+DEFAULT_TRACKER = "buds"
+
+Made = TypeVar("Made")
+Factory = Callable[[Domain], Made]
+Source = str | Path | Callable[[Domain], Any]
+"""A name, a parameter file, `module:attribute`, or the class or factory itself."""
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Plugin(Generic[Made]):
+    name: str
+    """As the user gave it. The turn log records it."""
+    make: Factory[Made]
+    """Called for each dialogue."""
+    file: ParameterFile | None = None
+
+
+def _buds(domain: Domain, part: Part) -> Factory[Tracker]:
+    model = BudsModel.of(index_of(domain), part.tables or handcrafted_tables())
+    return lambda snapshot: BudsTracker.create(index_of(snapshot), model)
+
+
+Kinds = Mapping[str, Callable[[Domain, Part], Factory[Any]]]
+TRACKER_KINDS: Kinds = {"buds": _buds, "focus": lambda domain, part: FocusTracker.create}
+POLICY_KINDS: Kinds = {"handcrafted": lambda domain, part: lambda snapshot: HandcraftedPolicy()}
+_BUILT_IN = {"tracker": ("buds", "focus"), "policy": ("handcrafted",)}
+_GROUPS = {"tracker": "dialog_manager.trackers", "policy": "dialog_manager.policies"}
+
+
+def find_policy(domain: Domain, source: Source | None = None) -> Plugin[Policy]:
+    """With no source: the policy saved in the domain's folder, or else the best shipped one."""
+    if source is None:
+        own = domain.folder and domain.folder / DOMAIN_POLICY
+        source = own if own and own.exists() else DEFAULT_POLICY
+    return _find("policy", POLICY_KINDS, domain, source)
+
+
+def find_tracker(
+    domain: Domain, source: Source | None, policy: Plugin[Policy] | None = None
+) -> Plugin[Tracker]:
+    """With no source: the tracker that the policy was learnt with."""
+    learnt_with = policy and policy.file and policy.file.tracker
+    if policy and policy.file and learnt_with:
+        if source is None or source == policy.name:
+            return _from_file("tracker", TRACKER_KINDS, domain, policy.name, policy.file)
+        if learnt_with.tables or learnt_with.kind != source:
+            _log.warning("The policy %s was learnt with other tracker parameters than these.", policy.name)
+    return _find("tracker", TRACKER_KINDS, domain, source or DEFAULT_TRACKER)
+
+
+def names(role: str) -> list[str]:
+    """All that `--tracker` or `--policy` takes by name."""
+    files = {path.stem: ParameterFile.load(path) for path in sorted(SHIPPED.glob("*.json"))}
+    shipped = [name for name, file in files.items() if (file.policy is None) == (role == "tracker")]
+    return [*_BUILT_IN[role], *shipped, *sorted(metadata.entry_points(group=_GROUPS[role]).names)]
+
+
+def _find(role: str, kinds: Kinds, domain: Domain, source: Source) -> Plugin[Any]:
+    if callable(source):
+        return _from_code(role, domain, f"{source.__module__}:{source.__qualname__}", source)
+    name = str(source)
+    if name in _BUILT_IN[role]:
+        return Plugin(name, kinds[name](domain, Part(kind=name)))
+    shipped = {path.stem: path for path in SHIPPED.glob("*.json")}
+    if name in shipped or os.path.exists(name):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+        return _from_file(role, kinds, domain, name, ParameterFile.load(shipped.get(name, Path(name))))
+    if found := find_code(_GROUPS[role], name):
+        return _from_code(role, domain, name, found)
+    raise ParameterError(
+        f"no {role} {name!r}: give a parameter file, module:attribute, or one of {', '.join(names(role))}"
+    )
+
+
+def find_code(group: str, name: str) -> Any:
+    """What an entry point or `module:attribute` names, or None if the name is neither."""
+    entry = next(iter(metadata.entry_points(group=group, name=name)), None)
+    if entry is None and ":" not in name:
+        return None
+    if "" not in sys.path:  # an installed command does not look in the working folder by itself
+        sys.path.append("")
+    try:
+        return pkgutil.resolve_name(name if entry is None else entry.value)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise ParameterError(f"cannot load {name}: {error}") from error
+
+
+def _from_code(role: str, domain: Domain, name: str, factory: Any) -> Plugin[Any]:
+    try:
+        made = factory(domain)
+    except TypeError as error:
+        raise ParameterError(
+            f"{name} should be a class or function that takes the domain: {error}"
+        ) from error
+    for method in ("reset", "update") if role == "tracker" else ("weigh",):
+        if not callable(getattr(made, method, None)):
+            raise ParameterError(f"{name} is not a {role}: it has no method {method!r}")
+    return Plugin(name, factory)
+
+
+def _from_file(role: str, kinds: Kinds, domain: Domain, name: str, file: ParameterFile) -> Plugin[Any]:
+    part: Part | None = getattr(file, role)
+    if part is None:
+        raise ParameterError(f"{name} holds no {role}")
+    if part.kind not in kinds:
+        raise ParameterError(f"{name} holds a {role} of the unknown kind {part.kind!r}")
+    for what, made_for, here in (("slots", file.slots, slot_names), ("actions", file.actions, action_names)):
+        if made_for is not None and made_for != here(domain):
+            raise ParameterError(
+                f"{name} was made for other {what} ({', '.join(made_for)}); "
+                f"this domain has {', '.join(here(domain))}"
+            )
+    try:
+        return Plugin(name, kinds[part.kind](domain, part), file)
+    except ParameterError as error:
+        raise ParameterError(f"{name}: {error}") from error

@@ -1,0 +1,198 @@
+"""One caller's dialogue. Its turn log is all its state: the belief is a cache, made by tracking the log."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from dialog_manager.acts import Act, Acts, NBest, Scale
+from dialog_manager.belief.report import BeliefReport
+from dialog_manager.engine import conversation
+from dialog_manager.engine.plugins import Source
+from dialog_manager.engine.reply import Reply
+from dialog_manager.engine.setup import Setup
+from dialog_manager.engine.state import DialogueState, restarts
+from dialog_manager.errors import DialogManagerError, LimitError, TurnConflictError
+from dialog_manager.language.message import Message
+from dialog_manager.logs.dialogue import GREETING
+from dialog_manager.logs.protocol import Request, parse_request
+from dialog_manager.logs.turn_log import Turn
+
+MAX_TURNS = 1000
+
+Scored = Iterable[tuple[str, float | None] | str | Mapping[str, Any]]
+"""An N-best list: (hypothesis, score) pairs, hypotheses alone, or entries of the turn protocol."""
+
+
+class Session:
+    """Made by `DialogManager.session`. Use one from one thread at a time."""
+
+    def __init__(self, setup: Setup, session_id: str, turns: Sequence[Turn] = ()) -> None:
+        self.id = session_id
+        self._setup = setup
+        self._turns = [turn for turn in turns if turn.turn != 0]
+        self._last: Reply | None = None
+        self._rebuild()
+
+    @property
+    def setup(self) -> Setup:
+        """The domain, policy and tracker in use."""
+        return self._setup
+
+    @property
+    def turns(self) -> tuple[Turn, ...]:
+        """The log of the current dialogue, without the greeting."""
+        return tuple(self._turns)
+
+    @property
+    def ended(self) -> bool:
+        return bool(self._turns) and self._turns[-1].ended
+
+    @property
+    def belief(self) -> BeliefReport:
+        return self._state.belief()
+
+    def start(self) -> Reply:
+        """Begin a new dialogue, and give the greeting."""
+        self._setup, self._turns, self._last = self._setup.refreshed(), [], None
+        self._rebuild()
+        text = self._setup.language.generation.say(Message(GREETING))
+        return Reply(self.id, 0, (), GREETING, text, False, self.belief)
+
+    def say(self, text: str, *, system: str | None = None) -> Reply:
+        """Take typed text. `system` states what the user was really asked, in place of our last act."""
+        return self._handle_fields(text=text, system=system)
+
+    def hear(self, asr: Scored, *, scale: Scale = "probability", system: str | None = None) -> Reply:
+        """Take a recogniser's N-best list of texts."""
+        return self._handle_fields(asr=_entries("text", asr), scale=scale, system=system)
+
+    def act(self, acts: str | Scored, *, scale: Scale = "probability", system: str | None = None) -> Reply:
+        """Take an act, or an N-best list of acts, in the Cambridge notation."""
+        return self._handle_fields(acts=_entries("act", acts), scale=scale, system=system)
+
+    def handle(self, request: Request) -> Reply:
+        """Take a request of the turn protocol. If it is refused, nothing has changed."""
+        if request.start:
+            return self.start()
+        if (number := self._retried(request)) is not None:
+            return self._reply_again(number)
+        if len(self._turns) >= MAX_TURNS and not self.ended:
+            raise LimitError(f"a dialogue may have {MAX_TURNS:,} turns; start a new one")
+        before = self._setup, self._turns, self._last
+        try:
+            if self.ended:
+                self.start()
+            self._last = self._take(request)
+        except BaseException:
+            self._setup, self._turns, self._last = before
+            self._rebuild()
+            raise
+        return self._last
+
+    def undo(self) -> Turn:
+        """Take back the last turn, and give its record."""
+        if not self._turns:
+            raise DialogManagerError("there is no turn to undo")
+        turn, self._last = self._turns.pop(), None
+        self._rebuild()
+        return turn
+
+    def switch(self, *, policy: Source | None = None, tracker: Source | None = None) -> None:
+        """Go on with another policy or tracker. A policy brings its own tracker, unless one was chosen."""
+        self._setup = self._setup.switched(policy, tracker)
+        self._rebuild()
+
+    def _handle_fields(self, **fields: Any) -> Reply:
+        return self.handle(parse_request({"session": self.id, **fields}))
+
+    def _retried(self, request: Request) -> int | None:
+        """The number of the turn that a request repeats, if it does."""
+        number, done = request.turn, len(self._turns)
+        following = 1 if self.ended else done + 1
+        if number is None or (
+            number == following and not (number == done and self._turns[-1].answers(request))
+        ):
+            return None
+        if not 1 <= number <= done:
+            raise TurnConflictError(f"turn {number} does not fit: the next turn is {following}")
+        if not self._turns[number - 1].answers(request):
+            raise TurnConflictError(
+                f"turn {number} was taken with another body; the next turn is {following}"
+            )
+        return number
+
+    def _reply_again(self, number: int) -> Reply:
+        if self._last is not None and self._last.turn == number:
+            return self._last
+        turn, belief = self._turns[number - 1], self._tracked(self._turns[:number]).belief()
+        return Reply(self.id, number, turn.heard or (), turn.act or (), turn.reply or "", turn.ended, belief)
+
+    def _take(self, request: Request) -> Reply:
+        state, setup = self._state, self._setup
+        state.settle(request.system)
+        heard, from_asr = self._understood(request, state.prompt)
+        restart = conversation.wants_restart(heard)
+        state.listen(heard, from_asr, request.system, restart=restart)
+        decision = None
+        if (message := conversation.aside(state, heard)) is None:
+            decision = state.decide(self._policy)
+            message = conversation.message_for(state, decision)
+            if restart:
+                message = replace(message, acts=(Act("restart"), *message.acts))
+        venue = decision.venue if decision else None
+        text = setup.language.generation.say(message)
+        turn = Turn(
+            session=self.id,
+            turn=len(self._turns) + 1,
+            text=request.text,
+            asr=request.asr,
+            acts=request.acts,
+            system=request.system,
+            heard=heard,
+            act=message.acts,
+            reply=text,
+            venue=None if venue is None else setup.domain.venues.keys[venue],
+            ended=any(act.type == "bye" for act in message.acts),
+            policy=setup.policy.name,
+            tracker=setup.tracker.name,
+        )
+        state.said(message.acts, venue)
+        reply = Reply(
+            self.id, len(self._turns) + 1, heard, message.acts, text, turn.ended, self.belief, decision
+        )
+        self._turns.append(turn)
+        return reply
+
+    def _understood(self, request: Request, prompt: Acts) -> tuple[NBest, NBest | None]:
+        """The list to track, and a second from the recogniser's texts where the request has both."""
+        if request.text is not None:
+            return self._setup.language.understanding.text(request.text, prompt), None
+        from_asr = (
+            None if request.asr is None else self._setup.language.understanding.asr(request.asr, prompt)
+        )
+        return (from_asr or (), None) if request.acts is None else (request.acts, from_asr)
+
+    def _rebuild(self) -> None:
+        self._policy = self._setup.policy.make(self._setup.domain)
+        self._state = self._tracked(self._turns)
+
+    def _tracked(self, turns: Sequence[Turn]) -> DialogueState:
+        """Past replies are never decided again."""
+        domain = self._setup.domain
+        state = DialogueState(domain, self._setup.tracker.make(domain))
+        for turn in turns:
+            from_asr = None
+            if turn.acts is not None and turn.asr is not None:
+                state.settle(turn.system)
+                from_asr = self._setup.language.understanding.asr(turn.asr, state.prompt)
+            state.listen(turn.heard or (), from_asr, turn.system, restart=restarts(turn.act))
+            state.said(turn.act or (), None if turn.venue is None else domain.venue(turn.venue))
+        return state
+
+
+def _entries(key: str, hypotheses: str | Scored) -> str | list[Any]:
+    if isinstance(hypotheses, str):
+        return hypotheses
+    return [
+        dict(zip((key, "score"), each)) if isinstance(each, tuple | list) else each for each in hypotheses
+    ]

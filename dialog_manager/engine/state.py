@@ -1,0 +1,158 @@
+"""Where one dialogue stands: the inner loop's arrays, fed and read by name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dialog_manager.acts import NAME, NONE, Acts, NBest
+from dialog_manager.belief.report import NEGLIGIBLE, BeliefReport, report
+from dialog_manager.belief.state import Tracker
+from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.encoding import Codec, Coded
+from dialog_manager.domain.index import NOTHING
+from dialog_manager.domain.observation import ITEM, Move
+from dialog_manager.engine import turn
+from dialog_manager.logs.dialogue import GREETING
+from dialog_manager.policy.actions import Kind, action_names
+from dialog_manager.policy.expansion import MAX_ITEMS, expand
+from dialog_manager.policy.mask import FAINT, apply_mask
+from dialog_manager.policy.memory import note_system
+from dialog_manager.policy.situation import Policy, Situation, summarise
+
+_REPEAT: Coded = (Move.REPEAT, NOTHING, NOTHING, False)
+_UNTRACKED = {_REPEAT, (Move.RESTART, NOTHING, NOTHING, False)}
+_PROMPTS = frozenset({"hello", "request", "confirm", "select", "confreq", "inform", "reqmore", "bye"})
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """What a policy would do."""
+
+    action: str
+    """The summary action."""
+    options: Mapping[str, float]
+    """The actions that the mask allowed, with the policy's probabilities."""
+    acts: Acts
+    venue: int | None
+    answered: tuple[str, ...]
+    """The slots of the act that the user asked about."""
+
+
+class DialogueState:
+    def __init__(self, domain: Domain, tracker: Tracker) -> None:
+        self.domain, self.tracker = domain, tracker
+        self.clear()
+
+    def clear(self) -> None:
+        """Forget everything, as if the greeting had just been said."""
+        self.codec = Codec(self.domain)
+        self.situation = Situation.empty(self.codec.index)
+        self.offers: list[int] = []
+        """The venues offered so far, each once, in order."""
+        self.prompt = GREETING
+        """The system's last act that was not an aside: what the user is answering."""
+        self._prompt_items = self.codec.system_items(GREETING)
+        self._noted = False
+        self._stated: Acts | None = None
+        turn.begin(self.codec.index, self.tracker, self.situation)
+        summarise(self.codec.index, self.situation)
+        apply_mask(self.codec.index, self.situation)
+
+    @property
+    def venue(self) -> int | None:
+        """The venue on offer when the user last spoke."""
+        venue = int(self.situation.memory.state[0].venue)
+        return None if venue == NOTHING else venue
+
+    def said(self, acts: Acts, venue: int | None = None) -> None:
+        """The system makes an act. `venue` says which of several with one name it offers."""
+        if prompt := tuple(act for act in acts if act.type in _PROMPTS):
+            self.prompt, self._prompt_items = prompt, self.codec.system_items(prompt, venue)
+            self._noted = False
+
+    def settle(self, system: Acts | None = None) -> None:
+        """The user has heard the system's last act, or `system` in its place: put it in the memory.
+
+        `listen` does this. Call it earlier to see the prompt and the offers as the user knows them.
+        """
+        if system is not None and system is not self._stated:
+            self._stated = system
+            same_venue = offered_name(system) is not None and offered_name(system) == offered_name(
+                self.prompt
+            )
+            offer = next((value for move, _, value, _ in self._prompt_items if move == Move.OFFER), None)
+            self.said(system, offer if same_venue else None)
+        if not self._noted:
+            self._noted = True
+            note_system(self.codec.index, np.array(self._prompt_items, ITEM), self.situation.memory)
+            if self.venue is not None and self.venue not in self.offers:
+                self.offers.append(self.venue)
+
+    def listen(
+        self,
+        heard: NBest,
+        from_asr: NBest | None = None,
+        system: Acts | None = None,
+        *,
+        restart: bool = False,
+    ) -> None:
+        """Track a turn. Live use, resuming, undo and replay are all this, with `said` between the turns.
+
+        `system` is what the user was asked, if the caller states it. Otherwise an aside changes nothing.
+        """
+        if restart:
+            self.clear()
+            system = None
+        self.settle(system)
+        self._stated = None
+        if system is None and self.is_aside(heard) and self.is_aside(from_asr or ()):
+            return
+        # After "could you repeat that?" the user answers the question before it.
+        asked_again = system is not None and not any(act.type in _PROMPTS for act in system)
+        items = [_REPEAT, *self._prompt_items] if asked_again else self._prompt_items
+        turn.listen(
+            self.codec.index, self.tracker, self.codec.observation(items, heard, from_asr), self.situation
+        )
+
+    def is_aside(self, heard: NBest) -> bool:
+        """Whether a turn holds nothing to track: silence, gibberish, or talk about the conversation."""
+        telling = (each.score for each in heard if set(self.codec.user_items(each.acts)) - _UNTRACKED)
+        return sum(telling) < FAINT
+
+    def decide(self, policy: Policy) -> Decision:
+        index, situation = self.codec.index, self.situation
+        weights = np.empty(len(situation.actions))
+        action = int(turn.decide(index, policy, situation, weights, turn.BEST))
+        act = np.empty(MAX_ITEMS, ITEM)
+        act = act[: expand(index, situation, action, np.array(self._prompt_items, ITEM), act)]
+        items, allowed = act.tolist(), situation.allowed.tolist()
+        return Decision(
+            action=self._actions[action],
+            options={name: p for name, p, open_ in zip(self._actions, weights.tolist(), allowed) if open_},
+            acts=self.prompt if action == Kind.REPEAT else self.codec.system_acts(act),
+            venue=next(
+                (value for move, _, value, _ in items if move == Move.OFFER and value != NOTHING), None
+            ),
+            answered=tuple({self.codec.slots[s]: 0 for move, s, _, _ in items if move == Move.ANSWER}),
+        )
+
+    def belief(self, negligible: float = NEGLIGIBLE) -> BeliefReport:
+        return report(self.codec, self.situation.belief, negligible)
+
+    @cached_property
+    def _actions(self) -> tuple[str, ...]:
+        return action_names(self.domain)
+
+
+def offered_name(acts: Acts) -> str | None:
+    """The name of the venue that a system act is about."""
+    names = (item.value for act in acts if act.type == "inform" for item in act.items if item.slot == NAME)
+    name = next(names, None)
+    return None if name == NONE else name
+
+
+def restarts(reply: Acts | None) -> bool:
+    """Whether a reply shows that its turn began the search again."""
+    return any(act.type == "restart" for act in reply or ())

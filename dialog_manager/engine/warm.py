@@ -1,0 +1,29 @@
+"""Fills the cache of compiled code for live dialogues. `DialogManager` starts it in the background."""
+
+from filelock import FileLock, Timeout
+
+from dialog_manager import compiled
+from dialog_manager.acts import nbest
+from dialog_manager.domain.domain import Domain
+from dialog_manager.engine.plugins import find_policy, find_tracker, names
+from dialog_manager.engine.state import DialogueState
+
+
+def exercise() -> None:
+    """Call each kernel that a turn can call. Their types are the same in every domain."""
+    domain = Domain.load()
+    slot = domain.ontology.goal_slots[-1]
+    heard = nbest([("inform({0}={1},{0}={2})".format(slot, *domain.values(slot)), 1.0)])
+    for tracker in names("tracker"):
+        state = DialogueState(domain, find_tracker(domain, tracker).make(domain))
+        state.listen(heard)
+    for policy in names("policy"):
+        state.decide(find_policy(domain, policy).make(domain))
+
+
+if __name__ == "__main__":
+    try:
+        with FileLock(compiled.cache_folder() / "warm.lock", timeout=0):
+            compiled.fill_cache(exercise)
+    except Timeout:
+        pass  # another process is at it

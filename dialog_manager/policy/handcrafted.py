@@ -1,0 +1,100 @@
+"""The hand-crafted policy: rules in a fixed order, of which the first that applies decides."""
+
+from typing import NamedTuple
+
+from dialog_manager.belief.state import Discourse, Method
+from dialog_manager.compiled import Floats, jitable, kernel
+from dialog_manager.domain.index import ANY, NOTHING, Index
+from dialog_manager.policy.actions import GLOBAL_ACTIONS, Kind
+from dialog_manager.policy.situation import ACCEPTED, Situation, rate_questions
+
+
+class HandcraftedPolicy(NamedTuple):
+    leaving: float = 0.6
+    """The probability of `finished` from which it says goodbye."""
+    meant: float = 0.3
+    """The probability from which it acts on a request."""
+    doubtful: float = 0.3
+    """From here up to `trusted`, a value is confirmed."""
+    trusted: float = 0.6
+    """Above this an offer, which states the value, is the quicker check."""
+    few: int = 5
+    """With no more matches than this, it offers one."""
+    enough: int = 3
+    """And so it does when this many slots are settled."""
+
+    @kernel
+    def weigh(self, index: Index, situation: Situation, weights: Floats) -> None:
+        action = _answer_request(self, index, situation)
+        if action == NOTHING and not situation.facts[0].suits:
+            action = _resolve_doubt(self, index, situation)
+        if action == NOTHING and not situation.facts[0].fits:
+            action = _narrow_search(self, index, situation)
+        if action == NOTHING:
+            action = _offer_or_wait(situation)
+        weights[action] = 1.0
+
+
+@jitable
+def _answer_request(policy: HandcraftedPolicy, index: Index, situation: Situation) -> int:
+    """The likeliest thing that the user asks for, unless the venue on offer is the wrong one."""
+    belief, facts, allowed = situation.belief, situation.facts[0], situation.allowed
+    if allowed[Kind.BYE] and belief.method[Method.FINISHED] > policy.leaving:
+        return Kind.BYE.value
+    chances = (
+        (Kind.BY_NAME.value, belief.method[Method.BYNAME]),
+        (Kind.REPEAT.value, belief.discourse[Discourse.REPEAT]),
+        (Kind.ALTERNATIVE.value, belief.discourse[Discourse.ALTERNATIVE]),
+        (Kind.VERIFY.value, belief.discourse[Discourse.CHECK] * facts.fits),
+        (Kind.ANSWER.value, facts.requested * facts.fits),
+        (Kind.MORE.value, belief.discourse[Discourse.MORE] * facts.fits),
+    )
+    best, likeliest = NOTHING, policy.meant
+    for action, chance in chances:
+        if allowed[action] and chance > likeliest:
+            best, likeliest = action, chance
+    return best
+
+
+@jitable
+def _resolve_doubt(policy: HandcraftedPolicy, index: Index, situation: Situation) -> int:
+    """Choose between two close values, or confirm one; but a doubt about "any" changes no search."""
+    for action in range(GLOBAL_ACTIONS, len(situation.actions)):
+        kind, goal = situation.actions[action].kind, situation.goals[situation.actions[action].slot]
+        if not situation.allowed[action] or not policy.doubtful < goal.first <= policy.trusted:
+            continue
+        close = goal.first + goal.second > ACCEPTED and goal.second > policy.doubtful
+        if kind == (Kind.SELECT if close else Kind.CONFIRM) and (close or goal.value != ANY):
+            return action
+    return NOTHING
+
+
+@jitable
+def _narrow_search(policy: HandcraftedPolicy, index: Index, situation: Situation) -> int:
+    """Ask for the parent, then for whatever rules out the most venues."""
+    facts = situation.facts[0]
+    settled = facts.accepted + facts.doubtful + facts.indifferent
+    urged = situation.memory.heard[0].alternative + situation.memory.heard[0].request > 0.5 and settled > 0
+    if index.venues > 0 and (facts.matches <= policy.few or settled >= policy.enough or urged):
+        return NOTHING
+    rate_questions(index, situation)
+    best, most = NOTHING, 0.0
+    for action in range(GLOBAL_ACTIONS, len(situation.actions)):
+        slot = situation.actions[action].slot
+        goal = situation.goals[slot]
+        unknown = situation.actions[action].kind == Kind.REQUEST and goal.first <= policy.doubtful
+        worth = 2.0 if slot == index.parent else goal.narrowing if index.venues > 0 else 1.0
+        worth /= 1 + situation.memory.notes[slot].asked  # a question that was passed over can wait
+        if unknown and situation.allowed[action] and worth > most:
+            best, most = action, worth
+    return best
+
+
+@jitable
+def _offer_or_wait(situation: Situation) -> int:
+    """A venue that suits is offered again only to state what was just asked of it."""
+    waits = situation.facts[0].suits and situation.memory.heard[0].constraint < 0.2
+    for action in (Kind.OFFER.value, Kind.ANSWER.value, Kind.REQMORE.value):
+        if situation.allowed[action] and not (waits and action == Kind.OFFER):
+            return action
+    return Kind.OFFER.value
