@@ -1,7 +1,9 @@
 import os
+import uuid
 from pathlib import Path
 
 import pytest
+import sqlalchemy as sql
 
 from dialog_manager.domain.domain import Domain
 
@@ -26,3 +28,18 @@ def dstc2_config(corpora):
 @pytest.fixture(scope="session")
 def dstc2(dstc2_config):
     return Domain.load(dstc2_config / "ontology_dstc2.json")
+
+
+@pytest.fixture
+def postgres():
+    """The URL of a fresh, empty database."""
+    if "DIALOG_MANAGER_TEST_POSTGRES" not in os.environ:
+        pytest.skip(
+            "set DIALOG_MANAGER_TEST_POSTGRES to the URL of a server on which tests may make databases"
+        )
+    url = sql.make_url(os.environ["DIALOG_MANAGER_TEST_POSTGRES"]).set(drivername="postgresql+psycopg")
+    name = f"test_{uuid.uuid4().hex}"
+    with sql.create_engine(url, isolation_level="AUTOCOMMIT", poolclass=sql.NullPool).connect() as server:
+        server.exec_driver_sql(f"CREATE DATABASE {name}")
+        yield url.set(database=name).render_as_string(hide_password=False)
+        server.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")

@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 
 from dialog_manager.acts import DONTCARE, NONE
 
+_ERRORS = ("#value!", "#ref!", "#div/0!", "#name?", "#num!", "#null!")
 BLANKS = frozenset({"", "n/a", "n.a.", "#n/a", "not available", "-", "--", "–", "—", "null", "\\n"})
-EMPTY_CELLS = BLANKS | {NONE, "na", "nan", "?", "unknown", "not applicable", "tbc", "tbd", "#value!", "#ref!"}
+EMPTY_CELLS = BLANKS | {NONE, "na", "nan", "?", "unknown", "not applicable", "tbc", "tbd", *_ERRORS}
 """The longer list is for every column but the names: a film may well be called Unknown."""
 
 TICKS = frozenset({"x", "✓", "✔", "✅"})
@@ -30,9 +31,12 @@ _QUANTITY = re.compile(
     rf"""(?P<minus>[-−])? \+? (?P<before>{_SIGN})? \ ? (?P<inner_minus>-)?
          (?P<digits> \d{{1,3}} (?:[ '’]\d{{3}})+ (?:[.,]\d+)? | \d[\d.,]{{0,30}} | [.,]\d{{1,30}} )
          (?P<exponent> [eE][-+]?\d{{1,2}} )?
-         \ ? (?P<after> [^\d\s.,:/+(-][^\d,]{{0,14}} )?""",
+         \ ? (?P<after> [^\d\s.,:/+(-][^\d,]{{0,14}} (?:(?<=m)[23])? )?""",
     re.VERBOSE | re.ASCII,
 )
+_NARROW = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
+_SCALES = {"k": 3, "m": 6}
+CURRENCIES = {"£": "pound", "gbp": "pound", "$": "dollar", "usd": "dollar", "€": "euro", "eur": "euro"}
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")
 _GROUPED = {
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d*)?"),
@@ -120,16 +124,18 @@ def read_number(text: str, decimal: str = ".") -> tuple[str, str] | None:
     """`£1,200.50` as ("1200.5", "£"): the canonical decimal, and the currency or unit if there is one."""
     if _WHOLE.fullmatch(text):
         return text, ""
-    if not (match := _QUANTITY.fullmatch(text)):
+    if not (match := _QUANTITY.fullmatch(text.translate(_NARROW))):
         return None
     digits = re.sub("[ '’]", "", match["digits"])
     if not _GROUPED[decimal].fullmatch(digits):
         return None
     digits = digits.replace("," if decimal == "." else ".", "").replace(",", ".")
-    number = Decimal(digits + (match["exponent"] or "")).normalize()
+    number, after = Decimal(digits + (match["exponent"] or "")), match["after"]
+    if match["before"] and after and after.lower() in _SCALES:  # £250k
+        number, after = number.scaleb(_SCALES[after.lower()]), None
     if number and (match["minus"] or match["inner_minus"]):
         number = -number
-    return f"{number:f}", " ".join(filter(None, (match["before"], match["after"])))
+    return f"{number.normalize():f}", " ".join(filter(None, (match["before"], after)))
 
 
 def decimal_mark(texts: Iterable[str]) -> str | None:
@@ -148,6 +154,7 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
     return None if doubt else "."
 
 
-def unit_key(unit: str) -> str:
-    """The form under which `1 Star` and `4 stars` have one unit."""
-    return unit.lower().rstrip(".").removesuffix("s") or unit
+def unit_words(unit: str) -> tuple[str, ...]:
+    """The form under which `1 Star` and `4 stars` have one unit, and so have `£5` and `5 GBP`."""
+    words = (word.rstrip(".").removesuffix("s") or word for word in unit.lower().split())
+    return tuple(CURRENCIES.get(word, word) for word in words)

@@ -117,7 +117,7 @@ def describe_values(column: Column, kind: str) -> str:
     shown = ", ".join(common)
     if len(column.values) <= 4 and len(shown) <= 50:
         return shown
-    return f"{len(column.values):,} value{'s' * (len(column.values) > 1)}: {shown[:40].rstrip(', ')}…"
+    return f"{len(column.values):,} value{'s' * (len(column.values) > 1)}: {shown[:40].rstrip(', ')}..."
 
 
 def _toml(ontology: Ontology, venues: Venues, left_out: dict[str, str]) -> Iterator[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
+from dialog_manager.domain.cells import CURRENCIES
 from dialog_manager.domain.ontology import fold
 
 
@@ -27,10 +28,6 @@ _SAME_THINGS = (
     ("area", "district", "neighbourhood", "neighborhood"), ("city", "town"), ("food", "cuisine"),
     ("author", "writer"), ("children", "kids"),
 )
-_CURRENCIES = {
-    "£": "pounds", "gbp": "pounds", "$": "dollars", "usd": "dollars", "€": "euros", "eur": "euros",
-    "¥": "yen", "₹": "rupees",
-}
 # fmt: on
 _UNITS = words(
     "kg g lb lbs oz km cm mm ml mph kw hp bhp gb tb mb kcal mins minutes hours sqm sqft m2 gbp usd eur"
@@ -142,7 +139,7 @@ def aliases(label: str, kind: str, unit: str | None) -> list[str]:
         if label in group or (found and found[0] in group):
             found = [*found, *group]
     if unit is not None:
-        found += [_CURRENCIES.get(word, word) for word in unit.lower().split()[:1]]
+        found += [f"{CURRENCIES[word]}s" if word in CURRENCIES else word for word in unit.lower().split()[:1]]
     return [alias for alias in dict.fromkeys(found) if alias != label and alias[0].isalpha()]
 
 

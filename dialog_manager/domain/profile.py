@@ -16,7 +16,7 @@ from dialog_manager.domain.cells import (
     read_number,
     split,
     truth,
-    unit_key,
+    unit_words,
 )
 from dialog_manager.domain.headings import Heading, words
 from dialog_manager.domain.ontology import Slot, fold
@@ -162,12 +162,12 @@ def _numbers(parts: Counter[str]) -> str | None:
         else:
             units[number[1]] += count
     named = [unit for unit, _ in units.most_common() if unit]
-    tolerated = 0.02 if any(re.search(r"\d", part) for part in odd) else 0.15
-    if not units or len(set(map(unit_key, named))) > 1 or odd.total() > tolerated * parts.total():
+    tolerated = 0.02 if any(re.search(r"\d", part) for part in odd) else 0.2
+    if not units or len(set(map(unit_words, named))) > 1 or odd.total() > tolerated * parts.total():
         return None
     if named and (units[""] > units.total() / 2 and named[0].isalpha()):
         return None  # 12 and 12b are labels
-    return max(named, key=len, default="")
+    return next((unit for unit in named if unit.endswith("s")), named[0]) if named else ""
 
 
 def _separator(texts: list[str]) -> str | None:

@@ -85,6 +85,9 @@ def choose_questions(profiles: Sequence[Profile], parent: Profile | None, applie
         merit = min(profile.bits, 2) * 0.97 ** profiles.index(profile)
         if profile.slot.kind == "text":
             merit *= (1 - 0.5 * profile.share(r".*\d.*")) * (0.8 if profile.length > 2 else 1)
+            merit *= (
+                0.6 if len(profile.column.entries) > 1.3 * profile.filled.sum() else 1
+            )  # lists narrow less
         elif profile.slot.unit or profile.slot.kind == "boolean":
             merit *= 0.6
         # What kind of thing it is, its price, and what is particular to its type come to mind first.
@@ -92,12 +95,14 @@ def choose_questions(profiles: Sequence[Profile], parent: Profile | None, applie
         return merit * (1.5 if salient else 1)
 
     asked = [parent] if parent is not None and parent in profiles else []
+    questions = np.full(len(profiles[0].filled) if profiles else 0, len(asked))  # on the way to each row
     for profile in sorted(profiles, key=merit, reverse=True):
         if profile in asked or merit(profile) < (0.6 if asked else 0.01):
             continue
-        alongside = [other for other in asked if (rows(other) & rows(profile)).any()]
-        if len(alongside) < MAX_QUESTIONS and not any(_settles(other, profile) for other in alongside):
+        room = questions[rows(profile)].max() < MAX_QUESTIONS
+        if room and not any(_settles(other, profile) for other in asked):
             asked.append(profile)
+            questions += rows(profile)
     return [profile.name for profile in asked]
 
 
@@ -105,4 +110,4 @@ def _settles(one: Profile, other: Profile) -> bool:
     """Whether the answer about `one` leaves nothing to ask about `other`, as a city does of its country."""
     rows = one.filled & other.filled
     pairs = len(set(zip(one.firsts[rows].tolist(), other.firsts[rows].tolist())))
-    return pairs == len(set(one.firsts[rows].tolist())) and rows.sum() >= 3 * pairs
+    return pairs == len(set(one.firsts[rows].tolist())) and rows.sum() >= 3 * pairs > 0

@@ -10,7 +10,7 @@ from typing import Any
 
 import orjson
 
-from dialog_manager.domain.cells import cell_text
+from dialog_manager.domain.cells import cell_text, read_number
 from dialog_manager.domain.text import read_text
 from dialog_manager.errors import DomainError, LimitError
 
@@ -20,6 +20,8 @@ JSON_FILES = (".json", ".jsonl", ".ndjson")
 
 _DELIMITERS = "\t;,|"
 _FIRST_ROWS = 100  # where the header and the delimiter are looked for
+_TOTALS = ("total", "totals", "grand total", "sum", "average")
+_TOTAL_STARTS = {word[:3] for word in _TOTALS}
 
 Row = Sequence[str]
 
@@ -43,7 +45,8 @@ def read_sheet(path: Path, name: str | None = None) -> Sheet:
         return _read_workbook(path, name)
     text = read_text(path)
     if "\0" in text:
-        raise DomainError(f"{path}: not a table; give CSV, TSV, xlsx, JSON, JSON lines or SQLite")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise DomainError(f"{path}, line {line}: a NUL byte, so this is not CSV, TSV, JSON, xlsx or SQLite")
     if path.suffix.lower() in JSON_FILES:
         return _read_json(path, text, name)
     return _read_delimited(path, text.encode())
@@ -110,10 +113,34 @@ def _under_header(path: Path, numbered: Iterator[tuple[int, Row]]) -> tuple[list
                         " put quotes around a cell that holds the delimiter"
                     )
                 row = [*row[:width], *[""] * (width - len(row))]
-            if row != headings and any(map(str.strip, row)):
+            if row != headings:
                 yield row
 
-    return _column_names(path, headings), rows()
+    return _column_names(path, headings), _without_footer(rows())
+
+
+def _without_footer(rows: Iterator[Row]) -> Iterator[Row]:
+    """Drops empty rows, and the totals and notes under the last row of data."""
+    held: list[Row] = []
+    gap = begun = False
+    for row in rows:
+        if not (first := next(filter(str.strip, row), "")):
+            gap = begun
+        elif (gap or first.lstrip()[:3].lower() in _TOTAL_STARTS) and _may_be_footer(row, gap):
+            held.append(row)
+        else:
+            if held:
+                yield from held
+                held.clear()
+            yield row
+            gap, begun = False, True
+
+
+def _may_be_footer(row: Row, after_gap: bool) -> bool:
+    first, *rest = (cell.strip() for cell in row if cell.strip())
+    if first.lower().rstrip(":") in _TOTALS:
+        return all(read_number(cell, ".") or read_number(cell, ",") for cell in rest)
+    return after_gap and not rest and len(row) > 2
 
 
 def _column_names(path: Path, headings: Row) -> list[str]:

@@ -14,7 +14,7 @@ from dialog_manager.domain.cells import (
     read_number,
     split,
     truth,
-    unit_key,
+    unit_words,
 )
 from dialog_manager.domain.ontology import Slot
 from dialog_manager.errors import DomainError
@@ -65,7 +65,7 @@ class Reader:
 
     def _number(self, text: str) -> str | None:
         number = read_number(text, self.decimal)
-        if number and (not number[1] or unit_key(number[1]) == unit_key(self.unit)):
+        if number and (not number[1] or set(unit_words(number[1])) <= set(unit_words(self.unit))):
             return number[0]
         if text.lower() == "free":
             return "0"

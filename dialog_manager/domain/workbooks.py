@@ -19,7 +19,10 @@ _FORMAT_ROWS = 200
 def read_worksheets(path: Path) -> dict[str, CalamineSheet]:
     try:
         with CalamineWorkbook.from_path(path) as book:
-            return {title: book.get_sheet_by_name(title) for title in book.sheet_names}
+            merges = path.suffix.lower() != ".ods"
+            return {
+                title: book.get_sheet_by_name(title, load_merged_cells=merges) for title in book.sheet_names
+            }
     except (CalamineError, OSError) as error:
         raise DomainError(f"{path}: cannot be read as a workbook: {error}") from error
 

@@ -1,0 +1,223 @@
+import csv
+import json
+import random
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.guess import Choices
+from dialog_manager.domain.headings import Heading, entity_in
+from dialog_manager.errors import DomainError
+from dialog_manager.files import DATA
+
+
+@pytest.fixture
+def table(tmp_path):
+    """A CSV file of 60 rows. A column is a list to draw from, or a function of the row so far."""
+
+    def table(name, columns):
+        draw = random.Random(0).choice
+        rows = []
+        for number in range(60):
+            row = {"#": number}
+            for heading, source in columns.items():
+                row[heading] = source(row) if callable(source) else draw(source)
+            rows.append(row)
+        with (tmp_path / name).open("w", newline="", encoding="utf-8") as file:
+            writer = csv.DictWriter(file, rows[0])
+            writer.writeheader()
+            writer.writerows(rows)
+        return tmp_path / name
+
+    return table
+
+
+def having(domain, **settings):
+    slots = domain.ontology.slots.items()
+    return {
+        name for name, slot in slots if all(getattr(slot, key) == value for key, value in settings.items())
+    }
+
+
+def test_town_infos_structure_is_found_from_its_table_alone(town, init):
+    guessed = init(DATA / "database/town_info.csv").ontology
+    assert (guessed.parent, guessed.entity) == ("type", "place")
+    for name, slot in town.ontology.slots.items():
+        found = guessed.slots[name]
+        assert (found.is_goal, found.kind, found.separator) == (slot.is_goal, slot.kind, slot.separator)
+        assert set(found.applies_to) == set(slot.applies_to)
+
+
+@pytest.mark.parametrize(
+    ("source", "published"),
+    [
+        ("tables/CamRestaurants-dbase.db", "tables/CamRestaurants-rules.json"),
+        ("tables/Laptops11-dbase.db", "tables/Laptops11-rules.json"),
+        ("dstc3/dbase.json", "dstc3/ontology_dstc3.json"),
+    ],
+)
+def test_guesses_agree_with_the_published_ontologies(source, published, corpora, init):
+    domain = init(corpora / source)
+    truth = json.loads((corpora / published).read_text())
+    assert set(domain.ontology.slots) == set(truth["requestable"])
+    assert set(domain.ontology.goal_slots) >= set(truth["informable"])
+    assert {"pricerange"} < having(domain, role="ask") <= set(truth["informable"])
+
+
+def test_multiwoz_hotels_keep_their_prices_and_drop_their_coordinates(corpora, init):
+    domain = init(corpora / "tables/hotel_db.json")
+    assert having(domain, role="detail") == {"address", "phone", "postcode", "price"}
+    assert having(domain, kind="boolean") == {"internet", "parking", "takesbookings"}
+    assert domain.venues.cell(0, "price") == ("double: 70", "family: 90", "single: 50")
+    assert not {"id", "location"} & set(domain.ontology.slots)
+
+
+def test_cars_are_named_by_make_and_model_and_searched_by_quantities(table, init):
+    domain = init(
+        table(
+            "used_cars_2024.csv",
+            {
+                "Stock No": lambda row: 1000 + row["#"],
+                "Make": ["Ford", "Škoda"],
+                "Model": lambda row: row["Make"][::-1].title() + "xyz"[row["#"] % 3],
+                "Fuel": ["petrol", "diesel", "electric"],
+                "Mileage": lambda row: f"{row['#'] * 1500:,} miles",
+                "Price": lambda row: f"£{4000 + row['#'] * 250:,}" if row["#"] else "POA",
+                "Power (kW)": range(50, 200),
+            },
+        )
+    )
+    slots = domain.ontology.slots
+    assert (domain.ontology.entity, domain.ontology.key) == ("car", "Stock No")
+    assert domain.venues.cell(0, "name")[0].split() == [
+        *domain.venues.cell(0, "make"),
+        *domain.venues.cell(0, "model"),
+    ]
+    assert having(domain, role="ask") == {"make", "fuel"}
+    assert having(domain, kind="number", role="search") == {"mileage", "price", "power"}
+    assert [slots[name].unit for name in ("mileage", "price", "power")] == ["miles", "£", "kW"]
+    assert domain.venues.cell(1, "price") == ("4250",)
+
+
+def test_staff_keep_their_contacts_and_not_their_secrets(table, init):
+    domain = init(
+        table(
+            "staff.csv",
+            {
+                "First name": ["Ana", "Ben", "Cleo", "Dev"],
+                "Surname": ["Lee", "Khan", "Rossi", "Berg"],
+                "Job title": ["analyst", "manager", "engineer"],
+                "Office": ["Leeds, UK", "York, UK", "Oslo, Norway"],
+                "Languages": ["English/French", "French", "French/Polish", "Polish/English"],
+                "Ext.": lambda row: 2000 + row["#"],
+                "Contact": lambda row: f"p{row['#']}@example.org",
+                "password_hash": ["x1", "y2"],
+                "manager_id": [1, 2],
+            },
+        )
+    )
+    assert domain.ontology.slots["name"].followed_by == ("Surname",)
+    assert having(domain, role="detail") == {"ext", "contact"}
+    assert having(domain, role="ask") == {"job_title", "office", "languages"}
+    assert having(domain, separator=None) == set(domain.ontology.slots) - {"languages"}
+    assert not {"password_hash", "manager_id"} & set(domain.ontology.slots)
+
+
+def test_cells_that_are_empty_by_chance_make_no_parent(table, init):
+    columns = {"name": lambda row: f"n{row['#']}", "type": list("abcdefgh"), "view": ["sea", "hill", "", ""]}
+    assert init(table("t.csv", columns)).ontology.parent is None
+
+
+def test_nested_objects_of_text_become_columns(write, init):
+    rows = [{"title": f"t{n}", "place": {"city": ["Rome", "Oslo"][n % 2], "zip": f"0{n}"}} for n in range(8)]
+    domain = init(write("t.json", json.dumps(rows)))
+    assert list(domain.ontology.slots) == ["name", "place_city", "place_zip"]
+    assert domain.values("place_city") == ("Rome", "Oslo")
+
+
+@pytest.mark.parametrize(
+    ("heading", "kind", "label", "unit"),
+    [
+        ("fueltype", "text", "fuel type", None),
+        ("hasGarden", "boolean", "garden", None),
+        ("Pets allowed?", "boolean", "pets allowed", None),
+        ("num_of_doors", "number", "doors", None),
+        ("height_in_cm", "number", "height", "cm"),
+        ("Rent (£ pcm)", "number", "rent", "£ pcm"),
+        ("Tel. no", "text", "phone number", None),
+        ("Kategorie", "text", "kategorie", None),
+    ],
+)
+def test_headings_become_labels(heading, kind, label, unit):
+    assert (Heading.of(heading).label(kind), Heading.of(heading).unit) == (label, unit)
+
+
+@pytest.mark.parametrize(
+    ("title", "entity"),
+    [("Flats to let", "flat"), ("my_wine_list (2)", "wine"), ("Companies", "company"), ("export", None)],
+)
+def test_a_files_name_says_what_a_row_is(title, entity):
+    assert entity_in(["Sheet1", title]) == entity
+
+
+SHOPS = "code,name,area,size,tags\nA,Oak,north,1,a+b\nB,Elm,south,2,b\nC,Ash,north,2,a\n"
+
+
+def run(*arguments):
+    command = [sys.executable, "-m", "dialog_manager", "domain", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def test_flags_override_each_guess(write, tmp_path):
+    flags = "--name code --ask size --text size --detail area --ignore name --separator tags=+ --entity shop"
+    result = run("init", write("t.csv", SHOPS), "--out", tmp_path / "d", *flags.split())
+    domain = Domain.load(tmp_path / "d")
+    assert domain.values("name") == ("A", "B", "C")
+    assert {name: (slot.role, slot.kind) for name, slot in domain.ontology.slots.items()} == {
+        "name": ("search", "text"),
+        "area": ("detail", "text"),
+        "size": ("ask", "text"),
+        "tags": ("search", "text"),
+    }
+    assert domain.values("tags") == ("a", "b")
+    assert "one shop" in result.stdout and "name (as you asked)" in result.stdout
+
+
+def test_a_mistake_is_one_line_and_status_2(write, tmp_path):
+    result = run("init", write("t.csv", SHOPS), "--out", tmp_path / "d", "--ask", "colour")
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert "no column 'colour'" in result.stderr
+
+
+def test_the_screen_shows_markup_and_control_codes_as_text(write, tmp_path):
+    result = run("init", write("t.csv", "name,area\n[red]a[/b],\x1b[2J:smile:\n"), "--out", tmp_path / "d")
+    assert "[red]a[/b]" in result.stdout and "\\x1b[2J:smile:" in result.stdout
+
+
+def test_only_an_unedited_ontology_is_replaced_unasked(write, init, tmp_path):
+    source = write("t.csv", SHOPS)
+    init(source)
+    assert init(source, Choices(entity="shop")).ontology.entity == "shop"
+    path = tmp_path / "domain/ontology.toml"
+    path.write_text(edited := path.read_text().replace('"shop"', '"store"'))
+    with pytest.raises(DomainError, match="--force"):
+        init(source)
+    assert path.read_text() == edited
+    assert init(source, force=True).ontology.entity != "store"
+
+
+@pytest.mark.parametrize("moved", ["folder", "both", "copy"])
+def test_a_moved_folder_keeps_working(moved, write, init, tmp_path):
+    source = write("t.csv", SHOPS)
+    init(source, copy=moved == "copy")
+    (tmp_path / "far").mkdir()
+    shutil.move(tmp_path / "domain", tmp_path / "far")
+    if moved == "both":
+        shutil.move(source, tmp_path / "far")
+    elif moved == "copy":
+        source.unlink()
+    domain = Domain.load(tmp_path / "far/domain")
+    assert (len(domain.venues), domain.folder) == (3, tmp_path / "far/domain")

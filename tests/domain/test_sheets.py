@@ -1,0 +1,188 @@
+import csv
+import io
+import json
+import sqlite3
+from contextlib import closing
+
+import openpyxl
+import pytest
+
+from dialog_manager.domain.guess import Choices
+from dialog_manager.errors import DomainError, LimitError
+
+ROWS = [
+    ["name", "area", "price", "parking", "drinks", "phone"],
+    ["Café Margaux", "centre", "12.5", "yes", "wine; beer", "01632960214"],
+    ["Bell, Book", "north", "1250.75", "no", "beer", "01632960378"],
+    ["Über’s", "centre", "8", "yes", "", "01632960135"],
+    ["The Oak", "north", "19.99", "no", "cider; beer", ""],
+    ["Sprout", "centre", "7", "no", "wine", "01632960137"],
+]
+EXPECTED = {
+    "name": [("Café Margaux",), ("Bell, Book",), ("Über’s",), ("The Oak",), ("Sprout",)],
+    "area": [("centre",), ("north",), ("centre",), ("north",), ("centre",)],
+    "price": [("12.5",), ("1250.75",), ("8",), ("19.99",), ("7",)],
+    "parking": [("yes",), ("no",), ("yes",), ("no",), ("no",)],
+    "drinks": [("wine", "beer"), ("beer",), (), ("cider", "beer"), ("wine",)],
+    "phone": [("01632960214",), ("01632960378",), ("01632960135",), (), ("01632960137",)],
+}
+RECORDS = [dict(zip(ROWS[0], row)) for row in ROWS[1:]]
+
+
+def delimited(rows=ROWS, delimiter=",", end="\n"):
+    text = io.StringIO()
+    csv.writer(text, delimiter=delimiter, lineterminator=end).writerows(rows)
+    return text.getvalue()
+
+
+def workbook(build):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    build(book)
+    book.save(file)
+    return file.getvalue()
+
+
+def excel(book):
+    book.active.append(["See the next sheet"])
+    sheet = book.create_sheet("Places")
+    sheet["B1"] = "Our places"
+    sheet.append([])
+    sheet.append([None, *ROWS[0]])
+    for name, area, price, parking, drinks, phone in ROWS[1:]:
+        sheet.append([None, name, area, float(price), parking, drinks, int(phone) if phone else None])
+        sheet.cell(sheet.max_row, 7).number_format = "00000000000"
+
+
+GERMAN = (
+    delimited(delimiter=";", end="\r\n")
+    .replace("1250.", "1.250,")
+    .replace("12.", "12,")
+    .replace("19.", "19,")
+)
+SAVED = {
+    "clean.csv": delimited(),
+    "tabs.tsv": delimited(delimiter="\t"),
+    "bom.csv": delimited(end="\r\n").encode("utf-8-sig"),
+    "unicode.txt": delimited(delimiter="\t", end="\r\n").encode("utf-16"),
+    "german.csv": GERMAN.encode("cp1252"),
+    "hint.csv": "sep=;\n" + GERMAN,
+    "title.csv": delimited(
+        [["Our places, 2024"], ["Saved by", "Jo"], [], *ROWS[:3], [""] * 6, *ROWS[3:], []]
+    ),
+    "footer.csv": delimited([*ROWS, ["Total", "", "1298.24"], [], ["Prices may change"]]),
+    "spaces.csv": delimited([[f" {cell}\xa0" for cell in row] for row in ROWS]),
+    "case.csv": delimited()
+    .replace("name,area", "Name,AREA")
+    .replace("x,centre", "x,Centre")
+    .replace(",no,", ",NO,"),
+    "missing.csv": delimited([[cell or "N/A" for cell in row] for row in ROWS]),
+    "short.csv": delimited().replace(",\n", "\n"),
+    "list.json": json.dumps(RECORDS),
+    "wrapped.json": json.dumps(
+        {"venues": [r | {"price": float(r["price"]), "drinks": r["drinks"].split(";")} for r in RECORDS]}
+    ),
+    "lines.jsonl": "\r\n\r\n".join(map(json.dumps, RECORDS)).encode("utf-8-sig"),
+    "excel.xlsx": workbook(excel),
+}
+
+
+@pytest.mark.parametrize("name", SAVED)
+def test_a_table_as_people_save_it_gives_the_same_domain(name, write, init, cells):
+    domain = init(write(name, SAVED[name]))
+    assert {slot: cells(domain, slot) for slot in domain.ontology.slots} == EXPECTED
+    assert [(slot.role, slot.kind) for slot in domain.ontology.slots.values()] == [
+        ("search", "text"),
+        ("ask", "text"),
+        ("search", "number"),
+        ("search", "boolean"),
+        ("ask", "text"),
+        ("detail", "text"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("t.csv", "", "empty"),
+        ("t.csv", "name,area\n", "no rows"),
+        ("t.csv", "name,area\na,b\nBell, Book,north\nc,d\ne,f\ng,h\n", "line 3: 3 cells under 2 headings"),
+        ("t.csv", 'name,area\na,b\n"Bell,north\nc,d\n', "line 3: a quote is not closed"),
+        ("t.csv", b"\x89PNG\r\n\x1a\n\0\0", "not CSV"),
+        ("t.csv", "name;price\na;1.250\nb;2.500\n", "'price': '1.250' may have a decimal mark"),
+        ("t.json", '[{"name": "a"},\n {"name": }]', "line 2, column 11"),
+        ("t.json", '[{"name": "a"}, 3]', "row 2: expected an object"),
+        ("t.json", '{"name": "a"}\n{"name": "b"}', "jsonl"),
+        ("t.json", "7", "list of objects"),
+        ("t.jsonl", '{"name": "a"}\n\n{"name"\n', "line 3"),
+        ("t.xlsx", "name,area\n", "workbook"),
+        ("t.xlsx", workbook(lambda book: None), "empty"),
+        ("t.db", "name,area\n" * 100, "not a database"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
+)
+def test_a_faulty_table_is_refused_with_its_place_and_cause(name, content, cause, write, init, tmp_path):
+    with pytest.raises(DomainError, match=cause) as error:
+        init(write(name, content))
+    assert name in str(error.value)
+    assert not (tmp_path / "domain").exists()
+
+
+def test_too_many_columns_are_refused(write, init):
+    with pytest.raises(LimitError, match="501 columns"):
+        init(write("t.csv", delimited([range(501), range(501)])))
+
+
+@pytest.mark.parametrize(("mark", "value"), [(",", "1250"), (".", "1.25")])
+def test_a_stated_decimal_mark_settles_a_doubt(mark, value, write, init):
+    domain = init(write("t.csv", "name;price\na;1.250\nb;2.500\n"), Choices(decimal=mark))
+    assert domain.venues.cell(0, "price") == (value,)
+
+
+def test_a_venue_called_total_is_kept(write, init):
+    assert init(write("t.csv", "name,area\nShell,north\nTotal,south\n")).values("name") == ("Shell", "Total")
+
+
+def test_a_workbook_reads_as_it_is_shown(write, init, cells):
+    def build(book):
+        sheet = book.active
+        sheet.append([])
+        sheet.append([None, "name", "area", "price", "discount"])
+        sheet.append([None, "a", "north", 5, 0.1])
+        sheet.append([None, "b", None, 7.5, 0.07])
+        sheet.merge_cells("C3:C4")
+        for row in (3, 4):
+            sheet.cell(row, 4).number_format = "[$£-809]#,##0.00"
+            sheet.cell(row, 5).number_format = "0%"
+
+    domain = init(write("t.xlsx", workbook(build)))
+    assert cells(domain, "area") == [("north",), ("north",)]
+    assert (domain.values("price"), domain.ontology.slots["price"].unit) == (("5", "7.5"), "£")
+    assert (domain.values("discount"), domain.ontology.slots["discount"].unit) == (("10", "7"), "%")
+
+
+AWKWARD = [
+    "it's",
+    'a "b"',
+    "x); DROP TABLE t; --",
+    "[bold]{name}",
+    "<b>50%</b>",
+    "%(x)s :y ?",
+    "a\\b\x7f",
+    "=1+1",
+]
+
+
+@pytest.mark.parametrize("source", ["csv", "sqlite"])
+def test_quotes_sql_markup_and_braces_stay_text(source, write, init, cells, tmp_path):
+    rows = [["name", *AWKWARD], *([text] * 9 for text in AWKWARD)]
+    path = write("t.csv", delimited(rows))
+    if source == "sqlite":
+        path = tmp_path / "what? 100% #1.db"
+        columns = ", ".join('"' + name.replace('"', '""') + '"' for name in rows[0])
+        with closing(sqlite3.connect(path)) as database, database:
+            database.execute(f'CREATE TABLE "a.b ""c" ({columns})')
+            database.executemany(f'INSERT INTO "a.b ""c" VALUES ({",".join("?" * 9)})', rows[1:])
+    domain = init(path, Choices(separators=dict.fromkeys(AWKWARD, "")))
+    assert [slot.column for slot in domain.ontology.slots.values()] == [None, *AWKWARD]
+    for slot in domain.ontology.slots:
+        assert cells(domain, slot) == [(text,) for text in AWKWARD]

@@ -1,0 +1,80 @@
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dialog_manager.acts import DONTCARE, NONE
+from dialog_manager.domain.cells import read_number
+from dialog_manager.domain.ontology import Slot, fold
+from dialog_manager.domain.venues import Column
+
+
+def read(texts, **slot):
+    column = Column.of(Slot(**slot), texts)
+    return [column.cell(row) for row in range(len(texts))]
+
+
+@pytest.mark.parametrize(
+    ("texts", "numbers"),
+    [
+        (["4", "4.0", 4.0, "+4", "04", "4.", "4e0"], ["4"] * 7),
+        (
+            ["£1,200", "£ 950.50", "-£5", "£250k", "7 GBP", "Free"],
+            ["1200", "950.5", "-5", "250000", "7", "0"],
+        ),
+        (["1.200 €", "12,5 €", "1 000 000 €"], ["1200", "12.5", "1000000"]),
+        (["1 star", "4 Stars", "-0", ".5", 0.1 + 0.2], ["1", "4", "0", "0.5", "0.3"]),
+        (["500 gb", "250 gb", "1 tb", "ask us", "3-4", "inf"], ["500", "250", None, None, None, None]),
+    ],
+)
+def test_numbers_become_canonical_decimals_or_stay_empty(texts, numbers):
+    assert read(texts, kind="number") == [(number,) if number else () for number in numbers]
+
+
+@settings(derandomize=True)
+@given(st.decimals(-(10**12), 10**12, places=2))
+def test_a_number_reads_back_in_either_convention(number):
+    english = f"{number:,}"
+    assert Decimal(read_number(english, ".")[0]) == number
+    assert read_number(english.translate(str.maketrans(",.", ".,")), ",") == read_number(english, ".")
+
+
+@settings(derandomize=True)
+@given(st.lists(st.text('0123456789.,-e£k ;@["]n/a', max_size=8), max_size=6))
+def test_any_cells_give_values_that_fit_their_kind(texts):
+    for value in Column.of(Slot(kind="number", separator=";"), texts).values:
+        assert read_number(value) == (value, "")
+        float(value)
+    assert len(Column.of(Slot(kind="boolean"), texts).values) == 2
+
+
+def test_yes_and_no_take_the_ontologys_spelling():
+    assert read(["Y", False, "TRUE", "none", "", "maybe"], kind="boolean", values=("0", "1")) == [
+        ("1",), ("0",), ("1",), ("0",), (), (),
+    ]  # fmt: skip
+
+
+def test_a_blank_means_no_only_among_ticks():
+    assert read(["x", "", "n/a"], kind="boolean") == [("yes",), ("no",), ()]
+    assert read(["yes", ""], kind="boolean") == [("yes",), ()]
+
+
+def test_a_value_takes_the_ontologys_spelling_or_the_commonest():
+    assert read(["CAFE", "café", " café", "NORTH"], values=("North",)) == [("café",)] * 3 + [("North",)]
+
+
+def test_na_is_a_value_among_codes():
+    assert read(["NA", "EU"]) == [("NA",), ("EU",)]
+    assert read(["NA", "north"]) == [(), ("north",)]
+
+
+def test_no_value_can_be_taken_for_a_word_of_the_notation(write, init, cells):
+    domain = init(write("t.csv", "name,music,twitter\nNone,none,@a\n@Home,jazz,@b\ndontcare,jazz,@c\n"))
+    assert cells(domain, "music") == [(), ("jazz",), ("jazz",)]
+    assert cells(domain, "twitter") == [("@a",), ("@b",), ("@c",)]
+    for venue, name in enumerate(domain.values("name")):
+        assert fold(name) not in (NONE, DONTCARE) and not name.startswith("@")
+        assert domain.position("name", name) == domain.venue(domain.venues.keys[venue]) == venue
+    assert len(domain.venues) == 3
+    assert domain.position("name", NONE) is None
