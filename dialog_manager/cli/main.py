@@ -1,12 +1,15 @@
 """The `dialog-manager` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import logging
 import os
 import sys
 
 import typer
 
 from dialog_manager.cli import domain
-from dialog_manager.cli.output import MISTAKE, complain
+from dialog_manager.cli.output import INTERRUPTED, MISTAKE, Notices, complain
+from dialog_manager.cli.pipe import pipe
+from dialog_manager.cli.replay import replay
 from dialog_manager.cli.score import score
 from dialog_manager.errors import DialogManagerError
 
@@ -19,15 +22,22 @@ def _about() -> None:
     """A statistical dialogue manager: it keeps a probability for everything the caller may have meant."""
 
 
+app.command()(pipe)
+app.command()(replay)
 app.command()(score)
 
 
 def main() -> None:
+    package = logging.getLogger("dialog_manager")
+    package.handlers, package.propagate = [Notices()], False
+    package.setLevel(logging.INFO)
     try:
         app(prog_name="dialog-manager")
     except DialogManagerError as error:
         complain(str(error))
         sys.exit(MISTAKE)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
     except BrokenPipeError:
         # The reader has gone, as with `| head`. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

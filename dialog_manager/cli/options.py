@@ -22,3 +22,7 @@ Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Logs = Annotated[
     list[Path], Argument(help="Turn logs, DSTC call folders or folders of them, or DSTC .flist files.")
 ]
+UnusedSeed = Annotated[
+    int, Option(min=0, help="Changes nothing here: the policy takes its best action, so no draw is made.")
+]
+Log = Annotated[Path | None, Option(help="Add each turn to this turn log. What it holds is kept.")]

@@ -1,19 +1,19 @@
 """One caller's dialogue. Its turn log is all its state: the belief is a cache, made by tracking the log."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
-from dialog_manager.acts import Act, Acts, NBest, Scale
+from dialog_manager.acts import Scale
 from dialog_manager.belief.report import BeliefReport
-from dialog_manager.engine import conversation
+from dialog_manager.engine import exchange
 from dialog_manager.engine.plugins import Source
 from dialog_manager.engine.reply import Reply
 from dialog_manager.engine.setup import Setup
-from dialog_manager.engine.state import DialogueState, restarts
+from dialog_manager.engine.state import DialogueState
 from dialog_manager.errors import DialogManagerError, LimitError, TurnConflictError
 from dialog_manager.language.message import Message
 from dialog_manager.logs.dialogue import GREETING
+from dialog_manager.logs.log_file import logged_turns
 from dialog_manager.logs.protocol import Request, parse_request
 from dialog_manager.logs.turn_log import Turn
 
@@ -42,6 +42,10 @@ class Session:
     def turns(self) -> tuple[Turn, ...]:
         """The log of the current dialogue, without the greeting."""
         return tuple(self._turns)
+
+    @property
+    def last_turn(self) -> Turn | None:
+        return self._turns[-1] if self._turns else None
 
     @property
     def ended(self) -> bool:
@@ -129,16 +133,8 @@ class Session:
 
     def _take(self, request: Request) -> Reply:
         state, setup = self._state, self._setup
-        state.settle(request.system)
-        heard, from_asr = self._understood(request, state.prompt)
-        restart = conversation.wants_restart(heard)
-        state.listen(heard, from_asr, request.system, restart=restart)
-        decision = None
-        if (message := conversation.aside(state, heard)) is None:
-            decision = state.decide(self._policy)
-            message = conversation.message_for(state, decision)
-            if restart:
-                message = replace(message, acts=(Act("restart"), *message.acts))
+        heard = exchange.take(state, setup.language, request)
+        message, decision = exchange.respond(state, self._policy, heard)
         venue = decision.venue if decision else None
         text = setup.language.generation.say(message)
         turn = Turn(
@@ -163,15 +159,6 @@ class Session:
         self._turns.append(turn)
         return reply
 
-    def _understood(self, request: Request, prompt: Acts) -> tuple[NBest, NBest | None]:
-        """The list to track, and a second from the recogniser's texts where the request has both."""
-        if request.text is not None:
-            return self._setup.language.understanding.text(request.text, prompt), None
-        from_asr = (
-            None if request.asr is None else self._setup.language.understanding.asr(request.asr, prompt)
-        )
-        return (from_asr or (), None) if request.acts is None else (request.acts, from_asr)
-
     def _rebuild(self) -> None:
         self._policy = self._setup.policy.make(self._setup.domain)
         self._state = self._tracked(self._turns)
@@ -180,13 +167,9 @@ class Session:
         """Past replies are never decided again."""
         domain = self._setup.domain
         state = DialogueState(domain, self._setup.tracker.make(domain))
-        for turn in turns:
-            from_asr = None
-            if turn.acts is not None and turn.asr is not None:
-                state.settle(turn.system)
-                from_asr = self._setup.language.understanding.asr(turn.asr, state.prompt)
-            state.listen(turn.heard or (), from_asr, turn.system, restart=restarts(turn.act))
-            state.said(turn.act or (), None if turn.venue is None else domain.venue(turn.venue))
+        for turn in logged_turns(turns):
+            exchange.take_again(state, self._setup.language, turn)
+            exchange.say_again(state, turn)
         return state
 
 

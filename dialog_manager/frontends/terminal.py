@@ -1,6 +1,7 @@
 """Text on its way to a terminal."""
 
 import re
+import sys
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -8,3 +9,15 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 def printable(text: str) -> str:
     """The text with control characters spelt out, so that a log or a table cannot drive the terminal."""
     return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def one_line(text: str) -> str:
+    """As `printable`, where a line break would pass for the program's own output."""
+    return printable(text).replace("\n", "\\n").replace("\t", " ")
+
+
+def bar(probability: float, width: int) -> str:
+    """Its filled part differs in shape, so it needs no colour."""
+    full, empty = "█·" if (sys.stdout.encoding or "").lower().startswith("utf") else "#."
+    filled = round(probability * width)
+    return full * filled + empty * (width - filled)

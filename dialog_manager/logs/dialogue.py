@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from dialog_manager.acts import Act, Acts, NBest, Scale, ranked
 from dialog_manager.errors import LogError
@@ -42,6 +43,10 @@ class LoggedTurn:
     prompt_text: str | None = None
     prompt_stated: bool = False
     """Whether the log gives the prompt with the turn, as opposed to it being the reply before."""
+    venue: str | None = None
+    """The key of the venue that the reply offered, which tells apart venues of one name."""
+    asr_use: Literal["alone", "beside"] | None = None
+    """How the logging manager tracked the ASR list: as the source of `heard`, or beside it."""
 
     @property
     def asr(self) -> tuple[tuple[str, float], ...] | None:

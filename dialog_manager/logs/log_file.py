@@ -1,11 +1,11 @@
 """The dialogues in a file of JSON lines: records, bare requests, captured replies, or a mix."""
 
 from array import array
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, Literal, NamedTuple
 from zlib import crc32
 
 from dialog_manager.errors import DialogManagerError, LogError
@@ -75,7 +75,7 @@ def _index(file: BinaryIO, path: Path) -> tuple[list["array[int]"], int, list[st
     dialogues: list[array[int]] = []
     current: dict[str, tuple[int, _Position]] = {}
     spoken, faults = set(), []
-    for number, offset, line in _lines(file):
+    for number, offset, line in numbered_lines(file, MAX_RECORD_BYTES):
         if number == 1 and b"\0" in line:
             raise LogError(f"{path}: not UTF-8 text; a turn log is JSON lines, saved as UTF-8")
         try:
@@ -106,16 +106,16 @@ def _index(file: BinaryIO, path: Path) -> tuple[list["array[int]"], int, list[st
     return dialogues, len(spoken), faults
 
 
-def _lines(file: BinaryIO) -> Iterator[tuple[int, int, bytes]]:
+def numbered_lines(file: BinaryIO, limit: int) -> Iterator[tuple[int, int, bytes]]:
     """Number, offset and text of each line that is not blank. One past the limit is cut short."""
     number = offset = 0
-    while line := file.readline(MAX_RECORD_BYTES + 1):
+    while line := file.readline(limit + 1):
         number += 1
         if line.removeprefix(b"\xef\xbb\xbf").strip():
             yield number, offset, line
         offset += len(line)
-        while len(line) > MAX_RECORD_BYTES and not line.endswith(b"\n"):
-            line = file.readline(MAX_RECORD_BYTES + 1)
+        while len(line) > limit and not line.endswith(b"\n"):
+            line = file.readline(limit + 1)
             offset += len(line)
 
 
@@ -146,7 +146,7 @@ def _is_retry(turn: Turn, earlier: Turn) -> bool:
     return turn.heard == earlier.heard
 
 
-def logged_turns(turns: list[Turn]) -> Iterator[LoggedTurn]:
+def logged_turns(turns: Iterable[Turn]) -> Iterator[LoggedTurn]:
     """The user's turns among one dialogue's records, each with the prompt that it answered."""
     before = Turn("", 0)
     for turn in turns:
@@ -164,5 +164,13 @@ def logged_turns(turns: list[Turn]) -> Iterator[LoggedTurn]:
                 label=turn.label,
                 prompt_text=before.reply if follows and turn.system is None else None,
                 prompt_stated=turn.system is not None,
+                venue=turn.venue,
+                asr_use=_asr_use(turn),
             )
         before = turn
+
+
+def _asr_use(turn: Turn) -> Literal["alone", "beside"] | None:
+    if turn.asr is None or turn.heard is None:
+        return None
+    return "alone" if turn.acts is None else "beside"

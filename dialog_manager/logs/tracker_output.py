@@ -3,7 +3,7 @@
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -113,6 +113,13 @@ def _read_joint(entry: Any) -> tuple[dict[str, str], float]:
     if not all(type(value) is str for value in goal.values()):
         raise LogError("goal-labels-joint: 'slots' must give one string for each slot")
     return goal, score
+
+
+def check_replaceable(path: Path) -> None:
+    """Earlier tracker output may be written over. A log, an ontology or a table may not."""
+    with suppress(OSError):  # writing will report it
+        if path.is_file() and path.stat().st_size and not is_tracker_output(path):
+            raise LogError(f"{path} exists and is not tracker output; give another file, or remove it")
 
 
 def is_tracker_output(path: Path) -> bool:

@@ -1,0 +1,146 @@
+"""Logged dialogues through a tracker and a policy again."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import product
+from math import prod
+from typing import Any
+
+from dialog_manager.acts import Acts, NBest, format_acts
+from dialog_manager.belief.report import NEGLIGIBLE, BeliefReport, value_names
+from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.index import NOTHING
+from dialog_manager.engine import exchange
+from dialog_manager.engine.plugins import Source
+from dialog_manager.engine.setup import Language, Setup
+from dialog_manager.engine.state import DialogueState
+from dialog_manager.errors import LimitError, LogError
+from dialog_manager.logs.dialogue import Dialogue, LoggedTurn
+from dialog_manager.logs.tracker_output import DialogueOutput, Joint, TurnOutput
+from dialog_manager.logs.turn_log import nbest_json
+
+ASIDE = "(not asked)"
+
+
+@dataclass(frozen=True, slots=True)
+class ReplayedTurn:
+    logged: LoggedTurn
+    heard: NBest
+    """The list that was tracked: the logged one, or what was understood from the logged text."""
+    belief: BeliefReport
+    """Whole: no value is left out for being unlikely."""
+    joint: Joint | None
+    acts: Acts
+    """What the manager would reply."""
+    action: str | None
+    """The policy's summary action. None for a turn that no policy is asked about."""
+
+    @property
+    def output(self) -> TurnOutput:
+        return TurnOutput(self.belief.goal, self.belief.method, self.belief.requested, self.joint)
+
+    def to_dict(self) -> dict[str, Any]:
+        logged, belief = self.logged, self.belief
+        goal = {slot: kept for slot, values in belief.goal.items() if (kept := _notable(values))}
+        return {
+            "turn": logged.number,
+            "system": None if logged.prompt is None else format_acts(logged.prompt),
+            "heard": nbest_json(self.heard),
+            "belief": {
+                "goal": goal,
+                "method": _notable(belief.method),
+                "requested": _notable(belief.requested),
+            },
+            "logged": None if logged.reply is None else format_acts(logged.reply),
+            "act": format_acts(self.acts),
+            "action": self.action,
+        }
+
+
+def replay(setup: Setup, dialogue: Dialogue, *, asr: bool = False) -> list[ReplayedTurn]:
+    """The dialogue follows the logged replies. Where a turn log has none, it follows ours, as `pipe` did.
+
+    `asr` gives the tracker a second list, understood from the ASR list, where a turn has both.
+    """
+    domain = setup.domain
+    state, policy = DialogueState(domain, setup.tracker.make(domain)), setup.policy.make(domain)
+    turns = []
+    for turn in dialogue.turns:
+        # A call lacks its last reply, but what the user said there restarted nothing.
+        settled = replace(turn, reply=()) if dialogue.is_call and turn.reply is None else turn
+        try:
+            heard = exchange.take_again(state, setup.language, settled, asr)
+        except LimitError as error:
+            place = f"{dialogue.place}: dialogue {dialogue.id}, turn {turn.number}"
+            raise LogError(f"{place}: {error}") from error
+        message, decision = exchange.respond(state, policy, heard)
+        action = decision.action if decision else None
+        turns.append(ReplayedTurn(turn, heard, state.belief(0.0), _joint(state), message.acts, action))
+        if dialogue.is_call:
+            continue  # each turn states its own prompt
+        if turn.reply is not None:
+            exchange.say_again(state, turn)
+        elif any(act.type == "bye" for act in message.acts):
+            state.clear()
+        else:
+            state.said(message.acts, decision.venue if decision else None)
+    return turns
+
+
+def tracker_outputs(
+    domain: Domain, tracker: Source | None, dialogues: Iterable[Dialogue], *, asr: bool = False
+) -> Iterator[DialogueOutput]:
+    """What `replay --out` writes, ready for scoring. `tracker` may be a function from the domain to one."""
+    setup = Setup.of(Language(domain), None if tracker is None else "handcrafted", tracker)
+    for dialogue in dialogues:
+        yield DialogueOutput(dialogue.id, [turn.output for turn in replay(setup, dialogue, asr=asr)])
+
+
+@dataclass
+class Tally:
+    """A corpus in a few counts."""
+
+    dialogues: int = 0
+    turns: int = 0
+    compared: int = 0
+    """Turns whose reply is in the log."""
+    same_type: int = 0
+    same_act: int = 0
+    actions: Counter[str] = field(default_factory=Counter)
+
+    def add(self, turns: Iterable[ReplayedTurn]) -> None:
+        self.dialogues += 1
+        for turn in turns:
+            self.turns += 1
+            self.actions[turn.action or ASIDE] += 1
+            if (logged := turn.logged.reply) is not None:
+                self.compared += 1
+                if {act.type for act in logged} == {act.type for act in turn.acts}:
+                    self.same_type += 1
+                    self.same_act += _items(logged) == _items(turn.acts)
+
+
+def _items(acts: Acts) -> set[object]:
+    return {(act.type, item) for act in acts for item in act.items}
+
+
+def _notable(distribution: Any) -> dict[str, float]:
+    return {name: p for name, p in distribution.items() if p > NEGLIGIBLE}
+
+
+def _joint(state: DialogueState) -> Joint | None:
+    """The tracker's own joint hypotheses by name. An "either" shares its probability, as in a marginal."""
+    if (joint := getattr(state.tracker, "joint", None)) is None:
+        return None
+    codec = state.codec
+    named: dict[tuple[tuple[str, str], ...], float] = {}
+    for values, p in joint(codec.index, state.situation.belief):
+        choices = [
+            [(codec.slots[slot], name) for name in value_names(codec, slot, int(value))]
+            for slot, value in enumerate(values)
+            if value != NOTHING
+        ]
+        for goal in product(*choices):
+            named[goal] = named.get(goal, 0.0) + float(p) / prod(map(len, choices))
+    return [(dict(goal), p) for goal, p in named.items()]

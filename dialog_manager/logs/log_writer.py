@@ -1,0 +1,55 @@
+"""Adding to a turn log."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Self
+
+from dialog_manager.errors import LogError
+from dialog_manager.logs.dialogue import GREETING
+from dialog_manager.logs.turn_log import Turn
+
+
+class LogWriter:
+    """Only ever appends, each call in one write, so that a crash or a second writer loses nothing."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            self._opening = _opening(path)
+            self._file = path.open("ab", buffering=0)
+        except OSError as error:
+            raise LogError(f"cannot write {path}: {error.strerror}") from error
+
+    def write(self, turns: Iterable[Turn]) -> None:
+        """A first turn gets its greeting, which parts it from an earlier dialogue under the same id."""
+        lines = []
+        for turn in turns:
+            if turn.turn == 1:
+                lines.append(Turn(turn.session, 0, act=GREETING).to_json())
+            lines.append(turn.to_json())
+        data = self._opening + b"".join(line + b"\n" for line in lines)
+        try:
+            while data:
+                data = data[self._file.write(data) :]
+        except OSError as error:
+            self._opening = b"\n"  # half a line may have been written
+            raise LogError(f"cannot write {self.path}: {error.strerror}") from error
+        self._opening = b""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
+
+
+def _opening(path: Path) -> bytes:
+    """The line break that an existing log lacks at its end. Any other kind of file is refused."""
+    if not path.is_file() or path.stat().st_size == 0:
+        return b""
+    with path.open("rb") as file:
+        first = file.read(65536).removeprefix(b"\xef\xbb\xbf").lstrip().partition(b"\n")[0]
+        if first and not (first.startswith(b"{") and b'"session"' in first):
+            raise LogError(f"{path} exists and is not a turn log; give another file")
+        file.seek(-1, 2)
+        return b"" if file.read(1) == b"\n" else b"\n"
