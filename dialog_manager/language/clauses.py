@@ -1,0 +1,117 @@
+"""How far a cue reaches: which mentions are wished for, asked about or negated."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from dialog_manager.language.mentions import Mention
+
+STOPS = frozenset(".?")
+_MODES = frozenset({"wish", "about", "ask", "check", "suppose"})
+_ENDS_NEGATION = (
+    STOPS | _MODES | {",", "but", "correction", "change", "dontcare", "no_objection", "otherwise"}
+)
+_AUXILIARIES = frozenset({"is", "are", "does", "do", "has"})
+_NEGATION_REACH = 6
+
+
+class Sentence:
+    def __init__(self, mentions: Sequence[Mention]) -> None:
+        self.mentions = mentions
+
+    def walk(self, at: int, step: int, over: Collection[str] = ("word",), reach: int = 6) -> Iterator[int]:
+        """The places after or before `at`, but for mentions of the kinds to pass over."""
+        end = min(len(self.mentions), at + reach + 1) if step > 0 else max(-1, at - reach - 1)
+        return (place for place in range(at + step, end, step) if self.mentions[place].kind not in over)
+
+    def beside(self, at: int, step: int, over: Collection[str] = ("word",), reach: int = 6) -> Mention:
+        """The nearest mention on one side. Past the edge of the text it is a full stop."""
+        place = next(self.walk(at, step, over, reach), None)
+        return Mention(".", (".",)) if place is None else self.mentions[place]
+
+    def touching(self, at: int, step: int) -> Mention:
+        return self.beside(at, step, (), 1)
+
+    def clause(self, at: int, step: int) -> Iterator[Mention]:
+        """The mentions on one side, up to the punctuation or "but" that ends the clause."""
+        for place in self.walk(at, step, (), 12):
+            if self.mentions[place].kind in (",", ".", "?", "but"):
+                return
+            yield self.mentions[place]
+
+    def mark_modes(self) -> None:
+        mode = ""
+        for at, mention in enumerate(self.mentions):
+            if mention.kind in STOPS or (mode == "suppose" and mention.kind == ","):
+                mode = ""
+            elif mention.kind == "check" and mode == "ask" and self._follows_question_word(at):
+                pass  # "what area is it in"
+            elif mention.kind == "wish" and mode == "suppose" and mention.words[0] not in ("i", "we"):
+                pass
+            elif mention.kind in _MODES:
+                mode = mention.kind
+            elif mention.kind in ("change", "otherwise", "reqalts", "dontcare"):
+                mode = "wish"
+            elif (
+                mention.kind == "word"
+                and mention.text in _AUXILIARIES
+                and not mode
+                and self._opens_question(at)
+            ):
+                mode = "check"
+            mention.mode = mode
+
+    def _follows_question_word(self, at: int) -> bool:
+        return any(mention.text in ("what", "which") for mention in self.clause(at, -1))
+
+    def _opens_question(self, at: int) -> bool:
+        """ "Is the Golden Wok cheap", "does Sakura have a garden", "are children allowed"."""
+        opening = self.touching(at, -1).kind in (".", "?", ",", "and", "ack", "but", "thankyou", "hello")
+        return opening and self.beside(at, 1, reach=2).kind in ("value", "slot")
+
+    def mark_negation(self, type_slot: str | None) -> None:
+        """A negation takes the next value, and those listed with it."""
+        for at, mention in enumerate(self.mentions):
+            if mention.kind == "not":
+                self._negate_from(at, type_slot)
+            elif mention.kind == "not_after":
+                self.beside(at, -1, ("word", "slot")).negated = True
+
+    def _negate_from(self, at: int, type_slot: str | None) -> None:
+        for place in self.walk(at, 1, reach=_NEGATION_REACH):
+            target = self.mentions[place]
+            if target.kind in _ENDS_NEGATION:
+                return
+            if target.kind in ("value", "feature", "number", "other"):
+                # "not a bar in the north" is about the north
+                following = self.beside(place, 1, ("word", "with"), 4)
+                if (
+                    _slot(target) == type_slot
+                    and following.kind in ("value", "feature")
+                    and _slot(following) != type_slot
+                ):
+                    continue
+                target.negated = True
+                if target.kind != "other":
+                    return self._negate_list(place)
+
+    def _negate_list(self, at: int) -> None:
+        slot, joint, listed = _slot(self.mentions[at]), "", []
+        for place in self.walk(at, 1, reach=20):
+            mention = self.mentions[place]
+            if mention.kind in ("or", "and", ","):
+                joint = mention.kind
+            elif mention.kind in ("value", "feature", "number") and (
+                joint == "or" or (joint and _slot(mention) == slot)
+            ):
+                if mention.kind == "feature" and joint != "or":
+                    return
+                listed.append(mention)
+                if joint != ",":  # "not Thai, Indian" corrects; "not Thai, Indian or Greek" lists
+                    for item in listed:
+                        item.negated = True
+                joint = ""
+            elif mention.kind != "slot":
+                return
+
+
+def _slot(mention: Mention) -> str:
+    return mention.senses[0].slot if mention.senses else ""

@@ -1,0 +1,243 @@
+"""The system's acts as English sentences."""
+
+from collections.abc import Iterator, Sequence
+
+from dialog_manager.acts import DONTCARE, NAME, NONE, THIS, Act, Item
+from dialog_manager.domain.domain import Domain
+from dialog_manager.errors import DomainError
+from dialog_manager.language.descriptions import Describer, by_slot
+from dialog_manager.language.grammar import capitalised, is_plural, listed, with_article
+from dialog_manager.language.message import Message, Relaxation
+from dialog_manager.language.wording import fill, reply_templates, wording_faults
+
+_MAX_LISTED = 4
+_QUESTIONS = ("request", "confirm", "select", "confreq")
+
+
+class Generation:
+    def __init__(self, domain: Domain) -> None:
+        if faults := wording_faults(domain):
+            raise DomainError("; ".join(faults[:3]))
+        self._templates = reply_templates(domain)
+        self._describer = describer = Describer(domain)
+        types = domain.values(describer.type_slot) if describer.type_slot else ()
+        slots = [words for name, words in describer.slots.items() if name not in (NAME, describer.type_slot)]
+        searchable = [
+            words.label for words in slots if words.profile.slot.is_goal and words.profile.kind != "near"
+        ]
+        details = [words.label for words in slots if not words.profile.slot.is_goal and words.label != "id"]
+        self._fields = {
+            "entity": describer.entity,
+            "wanted": with_article(
+                listed(types, "or") if 0 < len(types) <= _MAX_LISTED else describer.entity
+            ),
+            "searchable": listed(searchable[:3] or ["name"], "or"),
+            "details": listed(details[:2] or searchable[:2] or ["name"], "or"),
+        }
+
+    def say(self, message: Message) -> str:
+        sentences = []
+        if message.understood and message.acts and message.acts[0].type == "request":
+            sentences.append(self._acknowledgement(message))
+        acts = _merged(message.acts)
+        for act in acts:
+            sentences += self._sentences(act, message)
+        pending = Message(message.pending, attempt=message.attempt)
+        for act in _merged(message.pending):
+            sentences += [self._reply("invite")] if act.type == "hello" else self._sentences(act, pending)
+        if (
+            not message.pending
+            and len(acts) == 1
+            and acts[0].type in ("repeat", "restart")
+            and not message.attempt
+        ):
+            sentences.append(self._reply("rephrase" if acts[0].type == "repeat" else "invite"))
+        return " ".join(map(capitalised, sentences or [self._reply("reqmore", message.attempt)]))
+
+    def _reply(self, key: str, attempt: int = 0, **fields: object) -> str:
+        return fill(self._templates[key], {**self._fields, **fields}, attempt)
+
+    def _acknowledgement(self, message: Message) -> str:
+        if all(item.value == DONTCARE for item in message.understood):
+            return self._reply("noted", message.attempt)
+        return self._reply(
+            "acknowledge", message.attempt, description=self._describer.one(message.understood)
+        )
+
+    def _sentences(self, act: Act, message: Message) -> Iterator[str]:
+        if act.type in _QUESTIONS and act.items:
+            yield from self._questions(act, message)
+        elif act.type == "inform" and act.items:
+            yield from self._inform(act.items, message)
+        elif act.type == "options":
+            yield from self._options(act.items, message)
+        elif act.type == "count":
+            yield self._reply("count", description=self._describer.several(message.total, act.items))
+        elif act.type == "unknown" and act.items:
+            yield from self._unknown(act.items[0], message)
+        elif act.type in ("hello", "bye", "reqmore", "restart", "help", "unsupported", "ack", "thankyou"):
+            yield self._reply(act.type, message.attempt)
+        elif act.type in ("repeat", "null", "silence", "unknown"):
+            yield self._reply("repeat", message.attempt)
+
+    def _questions(self, act: Act, message: Message) -> Iterator[str]:
+        describer, attempt = self._describer, message.attempt
+        stated = [item for item in act.items if item.value is not None]
+        open_slots = [item.slot for item in act.items if item.value is None]
+        wanted = [item for item in stated if item.value != DONTCARE]
+        if open_slots:
+            if wanted:
+                yield self._reply("acknowledge", attempt, description=describer.one(wanted))
+            yield from (describer.words(slot).say("request", attempt) for slot in open_slots)
+            yield from self._examples(open_slots[-1], message.examples)
+        elif act.type == "select" and len(stated) > 1:
+            yield self._reply(
+                "select", attempt, choices=listed([self._choice(item) for item in stated], "or")
+            )
+        elif len(wanted) == 1 and wanted[0].slot == NAME and wanted[0].op == "=":
+            yield self._reply("confirm", attempt, description=wanted[0].value)
+        elif wanted:
+            yield self._reply("confirm", attempt, description=describer.one(wanted))
+        else:
+            labels = [describer.words(item.slot).label for item in stated]
+            key = "confirm_any_plural" if len(labels) > 1 or is_plural(labels[0]) else "confirm_any"
+            yield self._reply(key, attempt, label=listed(labels))
+
+    def _choice(self, item: Item) -> str:
+        words = self._describer.words(item.slot)
+        if item.value == DONTCARE:
+            return "either" if words.profile.is_yes_no else f"any {words.label}"
+        if item.op == "=" and item.slot == NAME:
+            return item.value or ""
+        return self._describer.one([item])
+
+    def _examples(self, slot: str, examples: Sequence[str]) -> Iterator[str]:
+        if examples:
+            shown = [self._describer.words(slot).value(example) for example in examples]
+            yield self._reply("examples", examples=listed(shown, "or"))
+
+    def _options(self, items: Sequence[Item], message: Message) -> Iterator[str]:
+        groups = by_slot(item for item in items if item.value is not None)
+        if not groups:
+            yield self._reply("options_none")
+        for slot, group in groups.items():
+            words = self._describer.words(slot)
+            shown = [words.value(item.value or "") for item in group]
+            more = len(groups) == 1 and message.total > len(shown)
+            key = ("names" if slot == NAME else "options") + (
+                "_some" if more else "_one" if len(shown) == 1 else ""
+            )
+            choices = listed(shown, "and" if more else "or")
+            yield self._reply(
+                key, message.attempt, label=words.label, choices=choices, total=f"{message.total:,}"
+            )
+
+    def _unknown(self, item: Item, message: Message) -> Iterator[str]:
+        words = self._describer.words(item.slot)
+        if item.slot == THIS or words.profile.is_yes_no:
+            yield self._reply("unknown_word", message.attempt, value=item.value or words.label)
+        elif words.profile.is_number or words.profile.kind == "near":
+            yield self._reply("no_match", message.attempt, description=self._describer.describe([item]))
+        else:
+            label = self._describer.entity if item.slot == NAME else words.label
+            yield self._reply("unknown", message.attempt, label=label, value=item.value or words.label)
+        yield from self._examples(item.slot, message.examples)
+
+    def _inform(self, items: Sequence[Item], message: Message) -> Iterator[str]:
+        name = next((item.value for item in items if item.slot == NAME and item.op == "="), None)
+        facts = [item for item in items if item.slot != NAME and item.value is not None]
+        if name == NONE:
+            yield from self._no_match(
+                facts, any(item.slot == NAME and item.op == "!=" for item in items), message
+            )
+            return
+        describer = self._describer
+        facts = [item for item in facts if item.value != DONTCARE]
+        checked = [item.slot for item in message.checked]
+        asked = [*message.asked, *checked]
+        asked += [
+            i.slot for i in facts if i.value == NONE or not describer.words(i.slot).profile.slot.is_goal
+        ]
+        reasons = [item for item in facts if item.slot not in asked]
+        answers = {slot: group for slot, group in by_slot(facts).items() if slot in asked}
+        subject = name or f"this {describer.entity}"
+        # Why the venue fits is said with the offer, and not again with each answer.
+        introduced = not answers or (bool(reasons) and (message.new_offer or not (message.asked or checked)))
+        if introduced and reasons:
+            description = describer.one(reasons, "and")
+            yield self._reply("offer", message.attempt, name=subject, description=description)
+        elif introduced:
+            yield self._reply("offer_bare", message.attempt, name=subject)
+        yield from self._answers(subject, answers, message, introduced)
+
+    def _answers(
+        self, name: str, answers: dict[str, list[Item]], message: Message, named: bool
+    ) -> Iterator[str]:
+        clauses: list[str] = []
+        afterwards = []
+        verdicts = set(message.verdicts)
+        for slot, group in answers.items():
+            words, values = self._describer.words(slot), [item.value or "" for item in group]
+            if values == [NONE]:
+                afterwards.append(words.say("missing", name=name))
+                verdicts = verdicts if slot not in (item.slot for item in message.checked) else set()
+                continue
+            if _is_sentence(values[0], words.label):
+                text = " ".join(values)
+                afterwards.append(self._reply("remark_again" if named else "remark", name=name, value=text))
+            elif predicate := words.worded("predicate", values, "and"):
+                clauses.append(f"{'it' if named else name} {predicate}")
+                if words.profile.is_yes_no and len(answers) == 1 and message.asked and not message.checked:
+                    verdicts = {words.value(values[0]) == "yes"}
+            else:
+                clauses.append(words.worded("fact_again" if named else "fact", values, "and", name=name))
+            named = named or bool(clauses)
+        if clauses:
+            key = "answer" if len(verdicts) != 1 else "yes" if True in verdicts else "no"
+            joined = f"{', '.join(clauses[:-1])}, and {clauses[-1]}" if len(clauses) > 1 else clauses[0]
+            yield self._reply(key, answer=joined)
+        yield from afterwards
+
+    def _no_match(self, constraints: Sequence[Item], exhausted: bool, message: Message) -> Iterator[str]:
+        describer, attempt = self._describer, message.attempt
+        yield self._reply(
+            "no_other" if exhausted else "no_match", attempt, description=describer.describe(constraints)
+        )
+        for key, relaxation in zip(("relaxation", "relaxation_also"), message.relaxations):
+            yield self._reply(key, description=self._relaxed(constraints, relaxation))
+        if message.relaxations:
+            words = describer.words(message.relaxations[0].slot)
+            key = "propose_feature" if words.profile.is_yes_no or words.profile.kind == "near" else "propose"
+            yield self._reply(key, attempt, label="distance" if words.profile.kind == "near" else words.label)
+        elif not message.pending and len(message.acts) == 1:
+            yield self._reply("try_again", attempt)
+
+    def _relaxed(self, constraints: Sequence[Item], relaxation: Relaxation) -> str:
+        """What would match. The values are only the commonest, so no count is claimed for them."""
+        kept = [item for item in constraints if item.slot != relaxation.slot]
+        instead = [Item(relaxation.slot, value) for value in relaxation.values[:3]]
+        if relaxation.matches == 1:
+            return self._describer.one([*kept, *instead], "and")
+        return self._describer.describe([*kept, *instead], many=True)
+
+
+def _is_sentence(value: str, label: str) -> bool:
+    words = value.split()
+    return len(words) > 3 and (value.endswith((".", "!", "?")) or value.lower().startswith(f"the {label} "))
+
+
+def _merged(acts: Sequence[Act]) -> list[Act]:
+    """Logs spread one statement over several acts: `select(food=a)|select(food=b)`."""
+    merged: list[Act] = []
+    for act in acts:
+        renames = any(item.slot == NAME and item.op == "=" for item in act.items)
+        if (
+            merged
+            and act.type == merged[-1].type
+            and act.type in ("inform", "select", "confirm")
+            and not renames
+        ):
+            merged[-1] = Act(act.type, merged[-1].items + act.items)
+        else:
+            merged.append(act)
+    return merged

@@ -1,0 +1,192 @@
+"""The words of one domain: every way to name its slots and values."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import Literal, NamedTuple
+
+from dialog_manager.acts import DONTCARE, NAME
+from dialog_manager.domain.domain import Domain
+from dialog_manager.language.english import (
+    FUNCTION_WORDS,
+    PHRASES,
+    PUNCTUATION,
+    VAGUE_WORDS,
+    cues,
+    expand,
+    is_number,
+    key_of,
+    tokenise,
+)
+from dialog_manager.language.slots import Profile, profiles
+
+PART_SCORE = 0.8
+"""For a part of a value that stands for the whole: "station" for "railway station"."""
+_MAX_VALUES_WITH_PARTS = 500
+_MAX_VALUES_SHARING_A_PART = 6
+_COMMON = FUNCTION_WORDS | VAGUE_WORDS
+
+
+class Sense(NamedTuple):
+    """One thing that a phrase can mean."""
+
+    role: Literal["value", "slot", "question", "any"]
+    slot: str
+    values: tuple[str, ...] = ()
+    """More than one where the phrase fits each of them: "amd" for all such processors."""
+    score: float = 1.0
+
+
+class Lexicon:
+    def __init__(self, domain: Domain) -> None:
+        self.domain = domain
+        self.profiles = profiles(domain)
+        self.senses: dict[str, tuple[Sense, ...]] = {}
+        """By `key_of` the phrase."""
+        self.plain_phrases: set[tuple[str, ...]] = set()
+        """Phrases made of common words only, which count only when spaced like this."""
+        self.entity = key_of(domain.ontology.entity)
+        self.type_slot = next(iter(self.of_kind("type")), None)
+        self.longest = 6
+        """The most words that a phrase has, as the user may space it."""
+        for profile in self.profiles.values():
+            self._add_slot(profile)
+        searchable = [p for p in self.profiles.values() if p.slot.is_goal and not p.is_yes_no]
+        for profile in searchable:
+            self._add_values(profile)
+        for profile in self.profiles.values():
+            self._add_general_words(profile)
+        for profile in searchable:
+            if profile.name != NAME and not profile.is_number:
+                self._add_parts(profile.name)
+        self._add_short_names()
+        endings = Counter(
+            (value[-2:].lower(), profile.name)
+            for profile in searchable
+            if profile.name != NAME
+            for value in domain.values(profile.name)[:_MAX_VALUES_WITH_PARTS]
+        )
+        self._by_ending = {ending: slot for (ending, slot), _ in reversed(endings.most_common())}
+
+    def of_kind(self, kind: str) -> list[str]:
+        return [name for name, profile in self.profiles.items() if profile.kind == kind]
+
+    def price_grade(self, sense: Sense) -> int:
+        """-1 for a value that means cheap, 1 for one that means expensive, and otherwise 0."""
+        group = _synonyms().get(key_of(sense.values[0]), ())
+        return ("expensive" in group) - ("cheap" in group)
+
+    def slot_of_words_like(self, word: str) -> str | None:
+        """The slot that has most values with this word's ending, as "Martian" has that of "Italian"."""
+        return self._by_ending.get(word[-2:])
+
+    def _add(self, phrase: str, sense: Sense, only_if_new: bool = False) -> None:
+        words = [word for word in tokenise(phrase) if word not in PUNCTUATION]
+        if len(words) > 1 and words[0] == "the" and sense.slot == NAME and not _COMMON.issuperset(words):
+            del words[0]
+        if _COMMON.issuperset(words):
+            self.plain_phrases.add(tuple(words))
+        if len(words) >= self.longest:
+            self.longest = min(len(words) + 1, 24)
+        key = "".join(words)
+        if (known := self.senses.get(key)) is None:
+            self.senses[key] = (sense,)
+        elif not only_if_new and not any(other[:2] == sense[:2] for other in known):
+            self.senses[key] = (*known, sense)
+
+    def _add_slot(self, profile: Profile) -> None:
+        for phrase in (profile.name, profile.label, *profile.slot.aliases):
+            self._add(phrase, Sense("slot", profile.name))
+
+    def _add_values(self, profile: Profile) -> None:
+        name = profile.name
+        if not profile.is_number:
+            for value in self.domain.values(name):
+                if value != DONTCARE:
+                    self._add(value, Sense("value", name, (value,)))
+        for value, synonyms in profile.slot.synonyms.items():
+            position = self.domain.position(name, value)
+            for synonym in synonyms if position is not None else ():
+                self._add(synonym, Sense("value", name, (self.domain.values(name)[position or 0],)))
+
+    def _add_general_words(self, profile: Profile) -> None:
+        name, as_slot = profile.name, Sense("slot", profile.name)
+        self._add(profile.subject, as_slot)
+        if profile.is_yes_no:
+            subject = profile.subject.removeprefix("for ").removeprefix("free ")
+            own = profile.slot.synonyms.get(profile.yes, ())
+            for phrase in (subject, *own, *_synonyms().get(key_of(subject), ())):
+                self._add(phrase, as_slot)
+                self._add(f"free {phrase}", as_slot)
+        elif (
+            profile.slot.is_goal and name != NAME and len(self.domain.values(name)) <= _MAX_VALUES_WITH_PARTS
+        ):
+            for value in self.domain.values(name):
+                for phrase in _synonyms().get(key_of(value), ()):
+                    if not self._is_value(key_of(phrase)):
+                        self._add(phrase, Sense("value", name, (value,)))
+        kinds = [
+            profile.kind,
+            *(kind for kind, other in PHRASES["stand_ins"].items() if other == profile.kind),
+        ]
+        for kind in kinds:
+            words = PHRASES["slots"].get(kind, {})
+            score = 1.0 if kind == profile.kind else 0.5
+            for phrase in expand([*words.get("names", ()), *words.get("aliases", ())]):
+                self._add(phrase, Sense("slot", name, score=score))
+            for phrase in expand(words.get("question", ())):
+                self._add(phrase, Sense("question", name, score=score))
+            for phrase in expand(words.get("any", ())) if profile.slot.is_goal else ():
+                self._add(phrase, Sense("any", name))
+        for word in profile.subject.split():  # "memory" for "system memory"
+            if len(word) > 3 and word not in _COMMON and (word,) not in cues():
+                self._add(word, Sense("slot", name, score=0.5), only_if_new=True)
+
+    def _is_value(self, key: str) -> bool:
+        return any(sense.role == "value" and sense.slot != NAME for sense in self.senses.get(key, ()))
+
+    def _add_parts(self, slot: str) -> None:
+        values = self.domain.values(slot)
+        holders: dict[str, list[str]] = defaultdict(list)
+        for value in values if len(values) <= _MAX_VALUES_WITH_PARTS else ():
+            for part in dict.fromkeys(_ends(tokenise(value)[:12])):
+                holders[part].append(value)
+        for part, whole in holders.items():
+            if len(whole) <= _MAX_VALUES_SHARING_A_PART and key_of(part) != self.entity:
+                self._add(part, Sense("value", slot, tuple(whole), PART_SCORE), only_if_new=True)
+
+    def _add_short_names(self) -> None:
+        """ "Metropole" for "Hotel Metropole", where no other name shortens to the same."""
+        types = self.domain.values(self.type_slot) if self.type_slot else ()
+        generic = {self.domain.ontology.entity, *map(str.lower, types), *PHRASES["name_words"].split()}
+        holders: dict[str, list[str]] = defaultdict(list)
+        for name in self.domain.values(NAME):
+            words = name.lower().removeprefix("the ").split()
+            if len(words) > 1 and words[-1] in generic:
+                holders[" ".join(words[:-1])].append(name)
+            elif len(words) > 1 and words[0] in generic:
+                holders[" ".join(words[1:])].append(name)
+        for short, names in holders.items():
+            if len(names) == 1 and len(short) > 3 and not _COMMON.issuperset(short.split()):
+                self._add(short, Sense("value", NAME, (names[0],), 0.9), only_if_new=True)
+
+
+def _ends(words: Sequence[str]) -> Iterable[str]:
+    """The beginnings and endings of a phrase that could stand for it."""
+    for cut in range(1, len(words)):
+        for part in (words[:cut], words[cut:]):
+            edges = {part[0], part[-1]}
+            if edges & (FUNCTION_WORDS | PUNCTUATION | {"and", "or"}) or all(map(is_number, part)):
+                continue
+            if len(part) > 1 or (len(part[0]) > 2 and part[0] not in _COMMON and tuple(part) not in cues()):
+                yield " ".join(part)
+
+
+@cache
+def _synonyms() -> Mapping[str, list[str]]:
+    groups = PHRASES["synonyms"].values()
+    return {
+        key_of(name): expand([*group["names"], *group.get("also", ())])
+        for group in groups
+        for name in expand(group["names"])
+    }

@@ -1,0 +1,197 @@
+"""A sentence as a row of mentions: the longest phrases that the domain or general English knows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from dialog_manager.acts import NAME
+from dialog_manager.language import english
+from dialog_manager.language.english import FUNCTION_WORDS, PUNCTUATION, VAGUE_WORDS, Words, is_number
+from dialog_manager.language.lexicon import PART_SCORE, Lexicon, Sense
+from dialog_manager.language.spelling import Speller, allowed_edits
+
+_TYPO_SCORES = (1.0, 0.9, 0.75)
+_MAX_RESPELT_WORDS = 30
+
+
+@dataclass(slots=True)
+class Mention:
+    kind: str
+    """A cue of phrases.toml, a mark of punctuation, "term" for the domain's own words, "number",
+    "word" for one that carries nothing, or "other" for one that is not known."""
+    words: Words
+    senses: tuple[Sense, ...] = ()
+    score: float = 1.0
+    mode: str = ""
+    """The cue that governs its clause: "wish", "about", "ask", "check" or "suppose"."""
+    negated: bool = False
+    used: bool = False
+    """Another mention has taken it up, as "Thai" does "food"."""
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.words)
+
+
+class _Span(NamedTuple):
+    weight: float
+    start: int
+    end: int
+    kind: str
+    senses: tuple[Sense, ...] = ()
+    score: float = 1.0
+
+
+class Matcher:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._cues = english.cues()
+        self._cue_beginnings = {phrase[:n] for phrase in self._cues for n in range(1, len(phrase) + 1)}
+        cue_words = {word for phrase in self._cues for word in phrase}
+        self._common = FUNCTION_WORDS | VAGUE_WORDS | cue_words | set(english.ORDINALS)
+        self._cue_speller = Speller(word for word in self._common if len(word) > 3)
+        self._speller = Speller(lexicon.senses)
+        # The hypotheses of an N-best list, and the turns of a dialogue, repeat each other's words.
+        self._respelt = lru_cache(4096)(self._respell)
+        self._resembled = lru_cache(4096)(self._resemble)
+
+    def mentions(self, text: str) -> list[Mention]:
+        words = tuple(english.tokenise(text))
+        spans = list(self._exact(words))
+        if strange := self._strange(words, spans):
+            mended = tuple(self._respelt(word) if at in strange else word for at, word in enumerate(words))
+            if mended != words:
+                words, spans = mended, list(self._exact(mended))
+            spans += self._inexact(words, self._strange(words, spans))
+        starts: dict[int, _Span] = {}
+        free = [True] * len(words)
+        for span in sorted(spans, key=lambda span: -span.weight):
+            if all(free[span.start : span.end]):
+                free[span.start : span.end] = [False] * (span.end - span.start)
+                starts[span.start] = span
+        mentions = []
+        for at, word in enumerate(words):
+            if found := starts.get(at):
+                mentions.append(Mention(found.kind, words[at : found.end], found.senses, found.score))
+            elif free[at]:
+                mentions.append(Mention(self._kind_of(word), (word,)))
+        return mentions
+
+    def _kind_of(self, word: str) -> str:
+        if word in PUNCTUATION:
+            return word
+        if is_number(word):
+            return "number"
+        return "word" if word in self._common or word.removesuffix("s") == self._lexicon.entity else "other"
+
+    def _exact(self, words: Words) -> Iterator[_Span]:
+        senses, longest = self._lexicon.senses, self._lexicon.longest
+        for start, first in enumerate(words):
+            if first in PUNCTUATION:
+                continue
+            end = start + 1
+            while end <= len(words) and (phrase := words[start:end]) in self._cue_beginnings:
+                if cue := self._cues.get(phrase):
+                    # The domain's words outweigh a cue that only overlaps them.
+                    yield _Span(len("".join(phrase)), start, end, cue)
+                end += 1
+            key = ""
+            for end, word in enumerate(words[start : start + longest], start + 1):
+                if word in PUNCTUATION:  # as in "St. John's"
+                    continue
+                key += word
+                found = senses.get(key) or senses.get(key + "s") or (word[-1] == "s" and self._singular(key))
+                if found and (span := self._term(words, start, end, key, found)):
+                    yield span
+
+    def _singular(self, key: str) -> tuple[Sense, ...] | None:
+        senses = self._lexicon.senses
+        if key.endswith("ies") and (found := senses.get(key[:-3] + "y")):
+            return found
+        return senses.get(key[:-1]) or (
+            senses.get(key[:-2]) if key.endswith(("ches", "shes", "xes")) else None
+        )
+
+    def _term(self, words: Words, start: int, end: int, key: str, senses: tuple[Sense, ...]) -> _Span | None:
+        phrase = words[start:end]
+        exact = key in self._lexicon.senses
+        if not PUNCTUATION.isdisjoint(phrase) and not any(sense.slot == NAME for sense in senses):
+            return None
+        if not exact and (len(key) < 3 or phrase[-1] in FUNCTION_WORDS):
+            return None
+        if (
+            len(phrase) > 1
+            and FUNCTION_WORDS.issuperset(phrase)
+            and phrase not in self._lexicon.plain_phrases
+        ):
+            return None
+        # A cue keeps its sense against a name or a mere plural, and carries the term's for where it fits.
+        if cue := self._cues.get(phrase):
+            return _Span(len(key) + 0.5, start, end, cue, senses) if exact else None
+        return _Span(len(key) + 0.5 * exact, start, end, "term", senses)
+
+    def _strange(self, words: Words, spans: list[_Span]) -> list[int]:
+        """Where the words are that nothing accounts for."""
+        known = {at for span in spans for at in range(span.start, span.end)}
+        unknown = (at for at, word in enumerate(words) if at not in known and word not in self._common)
+        return [at for at in unknown if words[at] not in PUNCTUATION][:_MAX_RESPELT_WORDS]
+
+    def _respell(self, word: str) -> str:
+        """The word of general English that this is a slip for, unless it is as near to one of the domain."""
+        nearest, edits = self._cue_speller.nearest(word, min(1, allowed_edits(word)))
+        if not nearest or self._speller.nearest(word, edits)[0] or english.is_word(word):
+            return word
+        return max(nearest, key=lambda other: (sorted(other) == sorted(word), len(other)))
+
+    def _inexact(self, words: Words, strange: list[int]) -> Iterator[_Span]:
+        reach = min(self._lexicon.longest, 8)
+        bounds = {
+            (start, end)
+            for at in strange
+            for start in range(max(0, at - reach + 1), at + 1)
+            if words[start] not in FUNCTION_WORDS
+            for end in range(at + 1, min(len(words), start + reach) + 1)
+            if words[end - 1] not in FUNCTION_WORDS
+        }
+        for start, end in sorted(bounds):
+            if PUNCTUATION.isdisjoint(phrase := words[start:end]) and (found := self._resembled(phrase)):
+                senses, edits, score = found
+                yield _Span(len("".join(phrase)) - 2.5 * edits, start, end, "term", senses, score)
+
+    def _resemble(self, phrase: Words) -> tuple[tuple[Sense, ...], int, float] | None:
+        """The senses of what the phrase is a slip for, or the beginning of; the edits; a score."""
+        key, senses = "".join(phrase), self._lexicon.senses
+        if all(map(is_number, phrase)) or not allowed_edits(key):
+            return None
+        nearest, edits = self._speller.nearest(key, allowed_edits(key))
+        digits = [letter for letter in key if letter.isdigit()]
+        nearest = [
+            other
+            for other in nearest
+            if digits == [letter for letter in other if letter.isdigit()]
+            and self._is_slip(phrase, other, edits)
+        ]
+        if nearest:
+            return (
+                tuple(sense for other in nearest[:3] for sense in senses[other]),
+                edits,
+                _TYPO_SCORES[edits],
+            )
+        if len(phrase) > 1 and len(key) > 6 and len(whole := self._speller.completions(key, 2)) == 1:
+            names = tuple(sense for sense in senses[whole[0]] if sense.slot == NAME)
+            return (names, 0, PART_SCORE) if names else None
+        return None
+
+    def _is_slip(self, phrase: Words, key: str, edits: int) -> bool:
+        said = "".join(phrase)
+        if key in self._common:
+            return False
+        if len(phrase) == 1:
+            derived = len(key) > 5 and said.startswith(key) and said[len(key) :] in ("n", "an", "ly", "ish")
+            return derived or not (english.is_ordinary(said) or (edits > 1 and english.is_word(said)))
+        if key in ("".join(phrase[1:]), "".join(phrase[:-1])):
+            return False
+        if all(word in self._common or english.is_ordinary(word) for word in phrase):
+            return edits == 1 and len(key) >= 9
+        return len(key) > 5

@@ -1,0 +1,145 @@
+"""Numbers and comparisons as constraints: "four stars", "under 500", "between 2 and 4", "8 GB or more"."""
+
+import operator
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from dialog_manager.acts import Item
+from dialog_manager.language.clauses import Sentence
+from dialog_manager.language.english import key_of
+from dialog_manager.language.lexicon import Lexicon
+from dialog_manager.language.mentions import Mention
+
+COMPARE = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+OPPOSITE = {"=": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_MAX_GRADES = 12
+"""A slot with more values than this measures something, so that a number is seldom meant exactly."""
+_ROUGHLY = 0.15
+
+
+class Quantity(NamedTuple):
+    bounds: tuple[tuple[str, float], ...]
+    """Operator and number: one pair, or two for a range. "~" is "roughly"."""
+    slots: tuple[str, ...]
+    """The slots that the sentence itself ties the number to."""
+    is_money: bool
+
+
+def number_in(value: str) -> float | None:
+    match = _NUMBER.search(value.replace(",", ""))
+    return float(match[0]) if match else None
+
+
+def _written(number: float) -> str:
+    return f"{number:.6f}".rstrip("0").rstrip(".")
+
+
+def comparison_at(sentence: Sentence, at: int) -> str:
+    """The operator that the words around a number give it."""
+    before = sentence.beside(at, -1, ("word", "money"), 3)
+    after = sentence.beside(at, 1, ("word", "money", "slot", "other"), 4)
+    if before.kind in COMPARE and not before.used:
+        before.used = True
+        return before.kind
+    if after.kind in ("_<=", "_>="):
+        return after.kind[1:]
+    following = next(sentence.walk(at, 1, ("word", "money", "slot"), 4), at)
+    if after.kind in ("<=", ">=") and sentence.beside(following, 1, ("word", "money")).kind != "number":
+        return after.kind  # "three stars at least"
+    return "~" if before.kind == "roughly" else "="
+
+
+class Scales:
+    """The numeric slots of a domain."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._values = {
+            name: {n: value for value in lexicon.domain.values(name) if (n := number_in(value)) is not None}
+            for name, profile in lexicon.profiles.items()
+            if profile.is_number and profile.slot.is_goal
+        }
+        self._extent = {name: (min(values), max(values)) for name, values in self._values.items() if values}
+        self._money = [name for name in self._values if lexicon.profiles[name].kind == "price"]
+
+    def __contains__(self, slot: object) -> bool:
+        return slot in self._values
+
+    def read(self, sentence: Sentence, at: int) -> Quantity:
+        mentions = sentence.mentions
+        bounds, last = ((comparison_at(sentence, at), float(mentions[at].text[:15])),), at
+        span = self._range_end(sentence, at)
+        if span is not None:
+            low, high = sorted((bounds[0][1], float(mentions[span].text[:15])))
+            mentions[span].used, last = True, span
+        is_money = "money" in (sentence.touching(at, -1).kind, sentence.touching(last, 1).kind)
+        is_money |= sentence.beside(at, -1).words[0] in ("cheaper", "my")
+        slots = self._slots_named(sentence, at, last)
+        return Quantity(bounds if span is None else ((">=", low), ("<=", high)), slots, is_money)
+
+    def _range_end(self, sentence: Sentence, at: int) -> int | None:
+        places = list(sentence.walk(at, 1, ("money", "slot"), 4))[:2]
+        between = sentence.beside(at, -1, ("money",)).kind == "between"
+        kinds = [sentence.mentions[place].kind for place in places]
+        if between and kinds[:1] == ["number"]:
+            return places[0]
+        if kinds[1:] == ["number"] and sentence.mentions[places[0]].text == ("and" if between else "to"):
+            return places[1]
+        if kinds[:1] == ["number"] and places[0] == at + 1:  # "3-4 stars"
+            return (
+                places[0]
+                if float(sentence.mentions[at].text) < float(sentence.mentions[at + 1].text)
+                else None
+            )
+        return None
+
+    def _slots_named(self, sentence: Sentence, first: int, last: int) -> tuple[str, ...]:
+        after = sentence.beside(last, 1, ("_<=", "_>=", "money"), 3)
+        if after.kind == "or" and sentence.beside(last + 1, 1, ()).kind == "number":  # "3 or 4 stars"
+            after = sentence.beside(last + 2, 1, (), 1)
+        before = sentence.beside(
+            first, -1, ("word", "money", "between", "roughly", "wish", "not", *COMPARE), 5
+        )
+        for mention in (after, before):
+            slots = tuple(s.slot for s in mention.senses if s.role != "value" and s.slot in self._values)
+            if slots and (mention is after or not mention.used):
+                mention.used = True
+                return slots
+        unit = after.text.removesuffix("s")
+        return tuple(name for name in self._values if key_of(self._lexicon.profiles[name].unit) == unit)
+
+    def candidates(self, quantity: Quantity, asked: Sequence[str]) -> Sequence[str]:
+        """The slots that a number may belong to, where nothing tells them apart any further."""
+        if quantity.slots or quantity.is_money:
+            return quantity.slots or self._money
+        number = quantity.bounds[0][1]
+        fitting = [name for name, (low, high) in self._extent.items() if low / 2 <= number <= high * 2]
+        within = [name for name in fitting if self._extent[name][0] <= number <= self._extent[name][1]]
+        answered = [slot for slot in asked if slot in self._values and (slot in fitting or not within)]
+        return answered or within or fitting or (self._money if quantity.bounds[0][0] != "=" else [])
+
+    def items(self, slot: str, quantity: Quantity, negated: bool) -> tuple[Item, ...] | None:
+        """None if the slot has no such value."""
+        (op, number), values = quantity.bounds[0], self._values[slot]
+        if op not in ("=", "~"):
+            flip = negated and len(quantity.bounds) == 1
+            return tuple(Item(slot, _written(n), OPPOSITE[op] if flip else op) for op, n in quantity.bounds)
+        measured = len(values) > _MAX_GRADES or slot in self._money
+        if number in values and (op == "=" or not measured):
+            return (Item(slot, values[number], "!=" if negated else "="),)
+        if not measured or negated:
+            return None
+        low, high = (_written(float(f"{number * (1 + side * _ROUGHLY):.3g}")) for side in (-1, 1))
+        return Item(slot, low, ">="), Item(slot, high, "<=")
+
+    def graded(self, mention: Mention, slot: str, op: str) -> tuple[str, ...]:
+        """The values of a text slot that compare so with one like "8 gb", among those in the same unit."""
+        value = next(sense.values[0] for sense in mention.senses if sense.slot == slot)
+        number, unit = number_in(value), _NUMBER.sub("", value)
+        return tuple(
+            other
+            for other in self._lexicon.domain.values(slot)
+            if _NUMBER.sub("", other) == unit and COMPARE[op](number_in(other) or 0, number or 0)
+        )
