@@ -21,6 +21,7 @@ from dialog_manager.errors import DomainError, import_extra
 
 _BATCH = 2_000
 _CLOCK_TICK = 0.02  # seconds within which two writes may leave a file with one time stamp
+_MAX_TICKS = 50
 _SECRETS = ("pass", "pwd", "secret", "token", "odbc_connect")
 
 
@@ -105,10 +106,8 @@ def _parse_url(text: str) -> sql.URL:
     return url.set(drivername="postgresql") if url.drivername == "postgres" else url
 
 
-def _file_version(path: Path) -> Hashable:
+def _status(path: Path) -> tuple[int, int, int, int]:
     try:
-        if 0 <= (age := time.time() - path.stat().st_ctime) < _CLOCK_TICK:
-            time.sleep(_CLOCK_TICK - age)
         status = path.stat()
     except OSError as error:
         raise DomainError(f"{path}: {error.strerror}") from error
@@ -166,7 +165,13 @@ class TableFile(Database):
         )
 
     def version(self, table: str | None) -> Hashable:
-        return _file_version(self.location)
+        # Waiting for quiet keeps a half-written file out, and gives the next write another time stamp.
+        for _ in range(_MAX_TICKS):
+            status = _status(self.location)
+            if not 0 <= (age := time.time() - max(status[2:]) / 1e9) < _CLOCK_TICK:
+                break
+            time.sleep(_CLOCK_TICK - age)
+        return status
 
 
 class _SqlDatabase(Database):
@@ -264,7 +269,7 @@ class SqliteFile(_SqlDatabase):
             self._watcher = None
 
     def version(self, table: str | None) -> Hashable:
-        file = _file_version(self.location)
+        file = _status(self.location)
         if self._watcher is not None and file != self._watched:
             self._stop_watching()  # it may be another file by now
         self._watched: Hashable = file

@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from dialog_manager.acts import NAME
-from dialog_manager.domain.cells import BOOLEAN_PAIRS, read_number
+from dialog_manager.domain.cells import BOOLEAN_PAIRS, read_number, tidy
 from dialog_manager.domain.text import read_text
 from dialog_manager.errors import DomainError, explain
 
@@ -69,6 +69,11 @@ class Slot(_Section):
     wording: Mapping[str, str] = {}
     """Templates for this slot that replace the built-in ones."""
 
+    @field_validator("role", "kind", mode="before")
+    @classmethod
+    def _ignore_case(cls, word: Any) -> Any:
+        return fold(word) if isinstance(word, str) else word
+
     @field_validator("values")
     @classmethod
     def _fit_values_to_kind(cls, values: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
@@ -82,7 +87,7 @@ class Slot(_Section):
             if None in numbers:
                 raise ValueError(f"{values[numbers.index(None)]!r} is not a number such as 4 or 12.5")
             return tuple(number[0] for number in numbers if number)
-        return values
+        return tuple(map(tidy, values))
 
     @property
     def is_goal(self) -> bool:

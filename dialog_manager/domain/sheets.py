@@ -2,13 +2,14 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-import orjson
+from pydantic_core import from_json
 
 from dialog_manager.domain.cells import cell_text, read_number
 from dialog_manager.domain.text import read_text
@@ -193,9 +194,9 @@ def _read_json(path: Path, text: str, name: str | None) -> Sheet:
 
 def _json_lists(path: Path, text: str) -> dict[str, list[Any]]:
     if path.suffix.lower() != ".json":
-        lines = enumerate(text.split("\n"), 1)
+        lines = enumerate(re.split("\r\n?|\n", text), 1)
         return {"": [_parse_json(path, line, number) for number, line in lines if line.strip()]}
-    document = _parse_json(path, text, 1)
+    document = _parse_json(path, text)
     if not isinstance(document, dict):
         return {"": document} if isinstance(document, list) else {}
     if document and all(isinstance(record, dict) for record in document.values()):
@@ -207,10 +208,11 @@ def _json_lists(path: Path, text: str) -> dict[str, list[Any]]:
     }
 
 
-def _parse_json(path: Path, text: str, first_line: int) -> Any:
+def _parse_json(path: Path, text: str, line: int | None = None) -> Any:
     try:
-        return orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        place = f"{path}, line {first_line + error.lineno - 1}, column {error.colno}"
-        hint = "; a file with one object a line is named .jsonl" if "after document" in error.msg else ""
-        raise DomainError(f"{place}: {error.msg}{hint}") from error
+        return from_json(text, allow_inf_nan=True)  # Python writes NaN for a missing number
+    except ValueError as error:
+        if line is not None:
+            raise DomainError(f"{path}: {str(error).replace('line 1 ', f'line {line} ')}") from error
+        hint = "; a file with one object a line is named .jsonl" if "trailing char" in str(error) else ""
+        raise DomainError(f"{path}: {error}{hint}") from error

@@ -13,6 +13,7 @@ from dialog_manager.domain.cells import (
     escaped,
     read_number,
     split,
+    tidy,
     truth,
     unit_words,
 )
@@ -28,6 +29,8 @@ class Reader:
     def __init__(self, slot: Slot, cells: Cells, decimal: str | None = ".", names: bool = False) -> None:
         """`decimal` is the mark to assume where the column does not tell; with None that is an error."""
         self.slot = slot
+        self._is_goal = slot.is_goal
+        self._plain = slot.kind == "text" and slot.separator is None
         self.listed = tuple(map(escaped, slot.values)) if slot.is_goal else slot.values
         self.unreadable: dict[str, None] = {}
         """The texts met so far that should be numbers, or yes or no, and were taken as empty."""
@@ -40,6 +43,9 @@ class Reader:
             self._study_booleans(cells)
 
     def values(self, text: str) -> list[str]:
+        if self._plain and not text.startswith("["):  # most cells of a large table, so worth a short cut
+            value = tidy(text)
+            return [] if value.lower() in self._empty else [escaped(value) if self._is_goal else value]
         if self.slot.kind == "boolean":
             return self._boolean(text)
         parts = self._parts(text)

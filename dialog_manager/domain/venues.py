@@ -1,9 +1,9 @@
 """What exists: a snapshot of the venue table, column by column."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -32,32 +32,34 @@ class Column:
     def read(cls, reader: Reader, cells: Cells) -> "Column":
         """The ontology's values come first, in its spelling; the table's are in their commonest one."""
         same = fold if reader.slot.is_goal else str
-        listed = {same(value): value for value in reversed(reader.listed)}
-        positions = {key: at for at, key in enumerate(dict.fromkeys(map(same, reader.listed)))}
-        values = [listed[key] for key in positions]
-        rivals: set[int] = set()
-
-        def position(value: str) -> int:
-            at = positions.setdefault(same(value), len(values))
-            if at == len(values):
-                values.append(value)
-            elif at >= len(listed) and values[at] != value:
-                rivals.add(at)
-            return at
-
-        counts = cells.counts()
-        parsed = [
-            tuple(dict.fromkeys(map(position, reader.values(text)))) if count else ()
-            for text, count in zip(cells.texts, counts)
-        ]
-        votes: dict[int, dict[str, int]] = {at: {} for at in rivals}
-        for text, count, held in zip(cells.texts, counts, parsed) if rivals else ():
-            for value in reader.values(text) if not rivals.isdisjoint(held) else ():
-                if (tally := votes.get(positions[same(value)])) is not None:
-                    tally[value] = tally.get(value, 0) + count
-        for at, tally in votes.items():
-            values[at] = max(tally, key=tally.__getitem__)
-        return cls(tuple(values), *_spread(parsed, cells.codes))
+        listed: dict[str, str] = {}
+        for value in reader.listed:
+            listed.setdefault(same(value), value)
+        positions = {key: at for at, key in enumerate(listed)}
+        values = list(listed.values())
+        rivals: dict[int, Counter[str]] = defaultdict(Counter)  # rows that spell a value unlike its first row
+        entries: list[int] = []
+        ends = [0]
+        for text, rows in zip(cells.texts, cells.counts()):
+            for value in reader.values(text) if rows else ():
+                at = positions.setdefault(same(value), len(values))
+                if at == len(values):
+                    values.append(value)
+                elif at in entries[ends[-1] :]:
+                    continue
+                elif at >= len(listed) and values[at] != value:
+                    rivals[at][value] += rows
+                entries.append(at)
+            ends.append(len(entries))
+        column = cls(
+            tuple(values), *_spread(np.array(ends, np.int32), np.array(entries, np.int32), cells.codes)
+        )
+        totals = column.counts()
+        for at, spellings in rivals.items():
+            rival, rows = spellings.most_common(1)[0]
+            if rows > totals[at] - spellings.total():
+                values[at] = rival
+        return cls(tuple(values), column.starts, column.entries)
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -94,15 +96,13 @@ class Column:
 
 
 def _spread(
-    parsed: Sequence[tuple[int, ...]], codes: NDArray[np.int32]
+    bounds: NDArray[np.int32], entries: NDArray[np.int32], codes: NDArray[np.int32]
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     """The starts and entries of all rows, from those of the distinct texts."""
-    sizes = np.fromiter(map(len, parsed), np.int32, len(parsed))
-    flat = np.fromiter(chain.from_iterable(parsed), np.int32)
+    sizes = np.diff(bounds)[codes]
     starts = np.zeros(len(codes) + 1, np.int32)
-    np.cumsum(sizes[codes], out=starts[1:])
-    shifts = (np.cumsum(sizes) - sizes)[codes] - starts[:-1]
-    return starts, flat[np.repeat(shifts, sizes[codes]) + np.arange(starts[-1])]
+    np.cumsum(sizes, out=starts[1:])
+    return starts, entries[np.repeat(bounds[codes] - starts[:-1], sizes) + np.arange(starts[-1])]
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,7 @@ SAVED = {
     .replace(",no,", ",NO,"),
     "missing.csv": delimited([[cell or "N/A" for cell in row] for row in ROWS]),
     "short.csv": delimited().replace(",\n", "\n"),
-    "list.json": json.dumps(RECORDS),
+    "list.json": json.dumps(RECORDS).replace('""', "NaN"),
     "wrapped.json": json.dumps(
         {"venues": [r | {"price": float(r["price"]), "drinks": r["drinks"].split(";")} for r in RECORDS]}
     ),
@@ -109,7 +109,7 @@ def test_a_table_as_people_save_it_gives_the_same_domain(name, write, init, cell
         ("t.csv", 'name,area\na,b\n"Bell,north\nc,d\n', "line 3: a quote is not closed"),
         ("t.csv", b"\x89PNG\r\n\x1a\n\0\0", "not CSV"),
         ("t.csv", "name;price\na;1.250\nb;2.500\n", "'price': '1.250' may have a decimal mark"),
-        ("t.json", '[{"name": "a"},\n {"name": }]', "line 2, column 11"),
+        ("t.json", '[{"name": "a"},\n {"name": }]', "line 2 column 11"),
         ("t.json", '[{"name": "a"}, 3]', "row 2: expected an object"),
         ("t.json", '{"name": "a"}\n{"name": "b"}', "jsonl"),
         ("t.json", "7", "list of objects"),
