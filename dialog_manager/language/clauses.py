@@ -60,12 +60,13 @@ class Sentence:
             mention.mode = mode
 
     def _follows_question_word(self, at: int) -> bool:
-        return any(mention.text in ("what", "which") for mention in self.clause(at, -1))
+        words = (mention.text for mention in self.clause(at, -1))
+        return next((word for word in words if word in ("what", "which", "and")), "and") != "and"
 
     def _opens_question(self, at: int) -> bool:
         """ "Is the Golden Wok cheap", "does Sakura have a garden", "are children allowed"."""
         opening = self.touching(at, -1).kind in (".", "?", ",", "and", "ack", "but", "thankyou", "hello")
-        return opening and self.beside(at, 1, reach=2).kind in ("value", "slot")
+        return opening and self.beside(at, 1, reach=2).kind in ("value", "slot", "feature")
 
     def mark_negation(self, type_slot: str | None) -> None:
         """A negation takes the next value, and those listed with it."""

@@ -147,7 +147,8 @@ def _is_accepted(reading: Reading, at: int) -> bool:
 def _slots_waived(reading: Reading, at: int) -> list[str]:
     sentence, cue = reading.sentence, reading.mentions[at]
     over = ("word",) if cue.kind == "any" else ("word", "ask", "roughly", "about", "check", "dontcare", "any")
-    for step in (1,) if cue.kind == "any" else (1, -1):
+    predicate = sentence.touching(at, -1).text in ("be", "is")  # "the area can be anything"
+    for step in (1,) if cue.kind == "any" and not predicate else (1, -1):
         slots: list[str] = []
         joined = True
         for place in sentence.walk(at, step, over, 12):
@@ -344,7 +345,9 @@ def _read_feature(reading: Reading, at: int) -> None:
     mention = reading.mentions[at]
     profile = reading.lexicon.profiles[mention.senses[0].slot]
     before = reading.sentence.beside(at, -1, ("word", "any"))
-    is_there = before.text in ("is there", "are there") and reading.context.offered and reading.is_alone(at)
+    is_there = (
+        before.text in ("is there", "are there") and reading.context.may_have_offered and reading.is_alone(at)
+    )
     is_there &= not any(
         m.text in ("1", "somewhere", "place", "something") for m in reading.sentence.clause(at, -1)
     )

@@ -47,7 +47,7 @@ class SlotWords:
             return "yes" if is_yes(value) else "no"
         if self.profile.kind == "food":
             value = _NATIONALITY.sub(lambda match: match[0].capitalize(), value)
-        if unit := self.profile.unit:
+        if unit := self.profile.slot.unit:
             value = (
                 unit + value
                 if unit in ("£", "$", "€", "¥")

@@ -1,7 +1,6 @@
 """General English: words as the matcher sees them, the phrases of phrases.toml, and a dictionary."""
 
 import itertools
-import math
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -9,6 +8,7 @@ from functools import cache
 from importlib import resources
 from typing import Any
 
+from dialog_manager.domain.headings import _frequencies as frequencies
 from dialog_manager.domain.ontology import fold
 
 Words = tuple[str, ...]
@@ -30,7 +30,7 @@ _NUMERALS = {word: n for n, word in enumerate(_UNITS)} | {word: 20 + 10 * n for 
 _SCALES = {"hundred": 100, "thousand": 1000, "million": 1_000_000}
 _NUMBER_WORDS = frozenset((*_NUMERALS, *_SCALES))
 
-_READ_AS: dict[str, Words] = {
+READ_AS: dict[str, Words] = {
     **{word: tuple(read.split()) for read, words in PHRASES["spellings"].items() for word in words.split()},
     **dict.fromkeys(PHRASES["fillers"].split(), ()),
     **dict.fromkeys("!;", (".",)),
@@ -51,8 +51,8 @@ def tokenise(text: str) -> list[str]:
     if "'" in text:  # without its apostrophe, each of these is another word
         text = _CONTRACTED.sub(lambda match: f"{match[1]} {_IN_FULL[match[2]]}", text)
     words = _TOKEN.findall(_APOSTROPHES.sub("", text))
-    if not _READ_AS.keys().isdisjoint(words):
-        words = [read for word in words for read in _READ_AS.get(word, (word,))]
+    if not READ_AS.keys().isdisjoint(words):
+        words = [read for word in words for read in READ_AS.get(word, (word,))]
     return words if _NUMBER_WORDS.isdisjoint(words) else _with_digits(words)
 
 
@@ -101,6 +101,7 @@ def is_number(word: str) -> bool:
 
 
 FUNCTION_WORDS = frozenset(PHRASES["function_words"].split())
+NAME_WORDS = frozenset(PHRASES["name_words"].split())
 VAGUE_WORDS = frozenset(PHRASES["vague_words"].split())
 
 
@@ -111,36 +112,10 @@ def cues() -> Mapping[Words, str]:
     return {tuple(tokenise(phrase)): cue for cue, patterns in listed for phrase in expand(patterns)}
 
 
-@cache
-def _frequencies() -> Mapping[str, int]:
-    from spellchecker import SpellChecker  # takes 0.1 s, and most dialogues never need it
-
-    return SpellChecker().word_frequency.dictionary
-
-
 def is_word(word: str) -> bool:
-    return len(word) > 2 and word in _frequencies()
+    return len(word) > 2 and word in frequencies()
 
 
 def is_ordinary(word: str) -> bool:
     """Whether the word is so common that it was more likely meant than mistyped."""
-    return _frequencies().get(word, 0) >= 300
-
-
-def split_compound(compound: str) -> list[str]:
-    """ "childrenallowed" as its words. What is a word already, or cannot be split well, stays whole."""
-    if compound in _frequencies() or not compound.isalpha() or len(compound) > 40:
-        return [compound]
-
-    def cost(word: str) -> float:
-        if word in ("tv", "wifi"):
-            return 12
-        count = _frequencies().get(word, 0) if len(word) > 2 or word in FUNCTION_WORDS - {"a", "i"} else 0
-        return 22 - math.log(count) if count >= 100 else math.inf
-
-    best: list[tuple[float, list[str]]] = [(0, [])]
-    for end in range(1, len(compound) + 1):
-        splits = ((best[at], compound[at:end]) for at in range(end))
-        best.append(min((total + cost(word), [*words, word]) for (total, words), word in splits))
-    total, words = best[-1]
-    return words if total < 3.2 * len(compound) + 8 else [compound]
+    return frequencies().get(word, 0) >= 300

@@ -9,6 +9,7 @@ from dialog_manager.acts import DONTCARE, NAME
 from dialog_manager.domain.domain import Domain
 from dialog_manager.language.english import (
     FUNCTION_WORDS,
+    NAME_WORDS,
     PHRASES,
     PUNCTUATION,
     VAGUE_WORDS,
@@ -158,7 +159,7 @@ class Lexicon:
     def _add_short_names(self) -> None:
         """ "Metropole" for "Hotel Metropole", where no other name shortens to the same."""
         types = self.domain.values(self.type_slot) if self.type_slot else ()
-        generic = {self.domain.ontology.entity, *map(str.lower, types), *PHRASES["name_words"].split()}
+        generic = {self.domain.ontology.entity, *map(str.lower, types), *NAME_WORDS}
         holders: dict[str, list[str]] = defaultdict(list)
         for name in self.domain.values(NAME):
             words = name.lower().removeprefix("the ").split()

@@ -7,7 +7,14 @@ from typing import NamedTuple
 
 from dialog_manager.acts import NAME
 from dialog_manager.language import english
-from dialog_manager.language.english import FUNCTION_WORDS, PUNCTUATION, VAGUE_WORDS, Words, is_number
+from dialog_manager.language.english import (
+    FUNCTION_WORDS,
+    NAME_WORDS,
+    PUNCTUATION,
+    VAGUE_WORDS,
+    Words,
+    is_number,
+)
 from dialog_manager.language.lexicon import PART_SCORE, Lexicon, Sense
 from dialog_manager.language.spelling import Speller, allowed_edits
 
@@ -49,8 +56,8 @@ class Matcher:
         self._cues = english.cues()
         self._cue_beginnings = {phrase[:n] for phrase in self._cues for n in range(1, len(phrase) + 1)}
         cue_words = {word for phrase in self._cues for word in phrase}
-        self._common = FUNCTION_WORDS | VAGUE_WORDS | cue_words | set(english.ORDINALS)
-        self._cue_speller = Speller(word for word in self._common if len(word) > 3)
+        self._common = FUNCTION_WORDS | VAGUE_WORDS | NAME_WORDS | cue_words | set(english.ORDINALS)
+        self._cue_speller = Speller(word for word in self._common | english.READ_AS.keys() if len(word) > 3)
         self._speller = Speller(lexicon.senses)
         # The hypotheses of an N-best list, and the turns of a dialogue, repeat each other's words.
         self._respelt = lru_cache(4096)(self._respell)
@@ -60,7 +67,11 @@ class Matcher:
         words = tuple(english.tokenise(text))
         spans = list(self._exact(words))
         if strange := self._strange(words, spans):
-            mended = tuple(self._respelt(word) if at in strange else word for at, word in enumerate(words))
+            mended = tuple(
+                new
+                for at, word in enumerate(words)
+                for new in (self._respelt(word) if at in strange else (word,))
+            )
             if mended != words:
                 words, spans = mended, list(self._exact(mended))
             spans += self._inexact(words, self._strange(words, spans))
@@ -137,12 +148,15 @@ class Matcher:
         unknown = (at for at, word in enumerate(words) if at not in known and word not in self._common)
         return [at for at in unknown if words[at] not in PUNCTUATION][:_MAX_RESPELT_WORDS]
 
-    def _respell(self, word: str) -> str:
+    def _respell(self, word: str) -> Words:
         """The word of general English that this is a slip for, unless it is as near to one of the domain."""
         nearest, edits = self._cue_speller.nearest(word, min(1, allowed_edits(word)))
-        if not nearest or self._speller.nearest(word, edits)[0] or english.is_word(word):
-            return word
-        return max(nearest, key=lambda other: (sorted(other) == sorted(word), len(other)))
+        if not nearest or english.is_word(word):
+            return (word,)
+        if not self._common.issuperset(self._speller.nearest(word, edits)[0]):
+            return (word,)
+        best = max(nearest, key=lambda other: (sorted(other) == sorted(word), len(other)))
+        return english.READ_AS.get(best, (best,))
 
     def _inexact(self, words: Words, strange: list[int]) -> Iterator[_Span]:
         reach = min(self._lexicon.longest, 8)
@@ -178,17 +192,26 @@ class Matcher:
                 edits,
                 _TYPO_SCORES[edits],
             )
-        if len(phrase) > 1 and len(key) > 6 and len(whole := self._speller.completions(key, 2)) == 1:
-            names = tuple(sense for sense in senses[whole[0]] if sense.slot == NAME)
-            return (names, 0, PART_SCORE) if names else None
+        whole = self._speller.completions(key, 4) if len(key) > 6 else []
+        names = tuple(dict.fromkeys(sense._replace(score=1) for other in whole for sense in senses[other]))
+        if (
+            len(names) == 1
+            and names[0].slot == NAME
+            and len(whole) < 4
+            and (len(phrase) > 1 or not english.is_word(key))
+        ):
+            return names, 0, PART_SCORE
         return None
 
     def _is_slip(self, phrase: Words, key: str, edits: int) -> bool:
         said = "".join(phrase)
-        if key in self._common:
+        if key in FUNCTION_WORDS:
             return False
         if len(phrase) == 1:
-            derived = len(key) > 5 and said.startswith(key) and said[len(key) :] in ("n", "an", "ly", "ish")
+            stem, whole = sorted((said, key), key=len)
+            derived = (
+                len(stem) > 4 and whole.removeprefix(stem) in ("n", "an", "ly", "ish") and stem[-1] != "e"
+            )
             return derived or not (english.is_ordinary(said) or (edits > 1 and english.is_word(said)))
         if key in ("".join(phrase[1:]), "".join(phrase[:-1])):
             return False

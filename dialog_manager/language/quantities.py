@@ -87,7 +87,12 @@ class Scales:
             return places[0]
         if kinds[1:] == ["number"] and sentence.mentions[places[0]].text == ("and" if between else "to"):
             return places[1]
-        if kinds[:1] == ["number"] and places[0] == at + 1:  # "3-4 stars"
+        if (
+            kinds[:1] == ["number"]
+            and places[0] == at + 1
+            and sentence.touching(at + 1, 1).kind in ("slot", "money")
+        ):
+            # "3-4 stars"
             return (
                 places[0]
                 if float(sentence.mentions[at].text) < float(sentence.mentions[at + 1].text)
@@ -108,7 +113,11 @@ class Scales:
                 mention.used = True
                 return slots
         unit = after.text.removesuffix("s")
-        return tuple(name for name in self._values if key_of(self._lexicon.profiles[name].unit) == unit)
+        return tuple(
+            name
+            for name in self._values
+            if key_of(self._lexicon.profiles[name].slot.unit or "").removesuffix("s") == unit
+        )
 
     def candidates(self, quantity: Quantity, asked: Sequence[str]) -> Sequence[str]:
         """The slots that a number may belong to, where nothing tells them apart any further."""

@@ -161,7 +161,7 @@ def read_plain_acts(reading: Reading) -> None:
             )
             if not idle and not (kind in ("bye", "restart") and sentence.beside(at, -1).kind == "not"):
                 reading.claim(at, kind)
-        elif kind == "about" and not (context.opening or context.asked) and _proposes_constraint(reading, at):
+        elif kind == "about" and context.may_have_offered and _proposes_constraint(reading, at):
             reading.claim(at, "reqalts")
         elif kind in ("no", "negate"):
             _answer(reading, at, False)

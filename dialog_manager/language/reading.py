@@ -37,6 +37,10 @@ class Context:
     """It has only greeted."""
     offered: bool
 
+    @property
+    def may_have_offered(self) -> bool:
+        return not (self.opening or self.asked)
+
     @classmethod
     def of(cls, system: Acts) -> "Context":
         items = [

@@ -7,11 +7,11 @@ from functools import cache
 
 from dialog_manager.domain.cells import truth
 from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.headings import Heading
 from dialog_manager.domain.ontology import Slot
-from dialog_manager.language.english import PHRASES, expand, key_of, split_compound
+from dialog_manager.language.english import PHRASES, expand, key_of
 
-_WORD_BREAK = re.compile(r"[\s_]+|(?<=[a-z])(?=[A-Z][a-z])|(?<=[a-z]{2})(?=[A-Z])")
-_UNIT = re.compile(r"\s*[(\[]([^()\[\]]{1,12})[)\]]$")
+_GRAMMAR = re.compile(r"^(?:number|num|no) of | (?:range|class|rating|level|type|count|name|size)$")
 
 # How the label of a yes-or-no slot reads, tried in order. The kinds are sections of templates.toml.
 _YES_NO_SHAPES = (
@@ -37,8 +37,6 @@ class Profile:
     """A kind of phrases.toml or a shape of yes-or-no slot; failing those, "number" or "text"."""
     subject: str
     """The label without its grammar: "internet" for `hasinternet`."""
-    unit: str = ""
-    """From a label such as "weight (kg)"."""
     yes: str = "yes"
     no: str = "no"
 
@@ -64,45 +62,25 @@ def _kinds() -> Mapping[str, str]:
     return {key_of(name): kind for kind, words in PHRASES["slots"].items() for name in expand(words["names"])}
 
 
-@cache
-def _spelt_out() -> Mapping[str, str]:
-    """Names that the dictionary would split wrongly, or not at all."""
-    names = [name for words in PHRASES["slots"].values() for name in expand(words["names"])]
-    whole = {"postcode": "postcode", "website": "website", "addr": "address", "wifi": "wifi"}
-    return (
-        {name.replace(" ", ""): name for name in names}
-        | whole
-        | dict.fromkeys(("phone", "tel"), "phone number")
-    )
-
-
-def _label(name: str) -> str:
-    parts = [
-        part if part.isupper() and len(part) < 4 else part.lower() for part in _WORD_BREAK.split(name) if part
-    ]
-    if len(parts) != 1:
-        return " ".join(parts) or name
-    if len(parts[0]) < 7 and not parts[0].startswith(("has", "is")):  # too short to be worth the dictionary
-        return _spelt_out().get(parts[0], parts[0])
-    return _spelt_out().get(parts[0]) or " ".join(split_compound(parts[0]))
+def _words(name: str) -> str:
+    if name in PHRASES["labels"]:
+        return PHRASES["labels"][name]
+    if len(name) < 7 and name.isalpha() and not name.startswith(("has", "is")):
+        return name.lower()  # a plain word, not worth loading the dictionary for
+    return " ".join(Heading.of(name).words) or name
 
 
 def _profile(domain: Domain, name: str, slot: Slot) -> Profile:
-    label = slot.label or _label(name)
+    label = slot.label or _words(name)
+    label = PHRASES["labels"].get(label, label)
     if slot.kind == "boolean":
-        values = domain.values(name)
-        kind, match = next(
-            (kind, m) for kind, shape in _YES_NO_SHAPES if (m := shape.fullmatch(" ".join(label.split())))
-        )
-        yes = next(filter(is_yes, values), "yes")
-        no = next((value for value in values if not is_yes(value)), "no")
-        return Profile(name, slot, label, kind, match[match.lastindex or 0], yes=yes, no=no)
-    unit = _UNIT.search(label)
-    label = label[: unit.start()] or label if unit else label
-    subject = re.sub(r"^(?:number|num|no) of | (?:range|class|rating|level|type|count|name|size)$", "", label)
-    return Profile(
-        name, slot, label, _kind(domain, name, slot, label), subject, slot.unit or (unit[1] if unit else "")
-    )
+        # The name may hold the verb that the label leaves out: `takesbookings`, labelled "bookings".
+        phrase = _words(name) if _words(name).endswith(label) else " ".join(label.split())
+        kind, match = next((kind, m) for kind, shape in _YES_NO_SHAPES if (m := shape.fullmatch(phrase)))
+        yes = next(filter(is_yes, domain.values(name)), "yes")
+        no = next((value for value in domain.values(name) if not is_yes(value)), "no")
+        return Profile(name, slot, label, kind, match[match.lastindex or 0], yes, no)
+    return Profile(name, slot, label, _kind(domain, name, slot, label), _GRAMMAR.sub("", label))
 
 
 def _kind(domain: Domain, name: str, slot: Slot, label: str) -> str:
