@@ -130,8 +130,9 @@ def check(
 ) -> None:
     """Find what is wrong with a domain, and suggest the fix. Exits with 2 if there is an error."""
     from dialog_manager.domain.check import check_domain
+    from dialog_manager.language.wording import wording_faults
 
-    findings = check_domain(folder or domain, database)
+    findings = check_domain(folder or domain, database, wording_faults)
     if json:
         print_json({"findings": [asdict(finding) for finding in findings]})
     else:

@@ -37,12 +37,15 @@ class Finding:
 def check_domain(
     domain: str | Path,
     database: str | Path | None = None,
-    broken_templates: Callable[[Ontology], Iterable[str]] = lambda ontology: (),
+    broken_templates: Callable[[Domain], Iterable[str]] = lambda domain: (),
 ) -> list[Finding]:
-    """Every finding, the gravest first. A file that cannot be read at all raises `DomainError`."""
+    """Every finding, the gravest first. A file that cannot be read at all raises `DomainError`.
+
+    Templates belong to the language code, so the caller supplies the test for them.
+    """
     path = find_ontology(domain)
     ontology = read_ontology(path)
-    findings = [Finding("error", fault) for fault in broken_templates(ontology)]
+    findings: list[Finding] = []
     if (source := find_database(path, ontology, database)) is None:
         findings.append(Finding("note", "there is no table, so it can track but not offer: give --database"))
         loaded = Domain(ontology, no_venues(ontology))
@@ -59,6 +62,7 @@ def check_domain(
             findings += _table_findings(loaded, table)
         else:
             return findings
+    findings += [Finding("error", fault) for fault in broken_templates(loaded)]
     findings += _some(_ambiguous_values(loaded, complete=source is not None))
     findings += _some(_ambiguous_slots(ontology))
     findings += _some(_misplaced_slots(loaded))

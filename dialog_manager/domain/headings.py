@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
-from dialog_manager.domain.cells import CURRENCIES
+from dialog_manager.domain.cells import CURRENCIES, unit_words
 from dialog_manager.domain.ontology import fold
 
 
@@ -32,11 +32,12 @@ _SAME_THINGS = (
 _UNITS = words(
     "kg g lb lbs oz km cm mm ml mph kw hp bhp gb tb mb kcal mins minutes hours sqm sqft m2 gbp usd eur"
 )
+_SIGNS = {currency: sign for sign, currency in CURRENCIES.items() if len(sign) == 1}
 _SHORT_WORDS = words("is of in on to by at id tv sys max min num avg wifi colour flavour")
-_QUESTION_WORDS = words("is has have had with for takes accepts allows offers includes needs can a an")
 _WEAK_WORDS = words(
     "range class rating type level number name size count total of in on to by at for per the and or a"
     " allowed available included friendly free no first last maximum minimum average system time date from"
+    " is has have had with takes accepts allows offers includes serves needs can an"
 )
 _FILE_WORDS = words(
     "data database db dbase dataset table tbl sheet list listing export dump backup copy final new old all my"
@@ -62,7 +63,7 @@ class Heading:
     def of(cls, heading: str) -> "Heading":
         """`Weight (kg)`, `weight_kg` and `WeightKg` are all the weight, in kg."""
         unit = None
-        if note := re.search(r"(?<=.)[(\[]\s*(?:in )?([^\d()\[\]][^()\[\]]{0,11}?)\s*[)\]]\W*$", heading):
+        if note := re.search(r"(?<=.)[(\[]\s*(?:in )?([^\s\d()\[\]][^()\[\]]{0,11}?)\s*[)\]]\W*$", heading):
             heading, unit = heading[: note.start()], note[1]
         elif sign := re.search("[£$€¥₹%]", heading):
             unit = sign[0]
@@ -72,6 +73,8 @@ class Heading:
             unit = found.pop()
             if len(found) > 1 and found[-1] == "in":
                 found.pop()
+        if unit is not None:  # a reply can say £700, and not 700 gbp or 700 £ pcm
+            unit = _SIGNS.get(unit_words(unit)[0], unit)
         return cls(slot, tuple(_ABBREVIATIONS.get(word, word) for word in found), unit)
 
     def has(self, vocabulary: frozenset[str]) -> bool:
@@ -82,11 +85,12 @@ class Heading:
         return bool(self.words) and self.words[-1] in vocabulary
 
     def label(self, kind: str) -> str:
-        """`has_garden` is a garden, and `num_of_doors` is doors."""
+        """`num_of_doors` is doors. `isVegan` keeps its verb, which tells how to word it."""
         kept = list(self.words)
-        openers = {"boolean": _QUESTION_WORDS, "number": words("number num no nr of")}.get(kind, frozenset())
-        while len(kept) > 1 and kept[0] in openers:
+        while kind == "number" and len(kept) > 1 and kept[0] in ("number", "num", "no", "nr", "of"):
             del kept[0]
+        if kind == "boolean" and len(kept) == 2 and kept[1] == "free" and kept[0] != "is":
+            kept.insert(0, "is")
         if len(kept) > 1 and kept[-1] in ("no", "num", "nr"):
             kept[-1] = "number"
         return " ".join(kept)

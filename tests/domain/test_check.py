@@ -88,9 +88,10 @@ def test_many_findings_of_a_kind_are_counted(findings):
     assert len(found) == 10 and "40 more" in found[-1]
 
 
-def test_the_command_fails_on_an_error(write):
+@pytest.mark.parametrize("slots", ["[slots.food]", "[slots.area]\nwording = {request = 'Which {lable}?'}"])
+def test_the_command_fails_on_a_missing_column_or_a_broken_template(slots, write):
     write("t.csv", "name,area\na,north\n")
     command = [sys.executable, "-m", "dialog_manager", "domain", "check", "--json", "--domain"]
-    result = subprocess.run([*command, write("o.toml", HEAD + "[slots.food]")], capture_output=True)
+    result = subprocess.run([*command, write("o.toml", HEAD + slots)], capture_output=True)
     assert result.returncode == 2
     assert [found["level"] for found in json.loads(result.stdout)["findings"]] == ["error"]

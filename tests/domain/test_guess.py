@@ -142,11 +142,11 @@ def test_nested_objects_of_text_become_columns(write, init):
     ("heading", "kind", "label", "unit"),
     [
         ("fueltype", "text", "fuel type", None),
-        ("hasGarden", "boolean", "garden", None),
+        ("hasGarden", "boolean", "has garden", None),
         ("Pets allowed?", "boolean", "pets allowed", None),
         ("num_of_doors", "number", "doors", None),
         ("height_in_cm", "number", "height", "cm"),
-        ("Rent (£ pcm)", "number", "rent", "£ pcm"),
+        ("Rent (£ pcm)", "number", "rent", "£"),
         ("Tel. no", "text", "phone number", None),
         ("Kategorie", "text", "kategorie", None),
     ],
