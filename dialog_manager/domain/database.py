@@ -1,7 +1,6 @@
 """The SQL database that the venues are read from. A user's own is never written to."""
 
 import sqlite3
-import time
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,13 +15,10 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from dialog_manager.domain.cells import Cells, cell_text
 from dialog_manager.domain.ontology import fold
-from dialog_manager.domain.sheets import read_sheet
-from dialog_manager.errors import DomainError, import_extra
+from dialog_manager.domain.sheets import Sheet
+from dialog_manager.errors import DomainError
 
 _BATCH = 2_000
-_CLOCK_TICK = 0.02  # seconds within which two writes may leave a file with one time stamp
-_MAX_TICKS = 50
-_SECRETS = ("pass", "pwd", "secret", "token", "odbc_connect")
 
 
 @dataclass(frozen=True)
@@ -72,48 +68,6 @@ class Database:
         raise NotImplementedError
 
 
-def open_database(source: str | Path) -> Database:
-    """A table file, a SQLite file or a SQLAlchemy URL."""
-    if "://" in str(source):
-        url = _parse_url(str(source))
-        if url.get_backend_name() != "sqlite":
-            return Postgres(url) if url.get_backend_name() == "postgresql" else Server(url)
-        source = (url.database or "").removeprefix("file:")
-    path = Path(source).expanduser().absolute()
-    if not path.is_file():
-        raise DomainError(f"{source}: {'a table must be a file' if path.exists() else 'no such file'}")
-    return SqliteFile(path) if _is_sqlite(path) else TableFile(path)
-
-
-def _is_sqlite(path: Path) -> bool:
-    if path.suffix.lower() in (".db", ".sqlite", ".sqlite3"):
-        return True  # not opened: closing a file drops the locks that this process's connections hold on it
-    try:
-        with path.open("rb") as file:
-            return file.read(16) == b"SQLite format 3\0"
-    except OSError as error:
-        raise DomainError(f"{path}: {error.strerror}") from error
-
-
-def _parse_url(text: str) -> sql.URL:
-    # No message repeats the text, which may hold a password.
-    try:
-        url = sql.make_url(text)
-    except (SQLAlchemyError, ValueError):
-        raise DomainError("the database URL is not of the form dialect://user:password@host/name") from None
-    if "@" in f"{url.host}{url.database}" and url.get_backend_name() != "sqlite":
-        raise DomainError("the database URL has a second @; write one inside a password as %40")
-    return url.set(drivername="postgresql") if url.drivername == "postgres" else url
-
-
-def _status(path: Path) -> tuple[int, int, int, int]:
-    try:
-        status = path.stat()
-    except OSError as error:
-        raise DomainError(f"{path}: {error.strerror}") from error
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-
-
 def _selected(columns: Sequence[str], wanted: Sequence[str] | None) -> list[str]:
     found = set(columns if wanted is None else (find_column(name, columns) for name in wanted))
     return [column for column in columns if column in found] or list(columns[:1])
@@ -136,45 +90,28 @@ def _all_columns(names: Sequence[str], read: dict[str, Cells]) -> dict[str, Cell
     return {name: read.get(name, blank) for name in names}
 
 
-class TableFile(Database):
-    """CSV, a workbook or JSON, served from a private SQLite database that lasts for one reading."""
-
-    location: Path
-
-    def __init__(self, path: Path) -> None:
-        self.location = path
-
-    def read(self, table: str | None = None, wanted: Sequence[str] | None = None) -> Table:
-        sheet = read_sheet(self.location, table)
-        columns = {name: sql.Column(f"c{at}", sql.Text) for at, name in enumerate(sheet.header)}
-        venues = sql.Table("venues", sql.MetaData(), *columns.values())
-        names = _selected(sheet.header, wanted)
-        # With an empty name, SQLite keeps a small database in memory and a large one in a temporary file.
-        engine = sql.create_engine("sqlite://", creator=lambda: sqlite3.connect(""), poolclass=sql.NullPool)
-        try:
-            with engine.begin() as connection:
-                venues.create(connection)
-                insert, rows = str(venues.insert().compile(connection)), map(tuple, sheet.rows)
-                while batch := list(islice(rows, _BATCH)):
-                    connection.exec_driver_sql(insert, batch)
-                cells = _fetch(connection, sql.select(*(columns[name] for name in names)))
-        except sql.exc.DBAPIError as error:
-            raise DomainError(f"{self}: {error.orig}") from error
-        return Table(
-            _all_columns(sheet.header, dict(zip(names, cells))), sheet.name, sheet.title, sheet.semicolons
-        )
-
-    def version(self, table: str | None) -> Hashable:
-        # Waiting for quiet keeps a half-written file out, and gives the next write another time stamp.
-        for _ in range(_MAX_TICKS):
-            status = _status(self.location)
-            if not 0 <= (age := time.time() - max(status[2:]) / 1e9) < _CLOCK_TICK:
-                break
-            time.sleep(_CLOCK_TICK - age)
-        return status
+def read_staged(sheet: Sheet, wanted: Sequence[str] | None) -> Table:
+    """Through a private SQLite database, which lasts for this one reading."""
+    columns = {name: sql.Column(f"c{at}", sql.Text) for at, name in enumerate(sheet.header)}
+    venues = sql.Table("venues", sql.MetaData(), *columns.values())
+    names = _selected(sheet.header, wanted)
+    # With an empty name, SQLite keeps a small database in memory and a large one in a temporary file.
+    engine = sql.create_engine("sqlite://", creator=lambda: sqlite3.connect(""), poolclass=sql.NullPool)
+    try:
+        with engine.begin() as connection:
+            venues.create(connection)
+            insert, rows = str(venues.insert().compile(connection)), map(tuple, sheet.rows)
+            while batch := list(islice(rows, _BATCH)):
+                connection.exec_driver_sql(insert, batch)
+            cells = _fetch(connection, sql.select(*(columns[name] for name in names)))
+    except sql.exc.DBAPIError as error:
+        raise DomainError(f"the table cannot be put into SQLite: {error.orig}") from error
+    return Table(
+        _all_columns(sheet.header, dict(zip(names, cells))), sheet.name, sheet.title, sheet.semicolons
+    )
 
 
-class _SqlDatabase(Database):
+class SqlDatabase(Database):
     _engine: sql.Engine
 
     @contextmanager
@@ -244,92 +181,3 @@ def _table_names(inspector: sql.Inspector) -> list[str]:
 
 def _column(name: str) -> sql.ColumnClause[Any]:
     return sql.column(sql.quoted_name(name, quote=True))
-
-
-class SqliteFile(_SqlDatabase):
-    location: Path
-
-    def __init__(self, path: Path) -> None:
-        self.location = path
-        self._engine = sql.create_engine(
-            "sqlite://", creator=lambda: self._open(5), poolclass=sql.NullPool, paramstyle="named"
-        )
-        self._watcher: sqlite3.Connection | None = None
-
-    def __del__(self) -> None:
-        self._stop_watching()
-
-    def _open(self, patience: float) -> sqlite3.Connection:
-        uri = f"{self.location.as_uri()}?mode=ro"
-        return sqlite3.connect(uri, patience, uri=True, check_same_thread=False)
-
-    def _stop_watching(self) -> None:
-        if self._watcher is not None:
-            self._watcher.close()
-            self._watcher = None
-
-    def version(self, table: str | None) -> Hashable:
-        file = _status(self.location)
-        if self._watcher is not None and file != self._watched:
-            self._stop_watching()  # it may be another file by now
-        self._watched: Hashable = file
-        # A commit to a write-ahead log leaves the file as it was, and only an open connection sees it.
-        try:
-            self._watcher = self._watcher or self._open(0.05)
-            return file, self._watcher.execute("PRAGMA data_version").fetchone()
-        except sqlite3.Error as error:
-            raise DomainError(f"{self}: {error}") from error
-
-
-class Server(_SqlDatabase):
-    def __init__(self, url: sql.URL, **options: Any) -> None:
-        secrets = [key for key in url.query if any(word in key.lower() for word in _SECRETS)]
-        public = url.difference_update_query(secrets)._replace(password=None)
-        self.location = public.render_as_string()
-        self.has_password = bool(secrets or url.password)
-        if url.drivername == "postgresql":
-            url = url.set(drivername="postgresql+psycopg")
-        try:
-            self._engine = sql.create_engine(url, pool_pre_ping=True, **options)
-        except (SQLAlchemyError, ImportError, ValueError) as error:
-            raise DomainError(f"{self}: no driver for it is installed ({error})") from None
-
-    def __del__(self) -> None:
-        if hasattr(self, "_engine"):
-            self._engine.dispose()
-
-    def version(self, table: str | None) -> Hashable:
-        """SQL has no general way to ask what changed, so the table is read again, once a second at most."""
-        return int(time.monotonic())
-
-
-class Postgres(Server):
-    def __init__(self, url: sql.URL) -> None:
-        psycopg = url.drivername in ("postgresql", "postgresql+psycopg")
-        if psycopg:
-            import_extra("psycopg", "postgres")
-        patience = {"connect_timeout": 5} if psycopg and "connect_timeout" not in url.query else {}
-        super().__init__(url, connect_args=patience, execution_options={"postgresql_readonly": True})
-        self._transactions: str | None = None
-        self._digest: Hashable = None
-
-    def version(self, table: str | None) -> Hashable:
-        assert table is not None, "the first reading names the table"
-        with self._connect() as connection:
-            source = self._source(sql.inspect(connection), table)
-            name = ".".join(
-                '"' + part.replace('"', '""') + '"' for part in (source.schema, source.name) if part
-            )
-            query = sql.text(
-                "SELECT pg_current_snapshot()::text, relkind IN ('r', 'p', 'm'),"
-                " set_config('lock_timeout', '2s', true) FROM pg_class WHERE oid = CAST(:name AS regclass)"
-            )
-            transactions, stored, _ = connection.execute(query, {"name": name}).one()
-            # While no transaction has ended on the server, no stored row has changed. Otherwise every
-            # version of a row has its own writer and place. A view has neither, so its text is hashed.
-            if not stored or transactions != self._transactions:
-                row = "venue.xmin::text || venue.ctid::text" if stored else "ROW(venue.*)::text"
-                digest: Any = sql.literal_column(f"sum(hashtextextended({row}, 0))")
-                self._digest = connection.scalar(sql.select(digest).select_from(source.alias("venue")))
-                self._transactions = transactions
-        return self._digest

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from dialog_manager.domain.cells import escaped, read_number, truth
-from dialog_manager.domain.database import Database, Table, open_database
+from dialog_manager.domain.database import Database
 from dialog_manager.domain.ontology import Ontology, fold, read_ontology
 from dialog_manager.domain.reading import no_venues, read_venues, wanted_columns
+from dialog_manager.domain.sources import open_database, without_password
 from dialog_manager.domain.venues import Venues
 from dialog_manager.errors import DialogManagerError, DomainError
 from dialog_manager.files import DATA
@@ -94,7 +95,7 @@ class _Follower:
         self.latest = Domain(ontology, self._read(ontology), folder, self)
 
     def _read(self, ontology: Ontology) -> Venues:
-        table: Table = self._database.read(self._table, wanted_columns(ontology))
+        table = self._database.read(self._table, wanted_columns(ontology))
         try:
             return read_venues(ontology, table, lambda fault: _log.warning("%s: %s", self._database, fault))
         except DomainError as error:
@@ -128,7 +129,7 @@ def find_ontology(domain: str | Path) -> Path:
     path = Path(domain).expanduser()
     if not path.exists():
         raise DomainError(
-            f"no domain {str(domain)!r}: give a folder, an ontology file or {', '.join(shipped)}"
+            f"no domain {without_password(domain)!r}: give a folder, an ontology file or {', '.join(shipped)}"
         )
     return path / ONTOLOGY_FILE if path.is_dir() else path
 
@@ -143,7 +144,7 @@ def find_database(
     if ontology.database is None:
         return None
     if "://" in ontology.database:
-        return open_database(ontology.database), ontology.table
+        return open_database(ontology.database, path.parent), ontology.table
     stated = path.parent / Path(ontology.database).expanduser()
     # A table that was moved along with the folder is now in it or beside it.
     places = (stated, path.parent / stated.name, path.absolute().parent.parent / stated.name)

@@ -12,11 +12,12 @@ import numpy as np
 import orjson
 
 from dialog_manager.acts import NAME
-from dialog_manager.domain.database import Database, Server, TableFile, open_database
+from dialog_manager.domain.database import Database
 from dialog_manager.domain.domain import ONTOLOGY_FILE
 from dialog_manager.domain.guess import Choices, guess_ontology
 from dialog_manager.domain.ontology import Ontology
 from dialog_manager.domain.reading import read_venues
+from dialog_manager.domain.sources import Server, TableFile, open_database
 from dialog_manager.domain.venues import Column, Venues
 from dialog_manager.errors import DomainError
 from dialog_manager.files import replacing

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -17,6 +17,7 @@ def words(text: str) -> frozenset[str]:
 # fmt: off
 _ABBREVIATIONS = {
     "addr": "address", "amt": "amount", "avg": "average", "dept": "department", "desc": "description",
+    "ext": "extension",
     "max": "maximum", "mfr": "manufacturer", "min": "minimum", "qty": "quantity", "ref": "reference",
     "sys": "system", "tel": "phone", "url": "website", "yr": "year",
 }
@@ -99,21 +100,22 @@ class Heading:
 def _words_of(text: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z]{3})(?=[A-Z])", " ", text.replace("WiFi", "wifi"))
     spaced = re.sub(r"\b(is|in)(?=[A-Z])", r"\1 ", spaced)
-    return [word for run in re.findall(r"[^\W_]+", spaced.lower()) for word in _unglued(run)]
+    return [word for run in re.findall(r"[^\W_]+", spaced.lower()) for word in unglued(run)]
 
 
 @cache
-def _frequencies() -> dict[str, int]:
+def _frequencies() -> Mapping[str, int]:
+    """How common each English word is."""
     from spellchecker import SpellChecker
 
-    return dict(SpellChecker().word_frequency.dictionary)
+    return SpellChecker().word_frequency.dictionary
 
 
 def is_word(text: str) -> bool:
     return text in _frequencies()
 
 
-def _unglued(run: str) -> tuple[str, ...]:
+def unglued(run: str) -> tuple[str, ...]:
     """`pricerange` as `price range`, if it is no word itself and splits into common ones."""
     if not 5 <= len(run) <= 40 or run in _SHORT_WORDS or run in _frequencies():
         return (run,)

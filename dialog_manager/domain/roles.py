@@ -88,7 +88,9 @@ def choose_questions(profiles: Sequence[Profile], parent: Profile | None, applie
             merit *= (
                 0.6 if len(profile.column.entries) > 1.3 * profile.filled.sum() else 1
             )  # lists narrow less
-        elif profile.slot.unit or profile.slot.kind == "boolean":
+        elif profile.slot.unit not in (None, "stars"):
+            return 0  # people give a bound for a quantity when they care, and cannot guess its few values
+        elif profile.slot.kind == "boolean":
             merit *= 0.6
         # What kind of thing it is, its price, and what is particular to its type come to mind first.
         salient = profile.heading.has(KINDS_OF_THING - {"class"} | {"price"}) or profile.name in applies

@@ -50,7 +50,9 @@ def read_sheet(path: Path, name: str | None = None) -> Sheet:
         raise DomainError(f"{path}, line {line}: a NUL byte, so this is not CSV, TSV, JSON, xlsx or SQLite")
     if path.suffix.lower() in JSON_FILES:
         return _read_json(path, text, name)
-    return _read_delimited(path, text.encode())
+    return _read_delimited(
+        path, text.encode() + b"\n\n"
+    )  # so that a quote left open on the last line spans one
 
 
 def _read_delimited(path: Path, data: bytes) -> Sheet:
@@ -66,10 +68,13 @@ def _read_delimited(path: Path, data: bytes) -> Sheet:
         rows = rows[_header_row(rows) :] or [[]]
         return sum(1 < len(row) <= len(rows[0]) for row in rows), len(rows[0])
 
-    def numbered(rows: Any) -> Iterator[tuple[int, Row]]:
-        line = 1
+    def numbered(strict: bool) -> Iterator[tuple[int, Row]]:
+        rows, line, checked = reader(delimiter, strict), 1, strict
         try:
             for row in rows:
+                # A stray quote does no harm within a line. One that spans lines may have swallowed rows.
+                if rows.line_num > line and not checked:
+                    checked = all(numbered(strict=True))
                 yield line, row
                 line = rows.line_num + 1
         except csv.Error as error:
@@ -78,7 +83,7 @@ def _read_delimited(path: Path, data: bytes) -> Sheet:
             ) from error
 
     delimiter = max(_DELIMITERS, key=fit)
-    header, rows = _under_header(path, numbered(reader(delimiter, strict=True)))
+    header, rows = _under_header(path, numbered(strict=False))
     return Sheet(header, rows, semicolons=delimiter == ";")
 
 

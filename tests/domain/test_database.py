@@ -6,9 +6,9 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sql
 
-from dialog_manager.domain.database import open_database
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.folder import make_domain
+from dialog_manager.domain.sources import open_database
 from dialog_manager.errors import DomainError
 
 
@@ -149,3 +149,12 @@ def test_a_password_is_neither_saved_nor_shown(postgres, tmp_path):
             with pytest.raises(DomainError) as error:
                 Domain.load(database=wrong.render_as_string(hide_password=False))
             assert secret not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    "typed", ["postgresql:/jo:hunter2@/shops", "dbname=shops password=hunter2", "x y://jo:hunter2@/a"]
+)
+def test_a_mistyped_url_does_not_show_its_password(typed):
+    with pytest.raises(DomainError) as error:
+        Domain.load(database=typed)
+    assert "hunter2" not in str(error.value)

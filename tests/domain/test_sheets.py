@@ -76,6 +76,7 @@ SAVED = {
     .replace("x,centre", "x,Centre")
     .replace(",no,", ",NO,"),
     "missing.csv": delimited([[cell or "N/A" for cell in row] for row in ROWS]),
+    "typed.csv": delimited().replace(",", " , ").replace("Bell , ", "Bell, "),
     "short.csv": delimited().replace(",\n", "\n"),
     "list.json": json.dumps(RECORDS).replace('""', "NaN"),
     "wrapped.json": json.dumps(
@@ -107,6 +108,7 @@ def test_a_table_as_people_save_it_gives_the_same_domain(name, write, init, cell
         ("t.csv", "name,area\n", "no rows"),
         ("t.csv", "name,area\na,b\nBell, Book,north\nc,d\ne,f\ng,h\n", "line 3: 3 cells under 2 headings"),
         ("t.csv", 'name,area\na,b\n"Bell,north\nc,d\n', "line 3: a quote is not closed"),
+        ("t.csv", 'name,area\na,b\n"Bell,north', "line 3: a quote is not closed"),
         ("t.csv", b"\x89PNG\r\n\x1a\n\0\0", "not CSV"),
         ("t.csv", "name;price\na;1.250\nb;2.500\n", "'price': '1.250' may have a decimal mark"),
         ("t.json", '[{"name": "a"},\n {"name": }]', "line 2 column 11"),
