@@ -7,6 +7,7 @@ import sys
 import typer
 
 from dialog_manager.cli import domain
+from dialog_manager.cli.chat import chat
 from dialog_manager.cli.output import INTERRUPTED, MISTAKE, Notices, complain
 from dialog_manager.cli.pipe import pipe
 from dialog_manager.cli.replay import replay
@@ -22,6 +23,7 @@ def _about() -> None:
     """A statistical dialogue manager: it keeps a probability for everything the caller may have meant."""
 
 
+app.command()(chat)
 app.command()(pipe)
 app.command()(replay)
 app.command()(score)

@@ -8,7 +8,7 @@ from math import prod
 from typing import Any
 
 from dialog_manager.acts import Acts, NBest, format_acts
-from dialog_manager.belief.report import NEGLIGIBLE, BeliefReport, value_names
+from dialog_manager.belief.report import NEGLIGIBLE, BeliefReport, Distribution, value_names
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.index import NOTHING
 from dialog_manager.engine import exchange
@@ -29,7 +29,7 @@ class ReplayedTurn:
     heard: NBest
     """The list that was tracked: the logged one, or what was understood from the logged text."""
     belief: BeliefReport
-    """Whole: no value is left out for being unlikely."""
+    """Whole: no value is left out for being unlikely, and one that has faded to 0 stays listed."""
     joint: Joint | None
     acts: Acts
     """What the manager would reply."""
@@ -65,7 +65,7 @@ def replay(setup: Setup, dialogue: Dialogue, *, asr: bool = False) -> list[Repla
     """
     domain = setup.domain
     state, policy = DialogueState(domain, setup.tracker.make(domain)), setup.policy.make(domain)
-    turns = []
+    turns, belief = [], BeliefReport({}, {}, {})
     for turn in dialogue.turns:
         # A call lacks its last reply, but what the user said there restarted nothing.
         settled = replace(turn, reply=()) if dialogue.is_call and turn.reply is None else turn
@@ -76,7 +76,8 @@ def replay(setup: Setup, dialogue: Dialogue, *, asr: bool = False) -> list[Repla
             raise LogError(f"{place}: {error}") from error
         message, decision = exchange.respond(state, policy, heard)
         action = decision.action if decision else None
-        turns.append(ReplayedTurn(turn, heard, state.belief(0.0), _joint(state), message.acts, action))
+        belief = _with_faded(state.belief(0.0), belief)
+        turns.append(ReplayedTurn(turn, heard, belief, _joint(state), message.acts, action))
         if dialogue.is_call:
             continue  # each turn states its own prompt
         if turn.reply is not None:
@@ -121,11 +122,22 @@ class Tally:
                     self.same_act += _items(logged) == _items(turn.acts)
 
 
+def _with_faded(belief: BeliefReport, before: BeliefReport) -> BeliefReport:
+    """The official trackers keep such values, and the mean reciprocal rank counts them."""
+
+    def kept(now: Distribution, then: Distribution) -> Distribution:
+        return now if then.keys() <= now.keys() else {**now, **{key: 0.0 for key in then if key not in now}}
+
+    slots = {**belief.goal, **before.goal}
+    goal = {slot: kept(belief.goal.get(slot, {}), before.goal.get(slot, {})) for slot in slots}
+    return BeliefReport(goal, kept(belief.method, before.method), belief.requested)
+
+
 def _items(acts: Acts) -> set[object]:
     return {(act.type, item) for act in acts for item in act.items}
 
 
-def _notable(distribution: Any) -> dict[str, float]:
+def _notable(distribution: Distribution) -> dict[str, float]:
     return {name: p for name, p in distribution.items() if p > NEGLIGIBLE}
 
 

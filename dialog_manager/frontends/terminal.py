@@ -1,6 +1,7 @@
 """Text on its way to a terminal."""
 
 import re
+import shutil
 import sys
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -14,6 +15,10 @@ def printable(text: str) -> str:
 def one_line(text: str) -> str:
     """As `printable`, where a line break would pass for the program's own output."""
     return printable(text).replace("\n", "\\n").replace("\t", " ")
+
+
+def columns() -> int:
+    return shutil.get_terminal_size().columns
 
 
 def bar(probability: float, width: int) -> str:

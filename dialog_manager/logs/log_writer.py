@@ -36,6 +36,9 @@ class LogWriter:
             raise LogError(f"cannot write {self.path}: {error.strerror}") from error
         self._opening = b""
 
+    def is_empty(self) -> bool:
+        return self._file.seekable() and self._file.seek(0, 2) == 0 and self.path.is_file()
+
     def __enter__(self) -> Self:
         return self
 

@@ -1,0 +1,104 @@
+"""The chat in a terminal: the transcript scrolls, and the belief stays under the prompt."""
+
+import textwrap
+from collections.abc import Iterable
+from contextlib import suppress
+
+import platformdirs
+from prompt_toolkit import PromptSession, print_formatted_text
+from prompt_toolkit.application import get_app
+from prompt_toolkit.filters import Condition, is_done
+from prompt_toolkit.formatted_text import FormattedText, StyleAndTextTuples
+from prompt_toolkit.history import FileHistory, History, InMemoryHistory
+from prompt_toolkit.layout import ConditionalContainer, FormattedTextControl, HSplit, Window
+from prompt_toolkit.styles import Style
+
+from dialog_manager.frontends.chat.belief_view import belief_rows, drawn
+from dialog_manager.frontends.chat.chat import Chat
+from dialog_manager.frontends.chat.commands import obey, spoken
+from dialog_manager.frontends.chat.completion import ChatCompleter
+from dialog_manager.frontends.chat.lines import USER, Line
+from dialog_manager.frontends.terminal import columns, one_line
+
+# The terminal's own colours, which suit a light background as well as a dark one.
+STYLE = Style.from_dict(
+    {
+        "label": "bold",
+        "system label": "ansicyan",
+        "prompt": "bold ansigreen",
+        "note": "italic",
+        "mistake": "ansired",
+        "bar": "ansicyan",
+        "title": "reverse",
+    }
+)
+_WELCOME = "Say what you are looking for. /help lists the commands; Ctrl-D leaves."
+_ENDED = "The dialogue is over. Type to begin another, or Ctrl-D to leave."
+
+
+def run_screen(chat: Chat) -> None:
+    prompt = _prompt(chat)
+    show([Line("note", _WELCOME), *spoken(chat.replies[-1])])
+    while not chat.over:
+        try:
+            typed = prompt.prompt()
+        except KeyboardInterrupt:
+            if prompt.default_buffer.text:
+                continue  # it only drops what was typed
+            return
+        except EOFError:
+            return
+        for line in typed.splitlines():  # several, if they were pasted
+            last = chat.replies[-1]
+            show(() if chat.over else obey(chat, line))
+            if chat.replies[-1] is not last and chat.session.ended:
+                show([Line("note", _ENDED)])
+
+
+def show(lines: Iterable[Line]) -> None:
+    fragments: StyleAndTextTuples = []
+    for line in lines:
+        width = max(10, columns() - len(line.label) - 1)
+        text = one_line(line.text)
+        rows = [text] if len(text) <= width else textwrap.wrap(text, width, break_on_hyphens=False)
+        fragments.append((f"class:{line.style},label", line.label))
+        fragments.append((f"class:{line.style}", ("\n" + " " * len(line.label)).join(rows) + "\n"))
+    print_formatted_text(FormattedText(fragments), style=STYLE, end="")
+
+
+def _prompt(chat: Chat) -> PromptSession[str]:
+    prompt: PromptSession[str] = PromptSession(
+        USER,
+        history=_history(),
+        completer=ChatCompleter(chat),
+        complete_while_typing=False,
+        reserve_space_for_menu=6,
+        enable_suspend=True,
+        style=STYLE,
+    )
+    # Not the library's toolbar, which stays hidden where the terminal does not report the cursor's place.
+    panel = Window(FormattedTextControl(lambda: _panel(chat)), dont_extend_height=True)
+    shown = ~is_done & Condition(lambda: chat.bars)
+    prompt.layout.container = HSplit([prompt.layout.container, ConditionalContainer(panel, shown)])
+    prompt.app.renderer.cpr_not_supported_callback = None
+    return prompt
+
+
+def _panel(chat: Chat) -> StyleAndTextTuples:
+    size, setup = get_app().output.get_size(), chat.session.setup
+    title = f" Belief  turn {len(chat.replies) - 1}  tracker {setup.tracker.name}  policy {setup.policy.name}"
+    fragments: StyleAndTextTuples = [("class:title", one_line(title).ljust(size.columns)[: size.columns])]
+    rows = belief_rows(chat.session.belief, most=size.rows // 3)
+    for names, bar, figure in drawn(rows, size.columns - 2):
+        fragments += [("", f"\n {names}"), ("class:bar", bar), ("", figure)]
+    return fragments if rows else [*fragments, ("", "\n nothing yet")]
+
+
+def _history() -> History:
+    """Kept between runs where it can be, for this user's eyes only."""
+    with suppress(OSError):
+        path = platformdirs.user_state_path("dialog-manager", ensure_exists=True) / "chat_history"
+        path.touch(mode=0o600)
+        path.open("ab").close()
+        return FileHistory(path)
+    return InMemoryHistory()
