@@ -1,5 +1,6 @@
 """The `dialog-manager` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import io
 import logging
 import os
 import sys
@@ -30,6 +31,8 @@ app.command()(score)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the terminal's encoding lacks
     package = logging.getLogger("dialog_manager")
     package.handlers, package.propagate = [Notices()], False
     package.setLevel(logging.INFO)

@@ -4,10 +4,11 @@ import sys
 from contextlib import nullcontext, redirect_stdout
 from typing import Annotated
 
-from typer import Exit, Option
+from typer import Option
 
 from dialog_manager.cli import options
-from dialog_manager.cli.output import MISTAKE, check_apart_from_input
+from dialog_manager.cli.output import check_apart_from_input
+from dialog_manager.errors import DialogManagerError
 
 
 def pipe(
@@ -31,4 +32,4 @@ def pipe(
         with LogWriter(log) if log else nullcontext() as writer:
             refused = run_pipe(manager, sys.stdin.buffer, replies, writer)
     if refused:
-        raise Exit(MISTAKE)
+        raise DialogManagerError(f"lines refused: {refused:,}; the others were answered")

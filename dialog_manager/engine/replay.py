@@ -65,7 +65,7 @@ def replay(setup: Setup, dialogue: Dialogue, *, asr: bool = False) -> list[Repla
     """
     domain = setup.domain
     state, policy = DialogueState(domain, setup.tracker.make(domain)), setup.policy.make(domain)
-    turns, belief = [], BeliefReport({}, {}, {})
+    turns, belief = [], BeliefReport({}, {"none": 1.0}, {})
     for turn in dialogue.turns:
         # A call lacks its last reply, but what the user said there restarted nothing.
         settled = replace(turn, reply=()) if dialogue.is_call and turn.reply is None else turn

@@ -17,9 +17,15 @@ from dialog_manager.logs.log_writer import LogWriter
 from dialog_manager.logs.protocol import MAX_REQUEST_BYTES, Request, parse_request, session_of
 from dialog_manager.logs.turn_log import Turn
 
-LIVE_SESSIONS = 1000
+LIVE_SESSIONS = 500
+# Each reply has its own error. A caller that never reads standard error would stall us by filling it.
+COMPLAINTS = 20
 
 _log = logging.getLogger(__name__)
+
+
+class _TurnFailedError(DialogManagerError):
+    code = "internal"
 
 
 def run_pipe(
@@ -37,10 +43,12 @@ def run_pipe(
                 reply = _answer(sessions, parse_request(line), log)
             except LogError:
                 raise  # not the line's fault, and to go on would lose turns
-            except DialogManagerError as error:
+            except Exception as error:  # a plug-in's fault, too, need not end the other dialogues
                 refused += 1
-                reply = error_reply(session_of(line), error)
-                _log.error("line %d: %s", number, error)
+                known = error if isinstance(error, DialogManagerError) else _TurnFailedError(repr(error))
+                reply = error_reply(session_of(line), known)
+                if refused <= COMPLAINTS:
+                    _log.error("line %d: %s", number, known, exc_info=known is not error)
             replies.write(orjson.dumps(reply, option=orjson.OPT_APPEND_NEWLINE))
             replies.flush()
     return refused

@@ -19,6 +19,8 @@ class LogWriter:
             self._file = path.open("ab", buffering=0)
         except OSError as error:
             raise LogError(f"cannot write {path}: {error.strerror}") from error
+        except ValueError as error:  # a null character
+            raise LogError(f"cannot write {path}: {error}") from error
 
     def write(self, turns: Iterable[Turn]) -> None:
         """A first turn gets its greeting, which parts it from an earlier dialogue under the same id."""

@@ -4,12 +4,12 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, product
 
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 
-from dialog_manager.acts import DONTCARE, USER_ACT_TYPES, Item
+from dialog_manager.acts import DONTCARE, NAME, USER_ACT_TYPES, Item
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import fold
 from dialog_manager.engine import plugins
@@ -61,13 +61,12 @@ def _in_act(text: str, domain: Domain) -> Iterator[Completion]:
 
 
 def _in_text(text: str, domain: Domain) -> Iterator[Completion]:
-    """The values that the last words begin, those of the longest run first."""
-    values = _sorted_values(domain)
-    for word in list(re.finditer(r"\w\S*", text))[-LONGEST_VALUE:]:
-        typed = text[word.start() :]
+    """The values that the last words begin. Names come last, since they are so many."""
+    runs = [text[word.start() :] for word in list(re.finditer(r"\w\S*", text))[-LONGEST_VALUE:]]
+    for values, typed in product(_sorted_values(domain), runs):
         key = fold(typed) + " " * typed.endswith(" ")
         at = bisect_left(values, (key,))
-        for folded, value, slot in values[at : at + MOST // 2]:
+        for folded, value, slot in values[at : at + MOST]:
             if folded.startswith(key):
                 yield Completion(value, -len(typed), display_meta=slot)
     if text.isalpha():
@@ -86,7 +85,8 @@ def _starting(words: Iterable[str], typed: str) -> list[str]:
 
 
 @lru_cache(maxsize=1)
-def _sorted_values(domain: Domain) -> list[tuple[str, str, str]]:
-    """The form under which each value is looked up, the value, and its slot."""
+def _sorted_values(domain: Domain) -> list[list[tuple[str, str, str]]]:
+    """The form under which each value is looked up, the value, and its slot; the names apart."""
     values = ((value, slot) for slot in domain.ontology.goal_slots for value in domain.values(slot))
-    return sorted((fold(value), value, slot) for value, slot in values if value.isprintable())
+    entries = sorted((fold(value), value, slot) for value, slot in values if value.isprintable())
+    return [[entry for entry in entries if (entry[2] == NAME) == names] for names in (False, True)]

@@ -11,6 +11,7 @@ from prompt_toolkit.filters import Condition, is_done
 from prompt_toolkit.formatted_text import FormattedText, StyleAndTextTuples
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from prompt_toolkit.layout import ConditionalContainer, FormattedTextControl, HSplit, Window
+from prompt_toolkit.renderer import CPR_Support
 from prompt_toolkit.styles import Style
 
 from dialog_manager.frontends.chat.belief_view import belief_rows, drawn
@@ -76,18 +77,19 @@ def _prompt(chat: Chat) -> PromptSession[str]:
         enable_suspend=True,
         style=STYLE,
     )
-    # Not the library's toolbar, which stays hidden where the terminal does not report the cursor's place.
+    # The library's toolbar needs the cursor's place, and a terminal that does not report it would cost a
+    # second's wait on each line. This panel just follows the prompt.
     panel = Window(FormattedTextControl(lambda: _panel(chat)), dont_extend_height=True)
     shown = ~is_done & Condition(lambda: chat.bars)
     prompt.layout.container = HSplit([prompt.layout.container, ConditionalContainer(panel, shown)])
-    prompt.app.renderer.cpr_not_supported_callback = None
+    prompt.app.renderer.cpr_support = CPR_Support.NOT_SUPPORTED
     return prompt
 
 
 def _panel(chat: Chat) -> StyleAndTextTuples:
     size, setup = get_app().output.get_size(), chat.session.setup
     title = f" Belief  turn {len(chat.replies) - 1}  tracker {setup.tracker.name}  policy {setup.policy.name}"
-    fragments: StyleAndTextTuples = [("class:title", one_line(title).ljust(size.columns)[: size.columns])]
+    fragments: StyleAndTextTuples = [("", "\n"), ("class:title", one_line(title).ljust(size.columns))]
     rows = belief_rows(chat.session.belief, most=size.rows // 3)
     for names, bar, figure in drawn(rows, size.columns - 2):
         fragments += [("", f"\n {names}"), ("class:bar", bar), ("", figure)]

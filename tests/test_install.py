@@ -1,0 +1,59 @@
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """A wheel, made from the source distribution, in an environment that borrows this one's libraries."""
+    folder = tmp_path_factory.mktemp("install")
+    build = [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+    venv.create(home := folder / "venv", symlinks=True)
+    install = ["install", "--no-deps", "--no-index", "--no-compile", *folder.glob("*.whl")]
+    subprocess.run([sys.executable, "-m", "pip", "--python", home, *install], check=True, capture_output=True)
+    (packages,) = home.glob("lib/*/site-packages")
+    # A path in a .pth file has its own .pth files ignored, and with them an editable install of ours.
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    paths = [packages, *packages.rglob("*")]
+    for path in paths:
+        path.chmod(path.stat().st_mode & ~0o222)
+    yield home, packages
+    for path in paths:
+        path.chmod(path.stat().st_mode | 0o200)
+
+
+def test_the_wheel_adds_one_package(installed):
+    names = {path.name for path in installed[1].iterdir() if path.suffix not in (".pth", ".dist-info")}
+    assert names == {"dialog_manager"}
+
+
+def test_a_read_only_install_talks_outside_the_checkout_and_stays_as_it_is(installed, tmp_path):
+    home, packages = installed
+    before = sorted(packages.rglob("*"))
+    environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+    environment |= {"DIALOG_MANAGER_CACHE": str(tmp_path / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}
+
+    def run(*command, typed=""):
+        options = {"cwd": tmp_path, "env": environment, "check": True, "capture_output": True, "text": True}
+        return subprocess.run(command, input=typed, **options).stdout
+
+    where = "import dialog_manager.compiled as c; print(c.__file__, c.cache_folder(), sep='\\n')"
+    module, cache = map(Path, run(home / "bin/python", "-c", where).splitlines())
+    assert module.is_relative_to(packages)
+    command = home / "bin/dialog-manager"
+    with FileLock(cache / "warm.lock"):  # so that no compiler outlives the test
+        transcript = run(command, "chat", "--log", "log.jsonl", typed="tell me about little delhi\nphone?")
+        summary = json.loads(run(command, "replay", "log.jsonl", "--json"))
+    assert "01632" in transcript
+    assert (summary["turns"], summary["same_act"]) == (2, 2)
+    assert sorted(packages.rglob("*")) == before
