@@ -1,6 +1,8 @@
 """Rules for what the user wants: values, numbers, don't-cares and references to earlier offers."""
 
-from dialog_manager.acts import DONTCARE, NAME, THIS, Item
+from collections.abc import Sequence
+
+from dialog_manager.acts import DONTCARE, NAME, Item
 from dialog_manager.language.english import FUNCTION_WORDS, ORDINALS, VAGUE_WORDS, is_number
 from dialog_manager.language.lexicon import Sense
 from dialog_manager.language.mentions import Mention
@@ -16,7 +18,8 @@ def settle_terms(reading: Reading) -> None:
     for at, mention in enumerate(reading.mentions):
         if not mention.senses:
             continue
-        values = _likeliest(reading, at, [sense for sense in mention.senses if sense.role == "value"])
+        meant = (s for s in mention.senses if not s.vague or s.slot in (*_named_beside(reading, at), *reading.context.asked))
+        values = _likeliest(reading, at, [sense for sense in meant if sense.role == "value"])
         slots = tuple(sense for sense in mention.senses if sense.role != "value")
         plain = mention.kind != "term" or _COMMON.issuperset(mention.words)
         if values and (
@@ -127,15 +130,12 @@ def _corrects(reading: Reading, at: int, before: Mention) -> bool:
 def read_dontcares(reading: Reading) -> None:
     sentence = reading.sentence
     for at, mention in reading.of_kind("dontcare", "no_objection", "unsure", "any"):
-        slots = [sense.slot for sense in mention.senses] or _slots_waived(reading, at)
-        if (
-            mention.senses
-            and any(m.kind == "value" for m in sentence.clause(at, 1))
-            and not _is_accepted(reading, at)
-        ):
+        slots: Sequence[str] = [sense.slot for sense in mention.senses] or _slots_waived(reading, at)
+        wanted = any(m.kind == "value" for m in sentence.clause(at, 1)) and not _is_accepted(reading, at)
+        if mention.senses and wanted and len(mention.words) == 1:
             continue  # "anywhere cheap" is "somewhere cheap"
         if not slots and _waives_what_was_asked(reading, at):
-            slots = [THIS]
+            slots = reading.context.unnamed
         for slot in slots:
             reading.claim(at, "inform", Item(slot, DONTCARE), score=0.7 if mention.kind == "unsure" else 1.0)
 
@@ -156,7 +156,7 @@ def _slots_waived(reading: Reading, at: int) -> list[str]:
             slot = reading.goal_slot(mention) if mention.kind in ("slot", "feature") else None
             if mention.kind == "value" and step > 0 and not slots and _waives_value(reading, at, place):
                 slot = mention.senses[0].slot
-            if mention.kind == "feature" and cue.kind == "any":
+            if cue.kind == "any" and (mention.kind == "feature" or (cue.text == "anything" and step > 0)):
                 break
             if slot and joined and not mention.used and not (step < 0 and _has_value(reading, place, slot)):
                 if slots and step > 0 and sentence.touching(place, 1).kind in ("value", "?"):
@@ -233,6 +233,10 @@ def read_references(reading: Reading) -> None:
             if slot := reading.goal_slot(named := sentence.beside(at, 1, reach=3)):
                 named.used = True
                 reading.claim(at, "inform", Item(slot, "@same"))
+        elif mention.words[-1] in ("other", "another", "different") and following.kind == "slot":
+            if (slot := reading.goal_slot(following)) and slot != NAME and mention.mode != "ask":
+                following.used = True
+                reading.claim(at, "inform", Item(slot, "@same", "!=") if reading.context.offered else Item(slot, DONTCARE))
         elif mention.kind in ("lower", "higher", "excess", "cheaper", "dearer"):
             _read_comparative(reading, at)
 
@@ -277,7 +281,7 @@ def _read_comparative(reading: Reading, at: int) -> None:
     up, slot = mention.kind in ("higher", "dearer"), None
     if mention.kind in ("cheaper", "dearer"):
         slot = next(iter(prices), None)
-    elif following.kind == "value" and (grade := lexicon.price_grade(following.senses[0])):
+    elif following.kind == "value" and (grade := lexicon.price_grade(following.senses[0].values[0])):
         if mention.kind == "excess" and following.negated:  # "not too expensive" only rules it out
             return
         slot, up = following.senses[0].slot, (grade > 0) == (mention.kind == "higher")
@@ -287,7 +291,11 @@ def _read_comparative(reading: Reading, at: int) -> None:
         slot = slot if slot in prices or (slot and slot in reading.scales) else None
     if slot:
         following.used |= following.kind == "slot" or mention.kind not in ("cheaper", "dearer")
-        reading.claim(at, "inform", Item(slot, "@higher" if up else "@lower"))
+        value = "@higher" if up else "@lower"
+        if reading.context.opening or slot in reading.context.requested:  # there is nothing to compare with
+            grades = {lexicon.price_grade(value): value for value in lexicon.domain.values(slot)[:20]}
+            value = grades.get(1 if up else -1, value)
+        reading.claim(at, "inform", Item(slot, value))
 
 
 def read_values(reading: Reading) -> None:

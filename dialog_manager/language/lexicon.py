@@ -36,6 +36,8 @@ class Sense(NamedTuple):
     values: tuple[str, ...] = ()
     """More than one where the phrase fits each of them: "amd" for all such processors."""
     score: float = 1.0
+    vague: bool = False
+    """It means this only where the slot is the topic: "medium" for "moderate"."""
 
 
 class Lexicon:
@@ -72,9 +74,9 @@ class Lexicon:
     def of_kind(self, kind: str) -> list[str]:
         return [name for name, profile in self.profiles.items() if profile.kind == kind]
 
-    def price_grade(self, sense: Sense) -> int:
+    def price_grade(self, value: str) -> int:
         """-1 for a value that means cheap, 1 for one that means expensive, and otherwise 0."""
-        group = _synonyms().get(key_of(sense.values[0]), ())
+        group = _synonyms("names", "also").get(key_of(value), ())
         return ("expensive" in group) - ("cheap" in group)
 
     def slot_of_words_like(self, word: str) -> str | None:
@@ -116,16 +118,18 @@ class Lexicon:
         if profile.is_yes_no:
             subject = profile.subject.removeprefix("for ").removeprefix("free ")
             own = profile.slot.synonyms.get(profile.yes, ())
-            for phrase in (subject, *own, *_synonyms().get(key_of(subject), ())):
+            for phrase in (subject, *own, *_synonyms("names", "also").get(key_of(subject), ())):
                 self._add(phrase, as_slot)
                 self._add(f"free {phrase}", as_slot)
         elif (
             profile.slot.is_goal and name != NAME and len(self.domain.values(name)) <= _MAX_VALUES_WITH_PARTS
         ):
             for value in self.domain.values(name):
-                for phrase in _synonyms().get(key_of(value), ()):
+                for phrase in _synonyms("names", "also").get(key_of(value), ()):
                     if not self._is_value(key_of(phrase)):
                         self._add(phrase, Sense("value", name, (value,)))
+                for phrase in _synonyms("when_asked").get(key_of(value), ()):
+                    self._add(phrase, Sense("value", name, (value,), vague=True))
         kinds = [
             profile.kind,
             *(kind for kind, other in PHRASES["stand_ins"].items() if other == profile.kind),
@@ -144,7 +148,7 @@ class Lexicon:
                 self._add(word, Sense("slot", name, score=0.5), only_if_new=True)
 
     def _is_value(self, key: str) -> bool:
-        return any(sense.role == "value" and sense.slot != NAME for sense in self.senses.get(key, ()))
+        return any(sense.role == "value" and sense.slot != NAME and not sense.vague for sense in self.senses.get(key, ()))
 
     def _add_parts(self, slot: str) -> None:
         values = self.domain.values(slot)
@@ -184,10 +188,10 @@ def _ends(words: Sequence[str]) -> Iterable[str]:
 
 
 @cache
-def _synonyms() -> Mapping[str, list[str]]:
-    groups = PHRASES["synonyms"].values()
+def _synonyms(*lists: str) -> Mapping[str, list[str]]:
+    """By the key of each name of a group, the phrases of those of its lists."""
     return {
-        key_of(name): expand([*group["names"], *group.get("also", ())])
-        for group in groups
+        key_of(name): expand(pattern for each in lists for pattern in group.get(each, ()))
+        for group in PHRASES["synonyms"].values()
         for name in expand(group["names"])
     }

@@ -172,7 +172,7 @@ def read_plain_acts(reading: Reading) -> None:
         elif kind in ("ack", "fine") or (
             mention.text in _PRAISE and kind == "word" and not said and reading.is_alone(at)
         ):
-            if context.proposed and not said and kind != "fine":
+            if context.proposed and said <= {"request"} and kind != "fine":
                 reading.claim(at, "affirm")
             elif kind != "fine" or not said:
                 reading.claim(at, "ack")
@@ -199,6 +199,12 @@ def _answer(reading: Reading, at: int, yes: bool) -> None:
         reading.claim(at, "inform", Item(profile.name, profile.yes if yes else DONTCARE))
     else:
         reading.claim(at, "affirm" if yes else "negate")
+        # "Do you have an area in mind?" "No." But "no, Indian" corrects something.
+        claimed, after = reading.slots_claimed(), reading.sentence.beside(at, 1, (",",))
+        declines = not claimed or (after.kind in (".", "but") and claimed.isdisjoint((*requested, THIS)))
+        if requested and not yes and declines and not reading.context.proposed:
+            for slot in reading.context.unnamed:
+                reading.claim(at, "inform", Item(slot, DONTCARE), score=0.8)
 
 
 def _read_leftover(reading: Reading) -> None:

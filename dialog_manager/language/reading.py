@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from dialog_manager.acts import NAME, NONE, Acts, Item
+from dialog_manager.acts import NAME, NONE, THIS, Acts, Item
 from dialog_manager.language.clauses import Sentence
 from dialog_manager.language.lexicon import Lexicon
 from dialog_manager.language.mentions import Mention
@@ -36,6 +36,11 @@ class Context:
     opening: bool
     """It has only greeted."""
     offered: bool
+
+    @property
+    def unnamed(self) -> tuple[str, ...]:
+        """The slots of a don't-care that names none."""
+        return self.requested if len(self.requested) > 1 else (THIS,)
 
     @property
     def may_have_offered(self) -> bool:

@@ -81,6 +81,8 @@ def _acts(claims: Sequence[Claim], context: Context) -> Acts:
         del grouped["negate" if last == "affirm" else "affirm"]
     if "bye" in grouped and grouped.keys() & {"request", "confirm", "reqalts", "reqmore", "options", "count"}:
         del grouped["bye"]  # the answer is still wanted
+    if "request" in grouped:  # "send me the address"
+        grouped.pop("unsupported", None)
     acts: list[Act] = []
     for act, items in grouped.items():
         acts += wishes if act == "inform" else [Act(act, tuple(dict.fromkeys(items)))]
