@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from dialog_manager.acts import DONTCARE, NAME, Item
+from dialog_manager.acts import DONTCARE, NAME, THIS, Item
 from dialog_manager.language.english import FUNCTION_WORDS, ORDINALS, VAGUE_WORDS, is_number
 from dialog_manager.language.lexicon import Sense
 from dialog_manager.language.mentions import Mention
-from dialog_manager.language.quantities import COMPARE, comparison_at
+from dialog_manager.language.quantities import COMPARE, OPPOSITE, comparison_at
 from dialog_manager.language.reading import Claim, Reading
 
 _COMMON = FUNCTION_WORDS | VAGUE_WORDS
@@ -18,7 +18,11 @@ def settle_terms(reading: Reading) -> None:
     for at, mention in enumerate(reading.mentions):
         if not mention.senses:
             continue
-        meant = (s for s in mention.senses if not s.vague or s.slot in (*_named_beside(reading, at), *reading.context.asked))
+        meant = (
+            s
+            for s in mention.senses
+            if not s.vague or s.slot in (*_named_beside(reading, at), *reading.context.asked)
+        )
         values = _likeliest(reading, at, [sense for sense in meant if sense.role == "value"])
         slots = tuple(sense for sense in mention.senses if sense.role != "value")
         plain = mention.kind != "term" or _COMMON.issuperset(mention.words)
@@ -233,17 +237,39 @@ def read_references(reading: Reading) -> None:
             if slot := reading.goal_slot(named := sentence.beside(at, 1, reach=3)):
                 named.used = True
                 reading.claim(at, "inform", Item(slot, "@same"))
+        elif mention.kind == "nearby":
+            _read_nearby(reading, at)
+        elif mention.text in ("both", "neither") and reading.context.proposed and reading.is_alone(at):
+            op = "=" if mention.text == "both" else "!="
+            for item in reading.context.proposed:
+                reading.claim(at, "inform", Item(item.slot, item.value, op), link="or")
         elif mention.words[-1] in ("other", "another", "different") and following.kind == "slot":
             if (slot := reading.goal_slot(following)) and slot != NAME and mention.mode != "ask":
                 following.used = True
-                reading.claim(at, "inform", Item(slot, "@same", "!=") if reading.context.offered else Item(slot, DONTCARE))
+                reading.claim(
+                    at,
+                    "inform",
+                    Item(slot, "@same", "!=") if reading.context.offered else Item(slot, DONTCARE),
+                )
         elif mention.kind in ("lower", "higher", "excess", "cheaper", "dearer"):
             _read_comparative(reading, at)
 
 
-def _refer(reading: Reading, at: int, which: object) -> None:
+def _read_nearby(reading: Reading, at: int) -> None:
+    landmarks, areas = reading.lexicon.of_kind("near"), reading.lexicon.of_kind("area")
+    if reading.mentions[at].mode == "ask" and landmarks and not any(reading.of_kind("value")):
+        reading.claim(at, "request", Item(landmarks[0]))
+    elif areas and reading.context.may_have_offered and reading.sentence.beside(at, 1).kind != "value":
+        reading.claim(at, "inform", Item(areas[0], "@same"))
+
+
+def _refer(reading: Reading, at: int, which: int | str) -> None:
+    """To an earlier offer or, after "this or that?", to one of those."""
+    proposed, item = reading.context.proposed, Item(NAME, f"@{which}")
+    if len(proposed) > 1 and which in ("last", *range(1, len(proposed) + 1)):
+        item = proposed[which - 1 if isinstance(which, int) else -1]
     negated = reading.sentence.beside(at, -1).kind == "not"
-    reading.claim(at, "inform", Item(NAME, f"@{which}", "!=" if negated else "="))
+    reading.claim(at, "inform", Item(item.slot, item.value, "!=" if negated else item.op))
 
 
 def _ordinal(reading: Reading, at: int) -> int | None:
@@ -289,6 +315,8 @@ def _read_comparative(reading: Reading, at: int) -> None:
     elif following.kind == "slot" and mention.kind != "excess":
         slot = reading.goal_slot(following)
         slot = slot if slot in prices or (slot and slot in reading.scales) else None
+    elif mention.text in ("bigger", "larger", "smaller"):
+        slot = next((slot for slot in lexicon.of_kind("size") if slot in reading.scales), None)
     if slot:
         following.used |= following.kind == "slot" or mention.kind not in ("cheaper", "dearer")
         value = "@higher" if up else "@lower"
@@ -319,7 +347,9 @@ def _value_claim(reading: Reading, at: int, sense: Sense) -> Claim:
     mention, values = reading.mentions[at], sense.values
     if any(map(is_number, mention.words)) and (op := comparison_at(reading.sentence, at)) not in ("=", "~"):
         values = reading.scales.graded(mention, sense.slot, op) or values
-    items = tuple(Item(sense.slot, value, "!=" if mention.negated else "=") for value in values)
+    items = tuple(
+        Item(sense.slot, value, OPPOSITE[sense.op] if mention.negated else sense.op) for value in values
+    )
     return Claim("inform" if sense.slot == NAME else _act_for(reading, at), items, _link(reading, at))
 
 
@@ -335,7 +365,7 @@ def _act_for(reading: Reading, at: int) -> str:
 
 def _link(reading: Reading, at: int) -> str:
     slot = reading.mentions[at].senses[0].slot if reading.mentions[at].senses else None
-    kinds = []
+    kinds, place = [], at
     for place in reading.sentence.walk(at, -1, reach=20):
         mention = reading.mentions[place]
         if mention.kind == reading.mentions[at].kind and (slot is None or mention.senses[0].slot == slot):
@@ -345,6 +375,8 @@ def _link(reading: Reading, at: int) -> str:
         return ""
     if "otherwise" in kinds or "suppose" in kinds:
         return "otherwise"
+    if slot == reading.lexicon.type_slot and place < at - 1 and {"with", "slot", "word"}.issuperset(kinds):
+        return "otherwise"  # "a hotel with a bar" is a hotel
     listed = kinds == [","] and reading.sentence.beside(at, 1, ("word", "slot")).kind in ("or", "and", ",")
     return "or" if listed or "or" in kinds or "and" in kinds else ""
 
@@ -359,7 +391,8 @@ def _read_feature(reading: Reading, at: int) -> None:
     is_there &= not any(
         m.text in ("1", "somewhere", "place", "something") for m in reading.sentence.clause(at, -1)
     )
-    asked = mention.mode == "about" and reading.context.offered and before.kind == "about"
+    queried = before.kind in (".", "and") and reading.sentence.touching(at, 1).kind == "?"
+    asked = reading.context.offered and (before.kind == "about" or queried)
     if _act_for(reading, at) == "confirm" or is_there or asked or not profile.slot.is_goal:
         reading.claim(at, "request", Item(profile.name))
         return
@@ -368,14 +401,26 @@ def _read_feature(reading: Reading, at: int) -> None:
         following.kind == "not" and reading.sentence.beside(at, 1, ("word", "not")).kind == "."
     )
     reading.claim(
-        at, "inform", Item(profile.name, profile.no if negated else profile.yes), score=mention.score
+        at,
+        "inform",
+        Item(profile.name, profile.no if negated != (mention.senses[0].op == "!=") else profile.yes),
+        score=mention.score,
     )
 
 
 def read_numbers(reading: Reading) -> None:
     sentence, scales = reading.sentence, reading.scales
-    for at, mention in reading.of_kind("number"):
-        quantity = scales.read(sentence, at)
+    numbers = (at for at, _ in reading.of_kind("number") if not _is_pronoun(reading, at))
+    quantities = {at: scales.read(sentence, at) for at in numbers}
+    for at, quantity in quantities.items():
+        mention = reading.mentions[at]
+        if not (quantity.slots or quantity.is_money):  # "over 100 but under 300 pounds"
+            partners = (
+                next(sentence.walk(at, step, ("and", "but", ",", *COMPARE), 3), None) for step in (1, -1)
+            )
+            for other in (quantities[place] for place in partners if place in quantities):
+                if {quantity.bounds[0][0][0], other.bounds[0][0][0]} == {"<", ">"}:
+                    quantity = other._replace(bounds=quantity.bounds)
         compared = quantity.bounds[0][0] != "="
         if not (quantity.slots or quantity.is_money or compared or _is_bare_number(reading, at)):
             continue
@@ -387,7 +432,9 @@ def read_numbers(reading: Reading) -> None:
         elif slots:
             reading.claim(at, "unknown", Item(slots[0], mention.text))
         elif quantity.is_money or (compared and quantity.bounds[0][0] != "~"):
-            reading.claim(at, "unsupported")
+            around = (sentence.touching(at, -1), mention, sentence.touching(at, 1))
+            said = [m.text for m in around if m.kind in ("number", "money", "other", *COMPARE)]
+            reading.claim(at, "unknown", Item(THIS, " ".join(said)))
 
 
 def _is_bare_number(reading: Reading, at: int) -> bool:
@@ -396,7 +443,16 @@ def _is_bare_number(reading: Reading, at: int) -> bool:
     asked = any(slot in reading.scales for slot in reading.context.asked)
     if before.text == "for" or following.kind == "other" or following.text in ("people", "night", "person"):
         return False
-    if reading.mentions[at].text == "1":  # more often a pronoun
-        pronoun = before.kind in ("word", "value", "any") and before.text not in ("maybe", "only", "perhaps")
-        return asked and not pronoun and following.kind in (".", ",", "or", "fine")
     return asked or reading.is_alone(at)
+
+
+def _is_pronoun(reading: Reading, at: int) -> bool:
+    """ "That one", "a cheap one", "one with a garden"."""
+    before, following = reading.sentence.touching(at, -1), reading.sentence.touching(at, 1)
+    if reading.mentions[at].text != "1" or following.kind in ("slot", "money", "_<=", "_>=", "or"):
+        return False
+    if before.kind in (*COMPARE, "between", "money", "or") or before.text in ("of", "is"):
+        return False
+    bare = before.kind in (".", ",", "no") or before.text in ("maybe", "only", "perhaps")
+    asked = any(slot in reading.scales for slot in reading.context.asked)
+    return not (asked and bare and following.kind in (".", ",", "fine"))

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dialog_manager.acts import DONTCARE, NAME, RANGE_OPERATORS, Item
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import Slot, fold
-from dialog_manager.language.grammar import is_plural, listed, negated, plural, with_article
+from dialog_manager.language.grammar import for_several, is_plural, listed, negated, plural, with_article
 from dialog_manager.language.slots import Profile, is_yes, profiles
-from dialog_manager.language.wording import fill, slot_templates
+from dialog_manager.language.wording import UNCOUNTABLE, fill, slot_templates
 
 _BOUNDS = {"<": "less than", "<=": "at most", ">": "more than", ">=": "at least"}
 _TAKES_THE = re.compile(
@@ -16,9 +16,12 @@ _TAKES_THE = re.compile(
 )
 _IS_A_NAME = re.compile(r"the |.*\b(college|hall|yard)$|.*'s\b|saint |st\.? ")
 _NATIONALITY = re.compile(
-    r"\b(?!veg|artisan|fish)(\w{2,}(?:ese|an|ish)|french|thai|greek|swiss|welsh|dutch)\b"
+    r"\b(?!veg|artisan|fish|cheese|bean)((north|south|east|west)\w* |latin )?"
+    r"(\w{2,}(?:ese|an|ish)|french|thai|greek|swiss|welsh|dutch|middle eastern)\b"
 )
-_PHRASE_ORDER = {"name": 0, "food": 2, "area": 1, "near": 1}
+# Phrases after the noun stand in the order of their first words; one that is not listed counts as "".
+_PHRASE_ORDER = ("called", "by", "in", "on", "at", "near", "", "with", "without", "other", "that", "whose")
+_SHORT_DESCRIPTION = 3
 
 
 class SlotWords:
@@ -27,14 +30,19 @@ class SlotWords:
     def __init__(self, profile: Profile, entity: str) -> None:
         self.profile = profile
         self._templates = slot_templates(profile)
-        subject = "a TV" if profile.subject.lower() in ("tv", "television") else profile.subject
+        subject = "TV" if profile.subject == "tv" else profile.subject
+        noun = subject.lower().rpartition(" ")[2]
+        if profile.kind == "has" and not (is_plural(noun) or noun.endswith("ing") or noun in UNCOUNTABLE):
+            subject = subject if subject.startswith(("a ", "an ")) else with_article(subject)
+        many = is_plural(subject if profile.is_yes_no else profile.label)
         self.label = profile.subject if profile.is_yes_no else profile.label
         self._fields = {
             "entity": entity,
             "label": profile.label,
             "a_label": f"any {profile.label}" if is_plural(profile.label) else with_article(profile.label),
             "subject": subject,
-            "are": "are" if is_plural(subject if profile.is_yes_no else profile.label) else "is",
+            "are": "are" if many else "is",
+            "do": "do" if many else "does",
         }
 
     def say(self, key: str, attempt: int = 0, **fields: str) -> str:
@@ -46,7 +54,7 @@ class SlotWords:
         if self.profile.is_yes_no:
             return "yes" if is_yes(value) else "no"
         if self.profile.kind == "food":
-            value = _NATIONALITY.sub(lambda match: match[0].capitalize(), value)
+            value = _NATIONALITY.sub(lambda match: match[0].title(), value)
         if unit := self.profile.slot.unit:
             value = (
                 unit + value
@@ -70,6 +78,8 @@ class SlotWords:
         """A template for one or more values, or nothing if the slot has none for them."""
         if len(values) > 1 and any(self.has_own(key, value) for value in values):
             parts = [self.worded(key, [value], conjunction, **fields) for value in values]
+            if key == "predicate":  # "is in the north or on the riverside"
+                parts[1:] = [part.removeprefix(parts[0].partition(" ")[0] + " ") for part in parts[1:]]
             return listed(parts, conjunction) if all(parts) else ""
         shown = [self.value(value) for value in values]
         template = self._template(key, values[0])
@@ -82,6 +92,11 @@ class SlotWords:
                     text if text.lower().endswith((noun.strip(), " only")) else text + noun for text in shown
                 ]
         return self._filled(template, shown, conjunction, fields)
+
+    def adjective(self, values: Sequence[str], conjunction: str) -> str:
+        if len(values) > 1 and self.profile.is_number:
+            return ""  # "with 3 or 4 stars" is easier than "3 or 4-star"
+        return self.worded("adjective", values, conjunction)
 
     def bounded(self, items: Sequence[Item]) -> str:
         """The phrase for a range."""
@@ -132,45 +147,57 @@ class Describer:
 
     def describe(self, items: Iterable[Item], conjunction: str = "or", many: bool = False) -> str:
         """A noun phrase with no article. `conjunction` joins the values of one slot."""
-        nouns, adjectives, phrases, exclusions = [self.entity], [], [], []
+        nouns, phrases = [self.entity], []
+        adjectives: list[str] = []
         for slot, group in by_slot(items).items():
             words = self.words(slot)
             values = [
                 item.value for item in group if item.op == "=" and item.value and item.value != DONTCARE
             ]
-            order = _PHRASE_ORDER.get(words.profile.kind, 3)
             if values and slot == self.type_slot:
                 nouns = [words.value(value) for value in values]
-            elif (
-                values
-                and (adjective := words.worded("adjective", values, conjunction))
-                and (len(values) == 1 or words.has_own("adjective", values[0]))
-            ):
-                adjectives.append((words.profile.kind != "price_level", adjective))
+            elif values and (adjective := words.adjective(values, conjunction)):
+                adjectives.insert(0 if words.profile.kind == "price_level" else len(adjectives), adjective)
             elif values:
-                phrases.append((order, words.worded("phrase", values, conjunction)))
+                phrases.append(words.worded("phrase", values, conjunction))
             if bounds := [item for item in group if item.op in RANGE_OPERATORS]:
-                phrases.append((order, words.bounded(bounds)))
+                phrases.append(words.bounded(bounds))
             if refused := [item.value for item in group if item.op == "!=" and item.value]:
-                exclusions.append(self._excluded(words, refused))
-        noun = listed([plural(noun) if many else noun for noun in nouns], conjunction)
-        tail = _chained([phrase for _, phrase in sorted(phrases, key=lambda entry: entry[0])], exclusions)
+                phrases.append(self._excluded(words, refused))
         if many:
-            tail = tail.replace("that is ", "that are ")
-        return " ".join(
-            filter(None, [*(text for _, text in sorted(adjectives, key=lambda entry: entry[0])), noun, tail])
-        )
+            nouns, phrases = list(map(plural, nouns)), list(map(for_several, phrases))
+        return " ".join([*adjectives, listed(nouns, conjunction), *_chained(phrases)])
+
+    def split(self, items: Iterable[Item]) -> tuple[list[Item], list[Item]]:
+        """What of an offer fits in one easy noun phrase, and what is better said after it."""
+        first: list[Item] = []
+        later: list[Item] = []
+        room = _SHORT_DESCRIPTION
+        for slot, group in by_slot(items).items():
+            words, values = self.words(slot), [item.value or "" for item in group]
+            if (
+                slot == self.type_slot
+                or any(item.op != "=" for item in group)
+                or words.adjective(values, "and")
+            ):
+                first += group
+            elif room and not words.worded("phrase", values, "and").startswith("whose "):
+                first += group
+                room -= 1
+            else:
+                later += group
+        return first, later
 
     def _excluded(self, words: SlotWords, values: Sequence[str]) -> str:
         if words.profile.is_yes_no:
             return words.worded("phrase", ["no" if is_yes(values[0]) else "yes"], "or")
         if words.profile.name in (NAME, self.type_slot):
-            return "other than " + listed(
-                [v if words.profile.name == NAME else with_article(v) for v in values], "or"
-            )
-        if all(words.has_own("adjective", value) for value in values):
-            return f"that is not {words.worded('adjective', values, 'or')}"
-        return negated(words.worded("phrase", values, "or"))
+            others = values if words.profile.name == NAME else [with_article(value) for value in values]
+            return f"other than {listed(others, 'or')}"
+        if predicate := words.worded("predicate", values, "or"):
+            return f"that {negated(predicate)}"
+        refused = listed([words.value(value) for value in values], "or")
+        return f"whose {words.label} {'are' if is_plural(words.label) else 'is'} not {refused}"
 
 
 def by_slot(items: Iterable[Item]) -> dict[str, list[Item]]:
@@ -180,16 +207,16 @@ def by_slot(items: Iterable[Item]) -> dict[str, list[Item]]:
     return groups
 
 
-def _chained(phrases: Sequence[str], exclusions: Sequence[str]) -> str:
-    """ "With a" and "with b" become "with a and b", and likewise for any first word that they share."""
-    runs: list[tuple[str, list[str]]] = []
-    for phrase in (*phrases, *exclusions):
+def _chained(phrases: Iterable[str]) -> list[str]:
+    """In their order, with "with a" and "with b" as "with a and b"."""
+    runs: dict[str, list[str]] = {}
+    for phrase in phrases:
         first, _, rest = phrase.partition(" ")
-        if runs and runs[-1][0] == first and first != "in":
-            runs[-1][1].append(phrase if first in ("not", "without") else rest)
-        else:
-            runs.append((first, [rest]))
-    parts = [f"{first} {listed(rests)}".strip() for first, rests in runs]
-    return " ".join(
-        f"but {part}" if at and part.startswith("not ") else part for at, part in enumerate(parts)
-    )
+        repeated = first in runs and first in ("in", "without", "whose")
+        runs.setdefault(first, []).append(phrase if repeated else rest)
+    parts: list[str] = []
+    for first in sorted(runs, key=lambda word: _PHRASE_ORDER.index(word if word in _PHRASE_ORDER else "")):
+        joint = {"without": "but " * ("with" in runs), "whose": "and " * ("that" in runs)}.get(first, "")
+        rests = " ".join(runs[first]) if first == "in" else listed(runs[first])
+        parts.append(f"{joint}{first} {rests}".strip())
+    return parts

@@ -38,10 +38,11 @@ READ_AS: dict[str, Words] = {
     "&": ("and",),
     "/": ("or",),
 }
-_TOKEN = re.compile(r"[^\W\d_]+|\d+(?:\.\d+)?|[<>]=?|[,.?!;:—()&/+£$€]")
+_TOKEN = re.compile(r"[a-z]{1,2}\d+|[^\W\d_]+|\d+(?:\.\d+)?|[<>]=?|[,.?!;:—()&/+£$€]")
 _APOSTROPHES = re.compile(r"['`‘ʼ´]|(?<=\d),(?=\d{3}\b)")
 _CONTRACTED = re.compile(r"\b(it(?='s)|i(?='ll)|we(?='(?:ll|d|re)))'(\w+)")
 _IN_FULL = {"s": "is", "ll": "will", "d": "would", "re": "are"}
+_THOUSANDS = re.compile(r"(?<![\w.-])(\d{1,3}(?:\.\d)?)k\b")
 _CHOICE = re.compile(r"\(([^()]*)\)")
 
 
@@ -50,6 +51,10 @@ def tokenise(text: str) -> list[str]:
     text = fold(text)
     if "'" in text:  # without its apostrophe, each of these is another word
         text = _CONTRACTED.sub(lambda match: f"{match[1]} {_IN_FULL[match[2]]}", text)
+    if "*" in text or "★" in text:
+        text = re.sub(r"(?<=\d) ?[*★]", " star ", text)
+    if "k" in text:
+        text = _THOUSANDS.sub(lambda match: f"{float(match[1]) * 1000:.0f}", text)
     words = _TOKEN.findall(_APOSTROPHES.sub("", text))
     if not READ_AS.keys().isdisjoint(words):
         words = [read for word in words for read in READ_AS.get(word, (word,))]

@@ -6,11 +6,12 @@ from dialog_manager.acts import DONTCARE, NAME, NONE, THIS, Act, Item
 from dialog_manager.domain.domain import Domain
 from dialog_manager.errors import DomainError
 from dialog_manager.language.descriptions import Describer, by_slot
-from dialog_manager.language.grammar import capitalised, is_plural, listed, with_article
+from dialog_manager.language.grammar import capitalised, listed, with_article
 from dialog_manager.language.message import Message, Relaxation
 from dialog_manager.language.wording import fill, reply_templates, wording_faults
 
 _MAX_LISTED = 4
+_MAX_CLAUSES = 3
 _QUESTIONS = ("request", "confirm", "select", "confreq")
 
 
@@ -22,9 +23,13 @@ class Generation:
         self._describer = describer = Describer(domain)
         types = domain.values(describer.type_slot) if describer.type_slot else ()
         slots = [words for name, words in describer.slots.items() if name not in (NAME, describer.type_slot)]
-        searchable = [
-            words.label for words in slots if words.profile.slot.is_goal and words.profile.kind != "near"
+        plain = [
+            w
+            for w in slots
+            if w.profile.slot.is_goal and w.profile.kind != "near" and not w.profile.is_yes_no
         ]
+        plain.sort(key=lambda words: (words.profile.slot.role != "ask", words.profile.kind == "text"))
+        searchable = [words.label for words in plain]
         details = [words.label for words in slots if not words.profile.slot.is_goal and words.label != "id"]
         self._fields = {
             "entity": describer.entity,
@@ -99,9 +104,8 @@ class Generation:
         elif wanted:
             yield self._reply("confirm", attempt, description=describer.one(wanted))
         else:
-            labels = [describer.words(item.slot).label for item in stated]
-            key = "confirm_any_plural" if len(labels) > 1 or is_plural(labels[0]) else "confirm_any"
-            yield self._reply(key, attempt, label=listed(labels))
+            waived = listed([describer.words(item.slot).say("waived") for item in stated])
+            yield self._reply("confirm_any", attempt, waived=waived)
 
     def _choice(self, item: Item) -> str:
         words = self._describer.words(item.slot)
@@ -164,6 +168,8 @@ class Generation:
         # Why the venue fits is said with the offer, and not again with each answer.
         introduced = not answers or (bool(reasons) and (message.new_offer or not (message.asked or checked)))
         if introduced and reasons:
+            reasons, further = describer.split(reasons)
+            answers = by_slot(further) | answers
             description = describer.one(reasons, "and")
             yield self._reply("offer", message.attempt, name=subject, description=description)
         elif introduced:
@@ -194,8 +200,10 @@ class Generation:
             named = named or bool(clauses)
         if clauses:
             key = "answer" if len(verdicts) != 1 else "yes" if True in verdicts else "no"
-            joined = f"{', '.join(clauses[:-1])}, and {clauses[-1]}" if len(clauses) > 1 else clauses[0]
-            yield self._reply(key, answer=joined)
+            for start in range(0, len(clauses), _MAX_CLAUSES):
+                *first, last = clauses[start : start + _MAX_CLAUSES]
+                joined = f"{', '.join(first)}, and {last}" if first else last
+                yield self._reply("answer" if start else key, answer=joined)
         yield from afterwards
 
     def _no_match(self, constraints: Sequence[Item], exhausted: bool, message: Message) -> Iterator[str]:
@@ -206,9 +214,7 @@ class Generation:
         for key, relaxation in zip(("relaxation", "relaxation_also"), message.relaxations):
             yield self._reply(key, description=self._relaxed(constraints, relaxation))
         if message.relaxations:
-            words = describer.words(message.relaxations[0].slot)
-            key = "propose_feature" if words.profile.is_yes_no or words.profile.kind == "near" else "propose"
-            yield self._reply(key, attempt, label="distance" if words.profile.kind == "near" else words.label)
+            yield describer.words(message.relaxations[0].slot).say("relax", attempt)
         elif not message.pending and len(message.acts) == 1:
             yield self._reply("try_again", attempt)
 

@@ -28,12 +28,22 @@ def plural(noun: str) -> str:
     return noun[:-1] + "ies" if re.search(r"[^aeiou]y$", noun) else noun + "s"
 
 
-def negated(phrase: str) -> str:
-    """Of a phrase that follows a noun."""
-    for positive, negative in (("with ", "without "), ("that is ", "that is not ")):
-        if phrase.startswith(positive):
-            return negative + phrase.removeprefix(positive)
-    return f"not {phrase}"
+def _infinitive(verb: str) -> str:
+    return {"has": "have", "does": "do"}.get(verb) or re.sub(r"(?<=ch|sh|ss)es$|s$", "", verb)
+
+
+def negated(predicate: str) -> str:
+    """Of a predicate in the third person singular."""
+    verb, _, rest = predicate.partition(" ")
+    return f"is not {rest}" if verb == "is" else f"does not {_infinitive(verb)} {rest}"
+
+
+def for_several(phrase: str) -> str:
+    """A phrase that follows a noun, made to follow its plural."""
+    if not phrase.startswith("that "):
+        return phrase
+    verb, _, rest = phrase.removeprefix("that ").partition(" ")
+    return f"that {'are' if verb == 'is' else _infinitive(verb)} {rest}"
 
 
 def capitalised(sentence: str) -> str:

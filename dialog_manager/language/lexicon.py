@@ -36,6 +36,8 @@ class Sense(NamedTuple):
     values: tuple[str, ...] = ()
     """More than one where the phrase fits each of them: "amd" for all such processors."""
     score: float = 1.0
+    op: str = "="
+    """`!=` for the lack of a feature ("unfurnished"); a bound for "cheap" where prices are numbers."""
     vague: bool = False
     """It means this only where the slot is the topic: "medium" for "moderate"."""
 
@@ -115,12 +117,21 @@ class Lexicon:
     def _add_general_words(self, profile: Profile) -> None:
         name, as_slot = profile.name, Sense("slot", profile.name)
         self._add(profile.subject, as_slot)
+        for word in ("kind", "type", "sort") if profile.kind == "type" else ():
+            self._add(f"{word} of {self.domain.ontology.entity}", as_slot)
         if profile.is_yes_no:
             subject = profile.subject.removeprefix("for ").removeprefix("free ")
             own = profile.slot.synonyms.get(profile.yes, ())
             for phrase in (subject, *own, *_synonyms("names", "also").get(key_of(subject), ())):
                 self._add(phrase, as_slot)
                 self._add(f"free {phrase}", as_slot)
+            if profile.kind == "is":
+                self._add(f"un{subject}", Sense("slot", name, op="!="))
+        elif profile.kind == "price" and profile.slot.is_goal and not self.of_kind("price_level"):
+            prices = sorted(self.domain.values(name), key=float)
+            for grade, op, third in (("cheap", "<=", 1), ("expensive", ">=", 2)) if prices else ():
+                for phrase in _synonyms("names", "also")[grade]:
+                    self._add(phrase, Sense("value", name, (prices[len(prices) * third // 3],), op=op))
         elif (
             profile.slot.is_goal and name != NAME and len(self.domain.values(name)) <= _MAX_VALUES_WITH_PARTS
         ):
@@ -132,12 +143,13 @@ class Lexicon:
                     self._add(phrase, Sense("value", name, (value,), vague=True))
         kinds = [
             profile.kind,
-            *(kind for kind, other in PHRASES["stand_ins"].items() if other == profile.kind),
+            *(kind for kind, other in PHRASES["stand_ins"].items() if profile.kind in other),
         ]
         for kind in kinds:
             words = PHRASES["slots"].get(kind, {})
+            names = words.get("names", ()) if words.get("shared", True) else ()
             score = 1.0 if kind == profile.kind else 0.5
-            for phrase in expand([*words.get("names", ()), *words.get("aliases", ())]):
+            for phrase in expand([*names, *words.get("aliases", ())]):
                 self._add(phrase, Sense("slot", name, score=score))
             for phrase in expand(words.get("question", ())):
                 self._add(phrase, Sense("question", name, score=score))
@@ -148,7 +160,10 @@ class Lexicon:
                 self._add(word, Sense("slot", name, score=0.5), only_if_new=True)
 
     def _is_value(self, key: str) -> bool:
-        return any(sense.role == "value" and sense.slot != NAME and not sense.vague for sense in self.senses.get(key, ()))
+        return any(
+            sense.role == "value" and sense.slot != NAME and not sense.vague
+            for sense in self.senses.get(key, ())
+        )
 
     def _add_parts(self, slot: str) -> None:
         values = self.domain.values(slot)
@@ -166,14 +181,34 @@ class Lexicon:
         generic = {self.domain.ontology.entity, *map(str.lower, types), *NAME_WORDS}
         holders: dict[str, list[str]] = defaultdict(list)
         for name in self.domain.values(NAME):
-            words = name.lower().removeprefix("the ").split()
+            words = name.lower().removeprefix("the ").replace("guest house", "guesthouse").split()
             if len(words) > 1 and words[-1] in generic:
                 holders[" ".join(words[:-1])].append(name)
             elif len(words) > 1 and words[0] in generic:
                 holders[" ".join(words[1:])].append(name)
+        if len(self.domain.values(NAME)) <= _MAX_VALUES_WITH_PARTS:
+            for name in self.domain.values(NAME):
+                words = name.lower().removeprefix("the ").split()
+                if (model := name.partition("-")[2]) and len(model) > 4 and any(map(str.isdigit, model)):
+                    holders[model].append(name)  # "c50-a-1jn" for "satellite-c50-a-1jn"
+                for cut in range(2, min(len(words), 8)):
+                    if (
+                        self._is_distinctive(words[:cut])
+                        and name not in holders[short := " ".join(words[:cut])]
+                    ):
+                        holders[short].append(name)
         for short, names in holders.items():
             if len(names) == 1 and len(short) > 3 and not _COMMON.issuperset(short.split()):
                 self._add(short, Sense("value", NAME, (names[0],), 0.9), only_if_new=True)
+
+    def _is_distinctive(self, words: Sequence[str]) -> bool:
+        """Whether the beginning of a name is more than a search: "North Star", but not "Thai Food"."""
+        senses = [self.senses.get(key_of(word)) or self.senses.get(key_of(word) + "s", ()) for word in words]
+        searched = {sense.slot for found in senses for sense in found if sense.role == "value"}
+        plain = (
+            word in _COMMON or any(s.slot in searched for s in found) for word, found in zip(words, senses)
+        )
+        return not all(plain) and words[-1] not in FUNCTION_WORDS | {"and", "&"}
 
 
 def _ends(words: Sequence[str]) -> Iterable[str]:
@@ -183,7 +218,11 @@ def _ends(words: Sequence[str]) -> Iterable[str]:
             edges = {part[0], part[-1]}
             if edges & (FUNCTION_WORDS | PUNCTUATION | {"and", "or"}) or all(map(is_number, part)):
                 continue
-            if len(part) > 1 or (len(part[0]) > 2 and part[0] not in _COMMON and tuple(part) not in cues()):
+            if len(part) > 1 or (
+                (len(part[0]) > 2 or part[0][-1].isdigit())
+                and part[0] not in _COMMON
+                and tuple(part) not in cues()
+            ):
                 yield " ".join(part)
 
 

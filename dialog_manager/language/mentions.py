@@ -129,6 +129,8 @@ class Matcher:
         exact = key in self._lexicon.senses
         if not PUNCTUATION.isdisjoint(phrase) and not any(sense.slot == NAME for sense in senses):
             return None
+        if phrase[0] == "a" and len(phrase) == 2 and is_number(phrase[1]):  # "a 4" is not "A4"
+            return None
         if not exact and (len(key) < 3 or phrase[-1] in FUNCTION_WORDS):
             return None
         if (

@@ -74,8 +74,9 @@ class Scales:
         if span is not None:
             low, high = sorted((bounds[0][1], float(mentions[span].text[:15])))
             mentions[span].used, last = True, span
+        before = sentence.beside(at, -1)
         is_money = "money" in (sentence.touching(at, -1).kind, sentence.touching(last, 1).kind)
-        is_money |= sentence.beside(at, -1).words[0] in ("cheaper", "my")
+        is_money |= not {"cheaper", "budget"}.isdisjoint(before.words) and before.kind in COMPARE
         slots = self._slots_named(sentence, at, last)
         return Quantity(bounds if span is None else ((">=", low), ("<=", high)), slots, is_money)
 
@@ -112,6 +113,8 @@ class Scales:
             if slots and (mention is after or not mention.used):
                 mention.used = True
                 return slots
+        if sentence.beside(first, -1).words[0] in ("lighter", "heavier"):
+            return tuple(name for name in self._lexicon.of_kind("weight") if name in self._values)
         unit = after.text.removesuffix("s")
         return tuple(
             name

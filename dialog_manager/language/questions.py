@@ -5,7 +5,7 @@ import re
 from dialog_manager.acts import DONTCARE, NAME, THIS, Item
 from dialog_manager.language import english
 from dialog_manager.language.mentions import Mention
-from dialog_manager.language.reading import Reading
+from dialog_manager.language.reading import Claim, Reading
 
 _PLAIN_ACTS = ("hello", "bye", "thankyou", "repeat", "restart", "help", "reqalts", "reqmore", "unsupported")
 _LISTING = ("is there", "are there", "do you have", "have you got", "do you know of")
@@ -50,6 +50,8 @@ def _is_requested(reading: Reading, at: int, slot: str, constrained: set[str]) -
     before = sentence.touching(at, -1)
     if mention.mode == "suppose" or before.kind in ("not", "no"):
         return False
+    if mention.words[0] == "how" and "it" not in mention.words and sentence.beside(at, 1).kind == "slot":
+        return False  # "how much memory"
     if mention.text == "where":  # "somewhere where I can eat" asks nothing
         return sentence.beside(at, 1).kind in ("value", ".", "?") and before.kind != "value"
     if not reading.lexicon.profiles[slot].slot.is_goal:
@@ -68,7 +70,9 @@ def _is_requested(reading: Reading, at: int, slot: str, constrained: set[str]) -
         )
     if mention.mode in ("wish", "about"):
         return definite or listed
-    return before.kind != "other" or mention.mode in ("ask", "check")
+    if mention.mode in ("ask", "check") or definite or listed:
+        return True
+    return before.kind != "other" and sum(m.kind == "word" for m in sentence.clause(at, -1)) < 3
 
 
 def read_unknown_values(reading: Reading) -> None:
@@ -117,14 +121,13 @@ def _slot_of_unknown(
         if slot and lexicon.profiles[slot].kind == "near":
             return slot
         lead = {m.text for m in reading.mentions[max(0, at - length - 1) : at]}
-        if (
-            lead & {"of", "for"}
-            and not before.used
-            and mention.mode != "wish"
-            and not reading.context.offered
-        ):
+        like_a_name = length > 1 or not (reading.context.offered and english.is_word(mention.text))
+        if lead & {"of", "for"} and not before.used and like_a_name and (mention.mode != "wish" or not slot):
             before.used = True
             return NAME
+    places = [*lexicon.of_kind("area"), *lexicon.of_kind("city")]
+    if places and ends and reading.sentence.touching(at - length + 1, -1).text == "in":
+        return places[0]
     alike = lexicon.slot_of_words_like(mention.text) if _NATIONALITY.fullmatch(mention.text) else None
     of_type = following.kind == "value" and following.senses[0].slot == lexicon.type_slot
     if alike and (of_type or following.text in ("place", "1")) and english.is_word(mention.text):
@@ -166,11 +169,16 @@ def read_plain_acts(reading: Reading) -> None:
         elif kind in ("no", "negate"):
             _answer(reading, at, False)
         elif kind == "affirm" or (
-            kind == "right" and sentence.touching(at, -1).kind in (".", ",", "ack", "affirm")
+            kind == "right"
+            and "confirm" not in said
+            and sentence.touching(at, -1).kind in (".", ",", "ack", "affirm")
         ):
             _answer(reading, at, True)
         elif kind in ("ack", "fine") or (
-            mention.text in _PRAISE and kind == "word" and not said and reading.is_alone(at)
+            mention.text in _PRAISE
+            and kind == "word"
+            and not said
+            and sentence.touching(at, 1).kind != "word"
         ):
             if context.proposed and said <= {"request"} and kind != "fine":
                 reading.claim(at, "affirm")
@@ -195,8 +203,9 @@ def _answer(reading: Reading, at: int, yes: bool) -> None:
     requested = reading.context.requested
     profile = reading.lexicon.profiles.get(requested[0]) if len(requested) == 1 else None
     if profile and profile.is_yes_no and not {profile.name, THIS} & reading.slots_claimed():
-        # "Do you need parking?" "No": few people object to having it.
-        reading.claim(at, "inform", Item(profile.name, profile.yes if yes else DONTCARE))
+        # "No" to parking may also mean that it is not needed.
+        rivals = [(profile.yes, 1.0)] if yes else [(profile.no, 0.85), (DONTCARE, 0.15)]
+        reading.doubt(at, [(Claim("inform", (Item(profile.name, value),)), p) for value, p in rivals])
     else:
         reading.claim(at, "affirm" if yes else "negate")
         # "Do you have an area in mind?" "No." But "no, Indian" corrects something.
@@ -223,7 +232,9 @@ def _read_leftover(reading: Reading) -> None:
         reading.claim(0, "reqmore")
     elif text in ("not", "i do not", "none"):
         _answer(reading, 0, False)
+    elif "help" in text.split() and "other" not in kinds:
+        reading.claim(0, "help")
     elif kinds & {"ask", "check", "wish"} and any(
-        english.is_word(m.text) for _, m in reading.of_kind("other")
+        m.mode == "check" or english.is_word(m.text) for _, m in reading.of_kind("other")
     ):
         reading.claim(0, "unsupported", score=0.8)

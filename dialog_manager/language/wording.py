@@ -13,12 +13,14 @@ from dialog_manager.language.grammar import is_plural
 from dialog_manager.language.slots import Profile
 
 _TEMPLATES = tomllib.loads(resources.files(__package__).joinpath("templates.toml").read_text("utf-8"))
+USER_TEMPLATES: Mapping[str, str] = _TEMPLATES["user"]
+UNCOUNTABLE = frozenset(_TEMPLATES["uncountable"].split())
 _VARIANTS = " | "
 _DOMAIN_FIELDS = frozenset({"entity", "wanted", "searchable", "details"})
-_SLOT_FIELDS = frozenset({"entity", "label", "a_label", "subject", "are"})
+_SLOT_FIELDS = frozenset({"entity", "label", "a_label", "subject", "are", "do"})
 _VALUE_FIELDS = _SLOT_FIELDS | {"value", "a_value", "the_value", "units"}
 _FIELDS_BY_KEY = {
-    "request": _SLOT_FIELDS,
+    **dict.fromkeys(("request", "relax", "waived"), _SLOT_FIELDS),
     "missing": _SLOT_FIELDS | {"name"},
     "value": frozenset({"value"}),
     "fact": _VALUE_FIELDS | {"name"},
@@ -48,7 +50,10 @@ def slot_templates(profile: Profile) -> Mapping[str, str]:
     built_in = {**_TEMPLATES["slots"]["text"], **_TEMPLATES["slots"].get(kind, {})}
     # An ontology's template also replaces the built-in ones for single values, and its phrase the adjective.
     replaced = {*own, *(["adjective"] if "phrase" in own else []), *(["predicate"] if "fact" in own else [])}
-    return {key: text for key, text in built_in.items() if key.partition(".")[0] not in replaced} | own
+    kept = {
+        key: text for key, text in built_in.items() if "." not in key or key.partition(".")[0] not in replaced
+    }
+    return kept | {key: "" for key in _MAY_BE_EMPTY if key in replaced} | own
 
 
 def _folded_key(key: str) -> str:
