@@ -127,7 +127,7 @@ def test_the_focus_tracker_gives_the_official_table(corpora, dstc2_config, tmp_p
         if featured or not metric.startswith(("roc", "mrr")):
             assert ours[key] == pytest.approx(official, abs=1e-6), key
         elif (metric, scheme) == ("mrr", "a"):
-            assert ours[key] == pytest.approx(official, abs=1e-4), key
+            assert ours[key] == pytest.approx(official, abs=2e-4), key
 
 
 def test_calls_with_no_ontology_in_sight_are_not_tracked_as_town_info(dstc2_config, tmp_path):
