@@ -6,6 +6,7 @@ With DIALOG_MANAGER_TEST_POSTGRES set to a server's URL, that server is timed to
 """
 
 import csv
+import json
 import multiprocessing
 import os
 import random
@@ -21,6 +22,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+import openpyxl
 import sqlalchemy as sql
 
 from dialog_manager.domain.check import check_domain
@@ -56,6 +58,21 @@ def rows(count: int) -> Iterator[list[str]]:
             f"0{1_632_000_000 + number}",
             f"Known for its {word()}, and open all year round.",
         ]
+
+
+def write_json_lines(path: Path, count: int) -> Path:
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(dict(zip(HEADER, row))) + "\n" for row in rows(count))
+    return path
+
+
+def write_workbook(path: Path, count: int) -> Path:
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in (HEADER, *rows(count)):
+        sheet.append(row)
+    book.save(path)
+    return path
 
 
 def _measure(job: Callable[..., Any], *arguments: Any) -> tuple[float, float]:
@@ -127,6 +144,8 @@ def report(count: int, scratch: Path) -> None:
     show("load SQLite", *measure(load, folder, database))
     if count > 100_000:
         return
+    show("load JSON lines", *measure(load, folder, write_json_lines(scratch / "shops.jsonl", count)))
+    show("load xlsx", *measure(load, folder, write_workbook(scratch / "shops.xlsx", count)))
     show("domain check", *measure(check_domain, folder))
     refreshes = {
         "CSV": refresh_time(Domain.load(folder)),

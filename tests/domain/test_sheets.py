@@ -148,16 +148,18 @@ def test_a_workbook_reads_as_it_is_shown(write, init, cells):
     def build(book):
         sheet = book.active
         sheet.append([])
-        sheet.append([None, "name", "area", "price", "discount"])
-        sheet.append([None, "a", "north", 5, 0.1])
+        sheet.append([None, "name", "area", "price", "discount", "phone"])
+        sheet.append([None, "a", "north", 5, 0.1, 1632960214])
         sheet.append([None, "b", None, 7.5, 0.07])
         sheet.merge_cells("C3:C4")
         for row in (3, 4):
             sheet.cell(row, 4).number_format = "[$£-809]#,##0.00"
             sheet.cell(row, 5).number_format = "0%"
+            sheet.cell(row, 6).number_format = "0####\\ ######"
 
     domain = init(write("t.xlsx", workbook(build)))
     assert cells(domain, "area") == [("north",), ("north",)]
+    assert domain.values("phone") == ("01632 960214",)
     assert (domain.values("price"), domain.ontology.slots["price"].unit) == (("5", "7.5"), "£")
     assert (domain.values("discount"), domain.ontology.slots["discount"].unit) == (("10", "7"), "%")
 
