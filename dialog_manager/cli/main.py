@@ -7,16 +7,18 @@ import sys
 
 import typer
 
-from dialog_manager.cli import domain
+from dialog_manager.cli import dialogues, domain
 from dialog_manager.cli.chat import chat
 from dialog_manager.cli.output import INTERRUPTED, MISTAKE, Notices, complain
 from dialog_manager.cli.pipe import pipe
 from dialog_manager.cli.replay import replay
 from dialog_manager.cli.score import score
+from dialog_manager.cli.serve import serve, wyoming
 from dialog_manager.errors import DialogManagerError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(domain.app, name="domain")
+app.add_typer(dialogues.app, name="dialogues")
 
 
 @app.callback()
@@ -26,6 +28,8 @@ def _about() -> None:
 
 app.command()(chat)
 app.command()(pipe)
+app.command()(serve)
+app.command()(wyoming)
 app.command()(replay)
 app.command()(score)
 

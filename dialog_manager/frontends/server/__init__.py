@@ -1,0 +1,1 @@
+"""The turn protocol over HTTP and WebSocket, and the page."""

@@ -1,0 +1,243 @@
+"""The server's routes."""
+
+import secrets
+import time
+from importlib import metadata
+from pathlib import Path
+from typing import Annotated, Any
+
+import orjson
+from fastapi import FastAPI, Query, Request, Response, WebSocket
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import StreamingResponse
+from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import HTTPConnection
+from starlette.websockets import WebSocketDisconnect
+
+from dialog_manager.engine.store import Scope, Selection
+from dialog_manager.errors import DialogManagerError
+from dialog_manager.frontends.server import schema, stepping
+from dialog_manager.frontends.server.access import COOKIE, Access
+from dialog_manager.frontends.server.metrics import Metrics
+from dialog_manager.frontends.server.wire import PRIVATE, NotFoundError, read_body, refusal, respond
+from dialog_manager.frontends.service import Service
+from dialog_manager.logs.protocol import MAX_REQUEST_BYTES, Line, parse_request, session_of
+
+_PAGE = Path(__file__).parent / "page"
+_MEDIA = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_PAGE_HEADERS = {
+    "content-security-policy": "default-src 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "cache-control": "no-cache",
+    "referrer-policy": "same-origin",
+    "x-content-type-options": "nosniff",
+}
+_YEAR = 365 * 24 * 3600
+_QUICK_BYTES = 2_000  # a larger request is parsed off the event loop
+
+Policy = Annotated[str | None, Query(description="One of the names in /about. Default: the server's own.")]
+Explain = Annotated[bool, Query(description="Add the policy's action probabilities to the reply.")]
+
+
+class Server:
+    """What the routes share."""
+
+    def __init__(self, service: Service, access: Access) -> None:
+        self.service, self.access, self.metrics = service, access, Metrics(service)
+
+    def scope(self, call: HTTPConnection) -> Scope:
+        """Every route that is not public begins with this."""
+        return self.access.scope(call, self.service.domain)
+
+    async def answer(self, scope: Scope, body: Line, policy: str | None, explain: bool) -> dict[str, Any]:
+        """The turn protocol's reply to a request, good or bad."""
+        began = time.perf_counter()
+        try:
+            quick = len(body) < _QUICK_BYTES
+            request = parse_request(body) if quick else await self.service.run(parse_request, body)
+            reply = await self.service.turn(scope, request, policy)
+        except Exception as error:
+            return self.refused(session_of(body), error)
+        document = reply.to_dict()
+        if explain:
+            action, actions = (
+                (reply.decision.action, reply.decision.options) if reply.decision else (None, {})
+            )
+            document["explanation"] = stepping.explanation(request.asr, action, actions)
+        self.metrics.answered(time.perf_counter() - began)
+        return document
+
+    def refused(self, session: str | None, error: Exception) -> dict[str, Any]:
+        document = refusal(session, error)
+        self.metrics.refused(document["error"]["code"])
+        return document
+
+
+def create_app(service: Service, access: Access) -> FastAPI:
+    app = FastAPI(
+        title="dialog-manager",
+        version=_version(),
+        description="The WebSocket at /turn takes the requests of POST /turn, one a message.",
+        lifespan=lambda _: service.running(),
+        responses=schema.REFUSALS,
+        openapi_url=None,  # served below; with it go the docs pages, which load from a CDN
+    )
+    server = Server(service, access)
+    for add in (_add_turns, _add_dialogues, _add_replay, _add_monitoring, _add_page):
+        add(app, server)
+    for kind in (DialogManagerError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _refuse)
+    if access.origins:
+        methods, headers = ("GET", "POST", "DELETE"), ("authorization",)
+        app.add_middleware(CORSMiddleware, access.origins, allow_methods=methods, allow_headers=headers)
+    return app
+
+
+def _add_turns(app: FastAPI, server: Server) -> None:
+    @app.post("/turn", response_model=schema.TurnReply, openapi_extra=schema.body(schema.TURN_REQUEST))
+    async def take_turn(call: Request, policy: Policy = None, explain: Explain = False) -> Response:
+        """A new session id starts a dialogue. The reply is sent once the turn is in the store."""
+        try:
+            scope, body = server.scope(call), await read_body(call, MAX_REQUEST_BYTES)
+        except DialogManagerError as error:
+            return respond(server.refused(None, error))
+        return respond(await server.answer(scope, body, policy, explain))
+
+    @app.websocket("/turn")
+    async def take_turns(socket: WebSocket, policy: Policy = None, explain: Explain = False) -> None:
+        try:
+            scope = server.scope(socket)
+        except DialogManagerError as error:
+            return await socket.send_denial_response(respond(server.refused(None, error)))
+        await socket.accept()
+        try:
+            while (message := await socket.receive())["type"] == "websocket.receive":
+                body = message.get("bytes") or (message.get("text") or "").encode()
+                reply = await server.answer(scope, body, policy, explain)
+                await socket.send_text(orjson.dumps(reply).decode())
+        except WebSocketDisconnect:
+            pass  # the turn is stored, and a retry with its number gets the reply
+
+
+def _add_dialogues(app: FastAPI, server: Server) -> None:
+    store = server.service.store
+    a_log: dict[int | str, dict[str, Any]] = {200: {"content": schema.TURN_LOG}}
+
+    def log_of(selection: Selection) -> Response:
+        store.check()  # once the log has begun, it is too late for an error reply
+        return StreamingResponse(store.export(selection), headers=PRIVATE, media_type="application/jsonl")
+
+    @app.get("/dialogues", response_model=schema.Listing)
+    def list_dialogues(call: Request) -> Response:
+        """The caller's dialogues, in the order in which they began."""
+        entries, keys = store.entries(Selection.of(server.scope(call))), schema.StoredDialogue.model_fields
+        return respond({"dialogues": [{key: getattr(entry, key) for key in keys} for entry in entries]})
+
+    @app.get("/log", response_class=Response, responses=a_log)
+    def export_dialogues(call: Request) -> Response:
+        """All the caller's dialogues, as a turn log that `replay` takes."""
+        return log_of(Selection.of(server.scope(call)))
+
+    @app.get("/dialogues/{session:path}", response_class=Response, responses=a_log)
+    def export_session(call: Request, session: str) -> Response:
+        """The dialogues held under one session id, as a turn log."""
+        selection = Selection.of(server.scope(call), session)
+        if next(store.entries(selection), None) is None:
+            raise _unknown(session)
+        return log_of(selection)
+
+    @app.delete("/dialogues/{session:path}", response_model=schema.Deleted)
+    async def delete_session(call: Request, session: str) -> Response:
+        """Delete the dialogues held under one session id."""
+        if not (count := await server.service.delete(server.scope(call), session)):
+            raise _unknown(session)
+        return respond({"deleted": count})
+
+
+def _add_replay(app: FastAPI, server: Server) -> None:
+    @app.post("/replay", openapi_extra=schema.body(schema.TURN_LOG))
+    async def step_through_log(
+        call: Request,
+        name: Annotated[str, Query(max_length=256, description="The file's name, for messages.")] = "log",
+        dialogue: Annotated[int, Query(ge=0, description="Which of the log's dialogues, from 0.")] = 0,
+        policy: Policy = None,
+    ) -> Response:
+        """Track one dialogue of a turn log or a DSTC log.json, as the page does. Nothing is stored."""
+        server.scope(call)
+        body = await read_body(call, stepping.MAX_LOG_BYTES)
+        setup = await server.service.run(server.service.setup, policy)
+        return respond(await run_in_threadpool(stepping.steps, setup, body, name, dialogue))
+
+
+def _add_monitoring(app: FastAPI, server: Server) -> None:
+    service = server.service
+
+    @app.get("/health", openapi_extra={"security": []})
+    def check_health(call: Request) -> Response:
+        """200 while the store answers, and 503 otherwise."""
+        server.access.check_host(call)
+        service.store.check()
+        return respond({"status": "ok"})
+
+    @app.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+    def read_metrics(call: Request) -> Response:
+        """In Prometheus's text format."""
+        server.scope(call)
+        return Response(server.metrics.text(), headers=PRIVATE, media_type=CONTENT_TYPE_LATEST)
+
+    @app.get("/about")
+    def describe_domain(call: Request) -> Response:
+        """The slots, and the policies that a caller may choose, the default first."""
+        server.scope(call)
+        return respond(stepping.about(service.setup()) | {"policies": list(service.policies)})
+
+    @app.get("/openapi.json", include_in_schema=False)
+    def describe_api(call: Request) -> Response:
+        server.access.check_host(call)
+        return respond(schema.completed(app.openapi(), bool(server.access.tokens)))
+
+
+def _add_page(app: FastAPI, server: Server) -> None:
+    files = {path.name: path for path in _PAGE.iterdir() if path.suffix in _MEDIA}
+
+    @app.get("/page/{name}", include_in_schema=False)
+    def page_file(call: Request, name: str) -> Response:
+        server.access.check_host(call)
+        if name not in files:
+            raise HTTPException(404)
+        return Response(files[name].read_bytes(), 200, _PAGE_HEADERS, _MEDIA[files[name].suffix])
+
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
+    def page(call: Request) -> Response:
+        response = page_file(call, "index.html")
+        if COOKIE not in call.cookies:
+            # Lax, because under Strict a link from another site would arrive without it and replace it.
+            secure = call.url.scheme == "https"
+            response.set_cookie(COOKIE, secrets.token_urlsafe(), _YEAR, secure=secure, httponly=True)
+        return response
+
+
+async def _refuse(call: Request, error: Exception) -> Response:
+    """Every refusal has the turn protocol's shape, FastAPI's own included."""
+    if isinstance(error, HTTPException):
+        kind = NotFoundError if error.status_code == 404 else DialogManagerError
+        message = f"{call.method} {call.scope['path'][:100]}: {error.detail.lower()}; see /openapi.json"
+        response = respond(refusal(None, kind(message)), error.status_code)
+        response.headers.update(error.headers or {})
+        return response
+    if isinstance(error, RequestValidationError):
+        error = DialogManagerError("; ".join(f"{each['loc'][-1]}: {each['msg']}" for each in error.errors()))
+    return respond(refusal(call.path_params.get("session"), error))
+
+
+def _unknown(session: str) -> NotFoundError:
+    return NotFoundError(f"no dialogue {session[:256]!r}; it may have expired")
+
+
+def _version() -> str:
+    try:
+        return metadata.version("dialog-manager")
+    except metadata.PackageNotFoundError:  # run from a checkout
+        return "unreleased"

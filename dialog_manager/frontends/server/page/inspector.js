@@ -1,0 +1,103 @@
+// The inside of a turn: the N-best lists, the belief and the policy's probabilities.
+
+import { byId, element, percent } from "./dom.js";
+
+const MOST_ROWS = 6;
+const FAINT = 0.005;
+const METHODS = { byconstraints: "by constraints", byname: "by name", byalternatives: "by alternatives" };
+
+/** Make `parent` hold one child for each key, keeping those it has, so that their bars can slide. */
+function reconcile(parent, keys, make) {
+  const old = new Map([...parent.children].map((child) => [child.dataset.key, child]));
+  for (const [key, child] of old) if (!keys.includes(key)) child.remove();
+  return keys.map((key, at) => {
+    const child = old.get(key) ?? make();
+    child.dataset.key = key;
+    if (parent.children[at] !== child) parent.insertBefore(child, parent.children[at] ?? null);
+    return child;
+  });
+}
+
+function makeRow() {
+  const track = element("span", "track", element("span", "fill"), element("span", "tick"));
+  return element("li", "", element("span", "label"), track, element("span", "value"));
+}
+
+/** Each group is {title, rows}, and each row {label, p, before, kind}. */
+function drawGroups(parent, groups, ifNone) {
+  groups = groups.filter((group) => group.rows.length);
+  parent.dataset.empty = ifNone;
+  const makeGroup = () => element("div", "group", element("h4"), element("ul"));
+  reconcile(parent, groups.map((group) => group.key ?? group.title), makeGroup).forEach((node, at) => {
+    const { title, rows } = groups[at];
+    node.firstChild.textContent = title;
+    reconcile(node.lastChild, rows.map((row) => `${row.kind === "rest"} ${row.label}`), makeRow).forEach((item, at) => {
+      const { label, p, before, kind } = rows[at];
+      item.className = kind ?? "";
+      item.firstChild.textContent = label;
+      item.lastChild.textContent = percent(p);
+      item.classList.toggle("moved", before >= FAINT && Math.abs(before - p) > 0.02);
+      item.style.setProperty("--p", p);
+      item.style.setProperty("--before", before ?? 0);
+    });
+  });
+}
+
+/** The likeliest entries, and a row for the probability that they leave, if it has a name. */
+function rowsOf(entries, { rest, kind, before = {}, names = {}, least = FAINT } = {}) {
+  const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : undefined);
+  const rows = entries
+    .filter(([, p]) => p >= least)
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, MOST_ROWS)
+    .map(([key, p]) => ({ label: own(names, key) ?? (key || "(silence)"), p, kind, before: own(before, key) }));
+  const left = 1 - rows.reduce((sum, row) => sum + row.p, 0);
+  return rest && left >= FAINT ? [...rows, { label: rest, p: left, kind: "rest" }] : rows;
+}
+
+function drawHeard({ turn, heard, explanation: { asr } }) {
+  const rest = "something else";
+  const groups = [
+    { title: "words", rows: asr ? rowsOf(asr.map((each) => [each.text, each.score]), { rest }) : [] },
+    { title: "acts", rows: turn ? rowsOf(heard.map((each) => [each.act, each.score]), { rest, kind: "code" }) : [] },
+  ];
+  drawGroups(byId("heard"), groups, "Nothing yet.");
+}
+
+function drawBelief(belief, last, slots) {
+  const [goal, lastGoal] = [belief, last].map((each) => new Map(Object.entries(each?.goal ?? {})));
+  const mentioned = slots.filter((slot) => Object.values(goal.get(slot) ?? {}).some((p) => p >= FAINT));
+  const groups = mentioned.map((slot) => ({
+    key: `goal ${slot}`,
+    title: slot,
+    rows: rowsOf(Object.entries(goal.get(slot)), {
+      rest: "none of these",
+      before: lastGoal.get(slot),
+      names: { dontcare: "any" },
+    }),
+  }));
+  const methods = Object.entries(belief.method).filter(([method]) => method !== "none");
+  groups.push(
+    { title: "asks for", rows: rowsOf(Object.entries(belief.requested), { before: last?.requested, least: 0.05 }) },
+    { title: "searches", rows: rowsOf(methods, { before: last?.method, names: METHODS, least: 0.05 }) },
+  );
+  drawGroups(byId("belief"), groups, "Every value is as likely as it was at the start.");
+  const others = slots.filter((slot) => !mentioned.includes(slot));
+  byId("unmentioned").textContent = others.length ? `Nothing on: ${others.join(", ")}.` : "";
+}
+
+function drawDecision({ act, logged, explanation: { action, actions } }) {
+  const rows = rowsOf(Object.entries(actions), { least: 0 });
+  for (const row of rows) if (row.label === action) row.kind = "chosen";
+  drawGroups(byId("actions"), [{ title: "actions", rows }], "The policy was not asked on this turn.");
+  byId("act-label").textContent = logged && logged !== act ? "Unlike the log, it would say" : "System act";
+  byId("act").textContent = act;
+}
+
+/** `last` is the step before, if it is of the same dialogue. */
+export function inspect(step, last, slots) {
+  byId("turn").textContent = step.turn ? `Inside turn ${step.turn}` : "Before the first turn";
+  drawHeard(step);
+  drawBelief(step.belief, last?.belief, slots);
+  drawDecision(step);
+}

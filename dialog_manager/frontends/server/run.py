@@ -1,0 +1,52 @@
+"""Running the app under uvicorn."""
+
+import gc
+import socket
+import ssl
+from collections.abc import Callable
+from pathlib import Path
+
+import uvicorn
+
+from dialog_manager.errors import DialogManagerError
+from dialog_manager.frontends.listening import address_of
+from dialog_manager.frontends.server.access import Access
+from dialog_manager.frontends.server.app import create_app
+from dialog_manager.frontends.service import Service
+from dialog_manager.logs.protocol import MAX_REQUEST_BYTES
+
+
+def serve(
+    service: Service,
+    access: Access,
+    listener: socket.socket,
+    announce: Callable[[str], None],
+    certificate: Path | None = None,
+    key: Path | None = None,
+) -> None:
+    """Until interrupted. `announce` gets the page's URL once turns are being taken."""
+    config = uvicorn.Config(
+        create_app(service, access),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        ws_max_size=2 * MAX_REQUEST_BYTES,  # up to here the reply says why; beyond, the socket is closed
+        ws_max_queue=4,
+        timeout_keep_alive=75,  # a caller thinks between turns, and proxies keep a connection for 60 s
+        timeout_graceful_shutdown=5,
+        ssl_certfile=certificate,
+        ssl_keyfile=key,
+    )
+    try:
+        config.load()
+    except ssl.SSLError as error:
+        raise DialogManagerError(f"{certificate} and its key must be a matching pair in PEM form") from error
+
+    class Announcing(uvicorn.Server):
+        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+            await super().startup(sockets)
+            gc.freeze()  # looking through all that was loaded would stall a turn
+            if self.started:
+                announce(f"{'https' if certificate else 'http'}://{address_of(listener)}/")
+
+    Announcing(config).run([listener])

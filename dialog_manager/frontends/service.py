@@ -1,0 +1,210 @@
+"""Many callers' dialogues, kept in a store: what the HTTP server and the Wyoming service share."""
+
+import asyncio
+import logging
+import math
+import threading
+from collections import OrderedDict
+from collections.abc import AsyncIterator, Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakValueDictionary
+
+from dialog_manager.domain.domain import find_ontology
+from dialog_manager.domain.sources import open_database
+from dialog_manager.engine.manager import DialogManager
+from dialog_manager.engine.plugins import names
+from dialog_manager.engine.reply import Reply
+from dialog_manager.engine.session import Session
+from dialog_manager.engine.setup import Setup
+from dialog_manager.engine.store import Head, OvertakenError, Scope, Selection, Store, StoreError
+from dialog_manager.errors import DialogManagerError, LimitError, ParameterError, TurnConflictError
+from dialog_manager.files import DATA
+from dialog_manager.logs.protocol import Request
+
+MAX_LOG_BYTES = 16_000_000
+_THREADS = 4
+_ATTEMPTS = 5
+_SWEEP_SECONDS = 60.0
+_RECOUNT_AFTER = 1000
+
+# The cache of live sessions is sized by an estimate: a fixed part, a part for each venue, and the log.
+_CACHE_BYTES = 250_000_000
+_SESSION_BYTES, _VENUE_BYTES, _LOG_GROWTH = 16_000, 4, 5
+
+Result = TypeVar("Result")
+_log = logging.getLogger(__name__)
+
+
+class TooManyError(DialogManagerError):
+    """A caller has as many open dialogues as it may."""
+
+    code = "too_many_dialogues"
+
+
+@dataclass(frozen=True)
+class Limits:
+    life: float = 24 * 3600.0
+    """Seconds after its last turn at which a dialogue is deleted."""
+    open_dialogues: int = 100_000
+    """For each account."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.life < math.inf:
+            raise DialogManagerError(
+                f"dialogues must expire after a positive number of seconds, not {self.life}"
+            )
+
+
+def domain_name(domain: str | Path, database: str | Path | None = None) -> str:
+    """What the store calls a domain: the same for the same ontology and table, from any working folder."""
+    path = find_ontology(domain)
+    name = path.stem.replace("_", "-") if path.is_relative_to(DATA / "ontology") else str(path.resolve())
+    return name if database is None else f"{name} + {open_database(database)}"
+
+
+class _Live(NamedTuple):
+    head: Head
+    policy: str
+    session: Session
+
+    @property
+    def bytes(self) -> int:
+        venues = len(self.session.setup.domain.venues.keys)
+        return _SESSION_BYTES + _VENUE_BYTES * venues + _LOG_GROWTH * self.head.size
+
+
+class _Cache:
+    """The sessions used last. Each is out of the cache during a turn, so a failed turn leaves no trace."""
+
+    def __init__(self) -> None:
+        self._live: OrderedDict[str, _Live] = OrderedDict()
+        self._bytes = 0
+        self._lock = threading.Lock()
+
+    def take(self, seat: str) -> _Live | None:
+        with self._lock:
+            if (live := self._live.pop(seat, None)) is not None:
+                self._bytes -= live.bytes
+            return live
+
+    def put(self, seat: str, live: _Live) -> None:
+        with self._lock:
+            if self._live.setdefault(seat, live) is live:
+                self._bytes += live.bytes
+            while self._bytes > _CACHE_BYTES:
+                self._bytes -= self._live.popitem(last=False)[1].bytes
+
+
+class Service:
+    """Use it from one event loop, inside `running()`. Turns run in threads, so a slow one stops no other."""
+
+    def __init__(
+        self, manager: DialogManager, store: Store, domain: str, limits: Limits | None = None
+    ) -> None:
+        self.store, self.domain, self.limits = store, domain, limits or Limits()
+        self._setup = manager.setup
+        # A path on this machine is no business of the callers'.
+        self.default_policy = Path(self._setup.policy.name).name
+        self._cache = _Cache()
+        self._room: dict[str, int] = {}
+        self._room_lock = threading.Lock()
+        self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._threads = ThreadPoolExecutor(_THREADS, "turn")
+
+    @cached_property
+    def policies(self) -> dict[str, Setup]:
+        """All that a caller may choose: the server's own policy, and the named ones that fit the domain."""
+        found = {self.default_policy: self._setup}
+        for name in names("policy"):
+            with suppress(ParameterError):
+                found[name] = found.get(name) or self._setup.switched(name, None)
+        return found
+
+    def setup(self, policy: str | None = None) -> Setup:
+        """With the table as it stands now."""
+        if policy is None or policy == self.default_policy:
+            self._setup = self._setup.refreshed()  # lets go of the table as it was
+            return self._setup
+        if policy not in self.policies:
+            raise ParameterError(f"no policy {policy[:40]!r}; choose one of {', '.join(self.policies)}")
+        return self.policies[policy].refreshed()
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        # What a first turn would load is loaded now, so that no caller waits for it.
+        await self.run(lambda: Session(self.setup(), "warm-up").say("hello"))
+        sweeper = asyncio.create_task(self._sweep())
+        try:
+            yield
+        finally:
+            sweeper.cancel()
+            self._threads.shutdown()
+            self.store.close()
+
+    async def run(self, work: Callable[..., Result], *arguments: Any) -> Result:
+        return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
+
+    async def turn(self, scope: Scope, request: Request, policy: str | None = None) -> Reply:
+        """Take a turn and store it. Turns of one dialogue are taken in the order in which they came."""
+        seat = scope.seat(request.session)
+        async with self._queues.setdefault(seat, asyncio.Lock()):
+            return await self.run(self._turn, scope, seat, request, policy or self.default_policy)
+
+    async def delete(self, scope: Scope, session: str) -> int:
+        """Delete every dialogue held under a session id, and say how many there were."""
+        self._cache.take(scope.seat(session))
+        return await self.run(self.store.delete, Selection.of(scope, session))
+
+    def _turn(self, scope: Scope, seat: str, request: Request, policy: str) -> Reply:
+        for _ in range(_ATTEMPTS):
+            with suppress(OvertakenError):  # by another process: this turn then follows that one
+                return self._attempt(scope, seat, request, policy)
+        raise TurnConflictError("other turns of this dialogue keep coming first; send one at a time")
+
+    def _attempt(self, scope: Scope, seat: str, request: Request, policy: str) -> Reply:
+        head, live = self.store.head(scope, request.session), self._cache.take(seat)
+        if live is not None and live.head == head and live.policy == policy:
+            session = live.session
+        else:
+            log = () if head is None or request.start else self.store.log(head)
+            session = Session(self.setup(policy), request.session, log)
+        before = session.last_turn
+        reply = session.handle(request)
+        turn = session.last_turn  # None after `start`
+        if head is not None and turn is not None and turn is before:
+            pass  # a retry
+        elif head is None or head.ended or turn is None:
+            if head is None or head.ended:
+                self._admit(scope)
+            head = self.store.begin(scope, request.session, head, turn, self.limits.life)
+        elif head.size >= MAX_LOG_BYTES:
+            raise LimitError(f"a dialogue's log may have {MAX_LOG_BYTES:,} bytes; start a new one")
+        else:
+            head = self.store.append(head, turn, self.limits.life)
+        if not head.ended:
+            self._cache.put(seat, _Live(head, policy, session))
+        return reply
+
+    def _admit(self, scope: Scope) -> None:
+        """Counting takes milliseconds in a large store, so one count admits many dialogues."""
+        limit = self.limits.open_dialogues
+        with self._room_lock:
+            room = self._room.get(scope.account) or min(
+                limit - self.store.count_open(Selection(scope.domain, scope.account)), _RECOUNT_AFTER
+            )
+            if room <= 0:
+                raise TooManyError(f"{limit:,} dialogues are open, which is the limit; end or delete some")
+            self._room[scope.account] = room - 1
+
+    async def _sweep(self) -> None:
+        while True:
+            try:
+                await self.run(self.store.sweep)
+            except StoreError as error:
+                _log.warning("%s", error)
+            await asyncio.sleep(min(_SWEEP_SECONDS, max(self.limits.life, 1.0)))
