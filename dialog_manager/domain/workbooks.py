@@ -22,12 +22,16 @@ _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}  # the others that a file need no
 def read_worksheets(path: Path) -> dict[str, CalamineSheet]:
     try:
         with CalamineWorkbook.from_path(path) as book:
-            merges = path.suffix.lower() != ".ods"
+            merges = _tells_merges(path)
             return {
                 title: book.get_sheet_by_name(title, load_merged_cells=merges) for title in book.sheet_names
             }
     except (CalamineError, OSError) as error:
         raise DomainError(f"{path}: cannot be read as a workbook: {error}") from error
+
+
+def _tells_merges(path: Path) -> bool:
+    return path.suffix.lower() != ".ods"
 
 
 def shown_rows(path: Path, sheet: CalamineSheet) -> Iterator[list[str]]:
@@ -38,7 +42,8 @@ def shown_rows(path: Path, sheet: CalamineSheet) -> Iterator[list[str]]:
     formatters = {column - left: _formatter(pattern) for column, pattern in formats.items()}
     # A cell merged downwards belongs to each of its rows.
     merged = defaultdict(list)
-    for (top, column), (bottom, right) in sheet.merged_cell_ranges or ():
+    ranges = sheet.merged_cell_ranges if _tells_merges(path) else None
+    for (top, column), (bottom, right) in ranges or ():
         for number in (
             range(top + 1, min(bottom, sheet.start[0] + sheet.height) + 1) if column == right else ()
         ):

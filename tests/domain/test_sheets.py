@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import sqlite3
+import zipfile
 from contextlib import closing
 
 import openpyxl
@@ -53,6 +54,16 @@ def excel(book):
         sheet.cell(sheet.max_row, 7).number_format = "00000000000"
 
 
+def open_document():
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    rows = "".join(f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in ROWS)
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="Places">{rows}</table:table>')
+    return file.getvalue()
+
+
 GERMAN = (
     delimited(delimiter=";", end="\r\n")
     .replace("1250.", "1.250,")
@@ -83,6 +94,7 @@ SAVED = {
         {"venues": [r | {"price": float(r["price"]), "drinks": r["drinks"].split(";")} for r in RECORDS]}
     ),
     "lines.jsonl": "\r\n\r\n".join(map(json.dumps, RECORDS)).encode("utf-8-sig"),
+    "libre.ods": open_document(),
     "excel.xlsx": workbook(excel),
 }
 
