@@ -10,7 +10,7 @@ _ENDS_NEGATION = (
     STOPS | _MODES | {",", "but", "correction", "change", "dontcare", "no_objection", "otherwise"}
 )
 _AUXILIARIES = frozenset({"is", "are", "does", "do", "has"})
-_NEGATION_REACH = 6
+_NEGATION_REACH = 10
 
 
 class Sentence:
@@ -81,7 +81,7 @@ class Sentence:
     def _negate_from(self, at: int, type_slot: str | None) -> None:
         for place in self.walk(at, 1, reach=_NEGATION_REACH):
             target = self.mentions[place]
-            if target.kind in _ENDS_NEGATION:
+            if target.kind in _ENDS_NEGATION or (target.kind == "other" and place > at + 3):
                 return
             if target.kind in ("value", "feature", "number", "other"):
                 # "not a bar in the north" is about the north

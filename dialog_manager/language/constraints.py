@@ -34,12 +34,24 @@ def settle_terms(reading: Reading) -> None:
             feature = reading.lexicon.profiles[slots[0].slot].is_yes_no
             mention.kind = "any" if slots[0].role == "any" else "feature" if feature else "slot"
             mention.senses = slots
-            if len(mention.words) == 1 and mention.text in FUNCTION_WORDS and not reading.is_alone(at):
+            if len(mention.words) == 1 and mention.text in FUNCTION_WORDS and not _is_topic(reading, at):
                 mention.kind = "word"  # "type" or "from": it still tells which slot a value beside it is of
         else:
             mention.senses = ()
             if mention.kind == "term":
                 mention.kind = "number" if is_number(mention.text) and len(mention.words) == 1 else "word"
+
+
+def _is_topic(reading: Reading, at: int) -> bool:
+    """Whether a word such as "type" or "city" names its slot, as it does not in "what type of food"."""
+    sentence = reading.sentence
+    before, following = sentence.touching(at, -1), sentence.touching(at, 1)
+    if following.text == "of" or following.senses or sentence.touching(at - 1, -1).text in ("in", "of", "to"):
+        return False
+    if before.kind == "any":
+        return not reading.context.asked
+    introduced = before.words[-1] in ("the", "its", "what", "which", "and", "same", "another", "different")
+    return introduced or sentence.beside(at, -1).kind == "options" or len(reading.mentions) == 1
 
 
 def _is_part_of_cue(reading: Reading, at: int, slots: tuple[Sense, ...]) -> bool:
@@ -52,7 +64,7 @@ def _named_beside(reading: Reading, at: int) -> list[str]:
     beside = (
         sentence.touching(at, -1),
         sentence.touching(at, 1),
-        sentence.beside(at, -1, ("word", "wish"), 4),
+        sentence.beside(at, -1, ("word", "wish", "not"), 4),
     )
     return [sense.slot for mention in beside for sense in mention.senses if sense.role != "value"]
 
@@ -63,9 +75,12 @@ def _is_meant(reading: Reading, at: int, sense: Sense) -> bool:
     if sense.slot in _named_beside(reading, at):
         return True
     if sense.slot == NAME:
-        cued = reading.sentence.touching(at, -1).text in ("called", "named", "of", "for", "about", "is")
+        before, following = (reading.sentence.touching(at, step) for step in (-1, 1))
+        cued = before.words[-1] in ("called", "named", "of", "for", "about", "is", "me", "like", "want")
+        cued &= following.kind in (".", ",", "?") or before.kind == "called"
+        alone = all(other is mention or other.kind in (".", ",", "?") for other in reading.mentions)
         unlike_a_cue = mention.kind == "term" and not FUNCTION_WORDS.issuperset(mention.words)
-        return unlike_a_cue and (cued or len(mention.words) > 1 or len(reading.mentions) == 1)
+        return unlike_a_cue and (cued or alone or len(mention.words) > 1)
     if len(mention.words) > 1 and mention.kind == "term":
         return True
     return sense.slot in reading.context.asked and mention.kind in ("term", "lower", "higher", "fine")
@@ -334,6 +349,9 @@ def read_values(reading: Reading) -> None:
             _read_feature(reading, at)
             continue
         slots = {sense.slot for sense in mention.senses}
+        before = reading.sentence.touching(at, -1)
+        if mention.senses[0].score < 1 and before.kind == "value" and before.senses[0].slot in slots:
+            continue  # the "office" of "tourist information office" is not the post office
         for step in (-1, 1):
             named = reading.sentence.beside(at, step, ("word", "wish", "not"), 4)
             named.used |= named.kind == "slot" and any(sense.slot in slots for sense in named.senses)

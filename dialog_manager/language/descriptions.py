@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from dialog_manager.acts import DONTCARE, NAME, RANGE_OPERATORS, Item
+from dialog_manager.acts import DONTCARE, NAME, NONE, RANGE_OPERATORS, Item
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import Slot, fold
 from dialog_manager.language.grammar import for_several, is_plural, listed, negated, plural, with_article
@@ -149,11 +149,11 @@ class Describer:
         """A noun phrase with no article. `conjunction` joins the values of one slot."""
         nouns, phrases = [self.entity], []
         adjectives: list[str] = []
-        for slot, group in by_slot(items).items():
+        for slot, group in by_slot(
+            item for item in items if item.value not in (None, NONE, DONTCARE)
+        ).items():
             words = self.words(slot)
-            values = [
-                item.value for item in group if item.op == "=" and item.value and item.value != DONTCARE
-            ]
+            values = [item.value for item in group if item.op == "=" and item.value]
             if values and slot == self.type_slot:
                 nouns = [words.value(value) for value in values]
             elif values and (adjective := words.adjective(values, conjunction)):

@@ -48,6 +48,8 @@ _CHOICE = re.compile(r"\(([^()]*)\)")
 
 def tokenise(text: str) -> list[str]:
     """Words without case, accents, apostrophes or fillers; numbers as digits; punctuation as one of `,.?`."""
+    if text.isascii() and text.replace(" ", "").isalpha():  # as most names are, of which there may be many
+        return _normalised(text.lower().split())
     text = fold(text)
     if "'" in text:  # without its apostrophe, each of these is another word
         text = _CONTRACTED.sub(lambda match: f"{match[1]} {_IN_FULL[match[2]]}", text)
@@ -55,7 +57,10 @@ def tokenise(text: str) -> list[str]:
         text = re.sub(r"(?<=\d) ?[*★]", " star ", text)
     if "k" in text:
         text = _THOUSANDS.sub(lambda match: f"{float(match[1]) * 1000:.0f}", text)
-    words = _TOKEN.findall(_APOSTROPHES.sub("", text))
+    return _normalised(_TOKEN.findall(_APOSTROPHES.sub("", text)))
+
+
+def _normalised(words: list[str]) -> list[str]:
     if not READ_AS.keys().isdisjoint(words):
         words = [read for word in words for read in READ_AS.get(word, (word,))]
     return words if _NUMBER_WORDS.isdisjoint(words) else _with_digits(words)
@@ -64,8 +69,8 @@ def tokenise(text: str) -> list[str]:
 def _with_digits(words: list[str]) -> list[str]:
     result: list[str] = []
     total = room = 0  # the number so far, and what a numeral must stay below to be part of it
-    for word, following in zip(words, [*words[1:], ""]):
-        if word == "and" and room >= 100 and following in _NUMERALS:
+    for word, following, beyond in zip(words, [*words[1:], ""], [*words[2:], "", ""]):
+        if word == "and" and room >= 100 and following in _NUMERALS and _SCALES.get(beyond) != room:
             continue
         if word not in _NUMBER_WORDS:
             result.append(word)
@@ -107,6 +112,7 @@ def is_number(word: str) -> bool:
 
 FUNCTION_WORDS = frozenset(PHRASES["function_words"].split())
 NAME_WORDS = frozenset(PHRASES["name_words"].split())
+_NEWER_WORDS = frozenset(PHRASES["newer_words"].split())
 VAGUE_WORDS = frozenset(PHRASES["vague_words"].split())
 
 
@@ -118,9 +124,9 @@ def cues() -> Mapping[Words, str]:
 
 
 def is_word(word: str) -> bool:
-    return len(word) > 2 and word in frequencies()
+    return word in _NEWER_WORDS or (len(word) > 2 and word in frequencies())
 
 
 def is_ordinary(word: str) -> bool:
     """Whether the word is so common that it was more likely meant than mistyped."""
-    return frequencies().get(word, 0) >= 300
+    return word in _NEWER_WORDS or frequencies().get(word, 0) >= 300

@@ -48,14 +48,10 @@ class Generation:
         for act in acts:
             sentences += self._sentences(act, message)
         pending = Message(message.pending, attempt=message.attempt)
-        for act in _merged(message.pending):
+        standing = [act for act in _merged(message.pending) if act.type in (*_QUESTIONS, "hello", "reqmore")]
+        for act in standing:
             sentences += [self._reply("invite")] if act.type == "hello" else self._sentences(act, pending)
-        if (
-            not message.pending
-            and len(acts) == 1
-            and acts[0].type in ("repeat", "restart")
-            and not message.attempt
-        ):
+        if not standing and len(acts) == 1 and acts[0].type in ("repeat", "restart") and not message.attempt:
             sentences.append(self._reply("rephrase" if acts[0].type == "repeat" else "invite"))
         return " ".join(map(capitalised, sentences or [self._reply("reqmore", message.attempt)]))
 
@@ -87,7 +83,7 @@ class Generation:
 
     def _questions(self, act: Act, message: Message) -> Iterator[str]:
         describer, attempt = self._describer, message.attempt
-        stated = [item for item in act.items if item.value is not None]
+        stated = [item for item in act.items if item.value not in (None, NONE)]
         open_slots = [item.slot for item in act.items if item.value is None]
         wanted = [item for item in stated if item.value != DONTCARE]
         if open_slots:
@@ -103,7 +99,7 @@ class Generation:
             yield self._reply("confirm", attempt, description=wanted[0].value)
         elif wanted:
             yield self._reply("confirm", attempt, description=describer.one(wanted))
-        else:
+        elif stated:
             waived = listed([describer.words(item.slot).say("waived") for item in stated])
             yield self._reply("confirm_any", attempt, waived=waived)
 
@@ -121,7 +117,7 @@ class Generation:
             yield self._reply("examples", examples=listed(shown, "or"))
 
     def _options(self, items: Sequence[Item], message: Message) -> Iterator[str]:
-        groups = by_slot(item for item in items if item.value is not None)
+        groups = by_slot(item for item in items if item.value not in (None, NONE))
         if not groups:
             yield self._reply("options_none")
         for slot, group in groups.items():
@@ -138,17 +134,20 @@ class Generation:
 
     def _unknown(self, item: Item, message: Message) -> Iterator[str]:
         words = self._describer.words(item.slot)
-        if item.slot == THIS or words.profile.is_yes_no:
-            yield self._reply("unknown_word", message.attempt, value=item.value or words.label)
+        if item.value in (None, NONE, DONTCARE) or words.profile.is_yes_no:
+            yield self._reply("unknown_word", message.attempt, value=words.label)
+        elif item.slot == THIS:
+            yield self._reply("unknown_word", message.attempt, value=item.value)
         elif words.profile.is_number or words.profile.kind == "near":
             yield self._reply("no_match", message.attempt, description=self._describer.describe([item]))
         else:
             label = self._describer.entity if item.slot == NAME else words.label
-            yield self._reply("unknown", message.attempt, label=label, value=item.value or words.label)
+            yield self._reply("unknown", message.attempt, label=label, value=item.value)
         yield from self._examples(item.slot, message.examples)
 
     def _inform(self, items: Sequence[Item], message: Message) -> Iterator[str]:
-        name = next((item.value for item in items if item.slot == NAME and item.op == "="), None)
+        names = (item.value for item in items if item.slot == NAME and item.op == "=")
+        name = next((name for name in names if name != DONTCARE), None)
         facts = [item for item in items if item.slot != NAME and item.value is not None]
         if name == NONE:
             yield from self._no_match(
@@ -164,7 +163,7 @@ class Generation:
         ]
         reasons = [item for item in facts if item.slot not in asked]
         answers = {slot: group for slot, group in by_slot(facts).items() if slot in asked}
-        subject = name or f"this {describer.entity}"
+        subject = name or "this one"
         # Why the venue fits is said with the offer, and not again with each answer.
         introduced = not answers or (bool(reasons) and (message.new_offer or not (message.asked or checked)))
         if introduced and reasons:
@@ -183,8 +182,8 @@ class Generation:
         afterwards = []
         verdicts = set(message.verdicts)
         for slot, group in answers.items():
-            words, values = self._describer.words(slot), [item.value or "" for item in group]
-            if values == [NONE]:
+            words = self._describer.words(slot)
+            if not (values := [item.value for item in group if item.value and item.value != NONE]):
                 afterwards.append(words.say("missing", name=name))
                 verdicts = verdicts if slot not in (item.slot for item in message.checked) else set()
                 continue

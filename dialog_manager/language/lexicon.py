@@ -86,7 +86,8 @@ class Lexicon:
         return self._by_ending.get(word[-2:])
 
     def _add(self, phrase: str, sense: Sense, only_if_new: bool = False) -> None:
-        words = [word for word in tokenise(phrase) if word not in PUNCTUATION]
+        if not PUNCTUATION.isdisjoint(words := tokenise(phrase)):
+            words = [word for word in words if word not in PUNCTUATION]
         if len(words) > 1 and words[0] == "the" and sense.slot == NAME and not _COMMON.issuperset(words):
             del words[0]
         if _COMMON.issuperset(words):
@@ -137,7 +138,7 @@ class Lexicon:
         ):
             for value in self.domain.values(name):
                 for phrase in _synonyms("names", "also").get(key_of(value), ()):
-                    if not self._is_value(key_of(phrase)):
+                    if not self.is_value(key_of(phrase)):
                         self._add(phrase, Sense("value", name, (value,)))
                 for phrase in _synonyms("when_asked").get(key_of(value), ()):
                     self._add(phrase, Sense("value", name, (value,), vague=True))
@@ -159,7 +160,7 @@ class Lexicon:
             if len(word) > 3 and word not in _COMMON and (word,) not in cues():
                 self._add(word, Sense("slot", name, score=0.5), only_if_new=True)
 
-    def _is_value(self, key: str) -> bool:
+    def is_value(self, key: str) -> bool:
         return any(
             sense.role == "value" and sense.slot != NAME and not sense.vague
             for sense in self.senses.get(key, ())

@@ -20,6 +20,8 @@ from dialog_manager.language.spelling import Speller, allowed_edits
 
 _TYPO_SCORES = (1.0, 0.9, 0.75)
 _MAX_RESPELT_WORDS = 30
+# At the edge of a phrase these would pass for a slip.
+_SMALL_WORDS = frozenset(word for word in FUNCTION_WORDS if len(word) < 3)
 
 
 @dataclass(slots=True)
@@ -53,7 +55,12 @@ class _Span(NamedTuple):
 class Matcher:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
-        self._cues = english.cues()
+        # Where "good" is a value, "is good" states it and is no mere approval.
+        self._cues = {
+            phrase: cue
+            for phrase, cue in english.cues().items()
+            if cue not in ("fine", "not_after") or not lexicon.is_value(phrase[-1])
+        }
         self._cue_beginnings = {phrase[:n] for phrase in self._cues for n in range(1, len(phrase) + 1)}
         cue_words = {word for phrase in self._cues for word in phrase}
         self._common = FUNCTION_WORDS | VAGUE_WORDS | NAME_WORDS | cue_words | set(english.ORDINALS)
@@ -65,16 +72,17 @@ class Matcher:
 
     def mentions(self, text: str) -> list[Mention]:
         words = tuple(english.tokenise(text))
-        spans = list(self._exact(words))
-        if strange := self._strange(words, spans):
+        spans = self._spans(words)
+        if strange := self._strange(
+            words, [span for span in spans if span.score == 1 or span.end > span.start + 1]
+        ):
             mended = tuple(
                 new
                 for at, word in enumerate(words)
                 for new in (self._respelt(word) if at in strange else (word,))
             )
             if mended != words:
-                words, spans = mended, list(self._exact(mended))
-            spans += self._inexact(words, self._strange(words, spans))
+                words, spans = mended, self._spans(mended)
         starts: dict[int, _Span] = {}
         free = [True] * len(words)
         for span in sorted(spans, key=lambda span: -span.weight):
@@ -88,6 +96,10 @@ class Matcher:
             elif free[at]:
                 mentions.append(Mention(self._kind_of(word), (word,)))
         return mentions
+
+    def _spans(self, words: Words) -> list[_Span]:
+        exact = list(self._exact(words))
+        return [*exact, *self._inexact(words, self._strange(words, exact))]
 
     def _kind_of(self, word: str) -> str:
         if word in PUNCTUATION:
@@ -139,10 +151,20 @@ class Matcher:
             and phrase not in self._lexicon.plain_phrases
         ):
             return None
+        if senses[0].slot == NAME and start and self._is_description(words[start - 1], phrase):
+            return None
         # A cue keeps its sense against a name or a mere plural, and carries the term's for where it fits.
         if cue := self._cues.get(phrase):
             return _Span(len(key) + 0.5, start, end, cue, senses) if exact else None
         return _Span(len(key) + 0.5 * exact, start, end, "term", senses)
+
+    def _is_description(self, before: str, phrase: Words) -> bool:
+        """ "A Thai restaurant" is a wish, even if some venue is called Thai Restaurant."""
+        is_value = self._lexicon.is_value
+        indefinite = before in ("a", "an", "any", "some", "another") or is_value(before)
+        return (
+            indefinite and len(phrase) > 1 and all(is_value(word) or word in self._common for word in phrase)
+        )
 
     def _strange(self, words: Words, spans: list[_Span]) -> list[int]:
         """Where the words are that nothing accounts for."""
@@ -166,9 +188,9 @@ class Matcher:
             (start, end)
             for at in strange
             for start in range(max(0, at - reach + 1), at + 1)
-            if words[start] not in FUNCTION_WORDS
+            if words[start] not in _SMALL_WORDS
             for end in range(at + 1, min(len(words), start + reach) + 1)
-            if words[end - 1] not in FUNCTION_WORDS
+            if words[end - 1] not in _SMALL_WORDS
         }
         for start, end in sorted(bounds):
             if PUNCTUATION.isdisjoint(phrase := words[start:end]) and (found := self._resembled(phrase)):
@@ -214,6 +236,7 @@ class Matcher:
             derived = (
                 len(stem) > 4 and whole.removeprefix(stem) in ("n", "an", "ly", "ish") and stem[-1] != "e"
             )
+            derived &= any(sense.slot != NAME and sense.score == 1 for sense in self._lexicon.senses[key])
             return derived or not (english.is_ordinary(said) or (edits > 1 and english.is_word(said)))
         if key in ("".join(phrase[1:]), "".join(phrase[:-1])):
             return False

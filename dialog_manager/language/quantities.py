@@ -51,6 +51,13 @@ def comparison_at(sentence: Sentence, at: int) -> str:
     return "~" if before.kind == "roughly" else "="
 
 
+def _has_unit(sentence: Sentence, first: int, second: int) -> bool:
+    """Whether two numbers stand together and share a unit."""
+    between = [mention.kind for mention in sentence.mentions[first + 1 : second]]
+    units = (sentence.touching(first, -1).kind, sentence.touching(second, 1).kind)
+    return between in ([], ["money"]) and ("money" in units or units[1] == "slot")
+
+
 class Scales:
     """The numeric slots of a domain."""
 
@@ -88,15 +95,11 @@ class Scales:
             return places[0]
         if kinds[1:] == ["number"] and sentence.mentions[places[0]].text == ("and" if between else "to"):
             return places[1]
-        if (
-            kinds[:1] == ["number"]
-            and places[0] == at + 1
-            and sentence.touching(at + 1, 1).kind in ("slot", "money")
-        ):
+        if kinds[:1] == ["number"] and _has_unit(sentence, at, places[0]):
             # "3-4 stars"
             return (
                 places[0]
-                if float(sentence.mentions[at].text) < float(sentence.mentions[at + 1].text)
+                if float(sentence.mentions[at].text) < float(sentence.mentions[places[0]].text)
                 else None
             )
         return None

@@ -1,0 +1,133 @@
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks import understanding as benchmark
+from dialog_manager.acts import DONTCARE, THIS, format_acts, parse_acts
+from dialog_manager.domain.domain import Domain
+from dialog_manager.errors import LimitError
+from dialog_manager.language import english
+from dialog_manager.language.understanding import MAX_TEXT_LENGTH, Understanding
+
+
+def readings():
+    for line in Path(__file__).with_name("readings.txt").read_text(encoding="utf-8").splitlines():
+        if heading := re.fullmatch(r"\[(\w+)] (.+)", line):
+            context = heading.groups()
+        elif line and not line.startswith("#"):
+            yield *context, *line.split(" => ")
+
+
+@pytest.fixture(scope="module")
+def understanding(town):
+    return Understanding(town)
+
+
+@pytest.fixture(scope="module")
+def both(town, flats):
+    return [(domain, Understanding(domain)) for domain in (town, flats)]
+
+
+@pytest.mark.parametrize(("domain", "system", "text", "acts"), list(readings()))
+def test_reading(best, domain, system, text, acts):
+    assert best(domain, system, text) == acts
+
+
+def scores(nbest):
+    return {format_acts(hypothesis.acts): hypothesis.score for hypothesis in nbest}
+
+
+def test_a_clear_sentence_is_certain_and_a_misspelt_one_is_not(understanding):
+    assert scores(understanding.text("italian")) == {"inform(food=italian)": 1.0}
+    assert 0.5 < scores(understanding.text("itallian"))["inform(food=italian)"] < 1
+
+
+def test_a_value_of_two_slots_is_shared_between_them(flats):
+    assert scores(Understanding(flats).text("Leeds")) == {
+        "inform(city=Leeds)": 0.5,
+        "inform(workcity=Leeds)": 0.5,
+    }
+
+
+def test_recognised_texts_that_mean_the_same_add_up_and_missing_mass_stays_missing(understanding):
+    heard = understanding.asr([("in the south", 0.35), ("in the north", 0.3), ("the north", 0.2)])
+    assert list(scores(heard).items()) == [("inform(area=north)", 0.5), ("inform(area=south)", 0.35)]
+    assert understanding.asr([]) == ()
+
+
+def test_text_past_the_limit_is_refused(understanding):
+    with pytest.raises(LimitError, match="limit is 2,000"):
+        understanding.text("a" * (MAX_TEXT_LENGTH + 1))
+
+
+def test_every_long_name_is_found_with_any_one_letter_missing(town, understanding):
+    missed = []
+    for name in town.values("name"):
+        for at in range(4, len(name)) if len(name.removeprefix("The ")) > 10 else ():
+            heard = understanding.text(name[:at] + name[at + 1 :])[0].acts
+            if name not in [item.value for act in heard for item in act.items]:
+                missed.append(name[:at] + name[at + 1 :])
+    assert missed == []
+
+
+@pytest.mark.parametrize(
+    ("words", "digits"),
+    [
+        ("twenty five", "25"),
+        ("two thousand five hundred and six", "2506"),
+        ("5 hundred", "500"),
+        ("three four", "3 4"),
+        ("between two and four", "between 2 and 4"),
+        ("between one hundred and two hundred", "between 100 and 200"),
+    ],
+)
+def test_number_words_become_digits(words, digits):
+    assert english.tokenise(words) == digits.split()
+
+
+DOMAIN_WORDS = (
+    "thai|cheap|north|hotel|sakura|area|food|stars|price|garden|york|furnished|name|3|1|500|4 m3|zoo|,|.|?"
+)
+PIECES = st.one_of(
+    st.sampled_from(DOMAIN_WORDS.split("|")),
+    st.sampled_from(list({cue: " ".join(phrase) for phrase, cue in english.cues().items()}.values())),
+    st.sampled_from(["the", "first", "in", "of", "is", "it", "to", "neither", "other", "9" * 400, "٣"]),
+    st.text(max_size=4),
+)
+SYSTEM = [
+    "hello()",
+    "request(stars)",
+    "request(has_garden)",
+    "select(food=thai,food=indian)",
+    "request(nonsense)",
+]
+
+
+@settings(max_examples=1500, deadline=None, derandomize=True)
+@given(
+    st.lists(PIECES, max_size=4) | st.lists(PIECES, max_size=12),
+    st.sampled_from([*SYSTEM, 'inform(name="x")']),
+)
+def test_any_text_gives_probabilities_and_only_what_the_domain_holds(both, pieces, system):
+    for domain, understanding in both:
+        heard = understanding.text(" ".join(pieces)[:MAX_TEXT_LENGTH], parse_acts(system))
+        assert 0 < sum(hypothesis.score for hypothesis in heard) <= 1 + 1e-9
+        for acts in (hypothesis.acts for hypothesis in heard):
+            assert parse_acts(format_acts(acts)) == acts
+            for item in (item for act in acts if act.type != "unknown" for item in act.items):
+                if item.slot not in (THIS, *re.findall(r"\w+", system)) and item.op in ("=", "!="):
+                    special = item.value in (None, DONTCARE) or item.value.startswith("@")
+                    assert item.slot in domain.ontology.slots
+                    assert special or item.value in domain.values(item.slot)
+
+
+def test_real_speech_is_read_as_the_corpus_labels_it(corpora):
+    understanding = Understanding(Domain.load(corpora / "dstc3/ontology_dstc3.json"))
+    examples = benchmark.dstc3_examples(corpora, "valid")
+    assert (
+        benchmark.f1((benchmark.items_of(understanding.text(e.text)[0].acts), e.items) for e in examples)
+        >= 0.94
+    )
