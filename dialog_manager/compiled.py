@@ -1,12 +1,13 @@
 """All numba plumbing.
 
 The inner loop is written once, as plain Python. `@jitable` marks a function that compiled code may call;
-`@kernel` marks one that Python also enters. Until compilation is switched on both are just interpreted,
+`@kernel` marks a step of a turn, which Python also enters. Until compilation is switched on both are just interpreted,
 and numba is not even imported. Compiled code allocates nothing: it works on arrays that it is handed.
 """
 
 import functools
 import hashlib
+import inspect
 import logging
 import os
 import re
@@ -55,17 +56,16 @@ def jitable(function: Function) -> Function:
 
 
 def kernel(function: Function) -> Function:
-    """As `jitable`, and a call from Python runs compiled too. Also for the methods of a NamedTuple."""
-    dispatcher = None
+    """As `jitable`, and a call from Python runs compiled too.
+
+    It also marks the methods of a NamedTuple that compiled code may call.
+    """
 
     @functools.wraps(function)
     def entry(*arguments: Any) -> Any:
-        nonlocal dispatcher
-        if not (_enabled or (_awaited is not None and _check_awaited())):
-            return function(*arguments)
-        if dispatcher is None:
-            dispatcher = _dispatcher(function)
-        return dispatcher(*arguments)
+        if _enabled or (_awaited is not None and _check_awaited()):
+            return _dispatcher(function)(*arguments)
+        return function(*arguments)
 
     return cast(Function, jitable(entry))
 
@@ -162,6 +162,7 @@ def source_digest(package: Path) -> str:
     return digest.hexdigest()[:16]
 
 
+@functools.cache
 def _dispatcher(function: Callable[..., Any]) -> Any:
     import numba
     from filelock import FileLock
@@ -169,7 +170,7 @@ def _dispatcher(function: Callable[..., Any]) -> Any:
     with _lock:
         users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
         try:
-            dispatcher = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+            dispatcher = numba.njit(cache=True, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
         finally:
             numba.config.CACHE_DIR = users_folder
     load_or_compile = dispatcher.compile
@@ -202,21 +203,26 @@ def _register_pending() -> None:
     while _unregistered:
         function = _unregistered.pop()
         if "." not in function.__qualname__:
-            overload(function, jit_options=_OPTIONS, strict=False)(_function_finder(function))
-        elif (name := function.__name__) not in _method_names:
-            _method_names.add(name)
-            register = overload_method(BaseNamedTuple, name, jit_options=_OPTIONS, strict=False)
-            register(_method_finder(name))
+            # Helpers are inlined, as a call copies every field of every tuple. Kernels stay apart:
+            # inlining those too gains a tenth in speed and takes half as long again to compile.
+            options = _OPTIONS | {"forceinline": not hasattr(function, "__wrapped__")}
+            overload(function, jit_options=options, strict=False)(_function_finder(function))
+        elif function.__name__ not in _method_names:
+            _method_names.add(function.__name__)
+            register = overload_method(BaseNamedTuple, function.__name__, jit_options=_OPTIONS, strict=False)
+            register(_method_finder(function))
 
 
 def _function_finder(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *_: getattr(function, "__wrapped__", function)
+    return lambda *_: inspect.unwrap(function)
 
 
-def _method_finder(name: str) -> Callable[..., Any]:
+def _method_finder(like: Callable[..., Any]) -> Callable[..., Any]:
+    """Finds the kernel of that name in the class of whichever NamedTuple it is called on."""
+
+    @functools.wraps(like)  # numba reads the signature
     def find(instance: Any, *_: Any) -> Any:
-        method = getattr(instance.instance_class, name, None)
-        return getattr(method, "__wrapped__", method)
+        return getattr(getattr(instance.instance_class, like.__name__, None), "__wrapped__", None)
 
     return find
 

@@ -171,13 +171,13 @@ def _fit_slot(index: Index, model: BudsModel, belief: Belief, messages: Messages
     """The messages from the user act to one goal node."""
     node = messages.nodes[slot]
     values = belief.unmentioned[slot] + belief.groups[slot] - FIRST_VALUE
-    each = 1 / values
+    each, lift = 1 / values, REPETITION if node.mention == Mention.VALUE else 1.0
     node.unstated_fit = _likelihood(model, node, Standing.UNSTATED.value, False, 1.0)
     node.kept_fit = node.renewed_fit = 0.0
     for group in range(UNMENTIONED, belief.groups[slot]):
         singled_out = messages.refused[slot, group] if node.mention == Mention.NO else group == node.wanted
         standing = _standing(index, belief, messages, slot, group)
-        kept = belief.goal[slot, group] * _likelihood(model, node, standing, singled_out, REPETITION)
+        kept = belief.goal[slot, group] * _likelihood(model, node, standing, singled_out, lift)
         drawn = each * belief.unmentioned[slot] if group == UNMENTIONED else each
         renewed = drawn * _likelihood(model, node, Standing.RENEWED.value, singled_out, values)
         messages.kept[slot, group], messages.renewed[slot, group] = kept, renewed

@@ -6,22 +6,21 @@ from dialog_manager.belief.state import Discourse, Method
 from dialog_manager.compiled import Floats, jitable, kernel
 from dialog_manager.domain.index import ANY, NOTHING, Index
 from dialog_manager.policy.actions import GLOBAL_ACTIONS, Kind
+from dialog_manager.policy.mask import FEW
 from dialog_manager.policy.situation import ACCEPTED, Situation, rate_questions
 
 
 class HandcraftedPolicy(NamedTuple):
     leaving: float = 0.6
-    """The probability of `finished` from which it says goodbye."""
+    """The probability of `finished` from which it says goodbye, once a request has been answered."""
     meant: float = 0.3
     """The probability from which it acts on a request."""
     doubtful: float = 0.3
     """From here up to `trusted`, a value is confirmed."""
     trusted: float = 0.6
     """Above this an offer, which states the value, is the quicker check."""
-    few: int = 5
-    """With no more matches than this, it offers one."""
     enough: int = 3
-    """And so it does when this many slots are settled."""
+    """It stops asking when this many slots are settled, or few venues match."""
 
     @kernel
     def weigh(self, index: Index, situation: Situation, weights: Floats) -> None:
@@ -39,7 +38,8 @@ class HandcraftedPolicy(NamedTuple):
 def _answer_request(policy: HandcraftedPolicy, index: Index, situation: Situation) -> int:
     """The likeliest thing that the user asks for, unless the venue on offer is the wrong one."""
     belief, facts, allowed = situation.belief, situation.facts[0], situation.allowed
-    if allowed[Kind.BYE] and belief.method[Method.FINISHED] > policy.leaving:
+    leaving = policy.leaving if situation.memory.state[0].served else ACCEPTED
+    if allowed[Kind.BYE] and belief.method[Method.FINISHED] > leaving:
         return Kind.BYE.value
     chances = (
         (Kind.BY_NAME.value, belief.method[Method.BYNAME]),
@@ -75,7 +75,7 @@ def _narrow_search(policy: HandcraftedPolicy, index: Index, situation: Situation
     facts = situation.facts[0]
     settled = facts.accepted + facts.doubtful + facts.indifferent
     urged = situation.memory.heard[0].alternative + situation.memory.heard[0].request > 0.5 and settled > 0
-    if index.venues > 0 and (facts.matches <= policy.few or settled >= policy.enough or urged):
+    if situation.allowed[Kind.OFFER] and (facts.matches <= FEW or settled >= policy.enough or urged):
         return NOTHING
     rate_questions(index, situation)
     best, most = NOTHING, 0.0

@@ -8,11 +8,12 @@ from dialog_manager.domain.index import NOTHING, Index
 from dialog_manager.domain.observation import Move
 from dialog_manager.policy.actions import GLOBAL_ACTIONS, Kind
 from dialog_manager.policy.memory import LIKELY, PLAUSIBLE
-from dialog_manager.policy.situation import ACCEPTED, Situation
+from dialog_manager.policy.situation import ACCEPTED, PREFERRED, Situation
 
 SURE = 0.9  # a request heard with this score leaves the policy no choice
 SETTLED = 0.97  # a value this likely is not questioned
 FAINT = 0.05  # nor is one less likely than this
+FEW = 5  # so few matches need no narrowing
 PATIENCE = 2  # the same question is put this often at most
 
 
@@ -24,15 +25,28 @@ def apply_mask(index: Index, situation: Situation) -> None:
         allowed[:] = False
         allowed[forced] = True
         return
-    choices = 0
+    choices, asks = 0, False
     for action in range(len(allowed)):
         if action < GLOBAL_ACTIONS:
             allowed[action] = _allows_global(index, situation, action)
         else:
             allowed[action] = _allows_question(index, situation, action)
         choices += allowed[action]
+        asks = asks or (allowed[action] and action >= GLOBAL_ACTIONS)
+    if asks and _is_premature(index, situation):
+        allowed[Kind.OFFER] = False
     if choices == 0:
         allowed[Kind.REQMORE] = True
+
+
+@jitable
+def _is_premature(index: Index, situation: Situation) -> bool:
+    """Whether an offer would be a shot in the dark: "a restaurant" is all that is known, and there are many."""
+    facts, state, heard = situation.facts[0], situation.memory.state[0], situation.memory.heard[0]
+    known = facts.accepted + facts.doubtful + facts.indifferent + state.exclusions
+    if index.parent != NOTHING and situation.goals[index.parent].first > PREFERRED:
+        known -= 1
+    return known <= 0 and facts.matches > FEW and heard.alternative < LIKELY
 
 
 @jitable

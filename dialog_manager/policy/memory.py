@@ -17,6 +17,7 @@ PLAUSIBLE = 0.25  # and withdrawn when the value is asked for with this one
 STATE = record(
     venue=np.int64,  # on offer, or NOTHING
     by_name=np.bool_,  # the user asked for it by name, so the constraints do not bear on it
+    served=np.bool_,  # a request about it has been answered
     name=np.int64,  # the name heard since the last look-up, or NOTHING
     exclusions=np.int64,
     move=np.int64,  # the first item of the system's last act,
@@ -73,7 +74,7 @@ class Memory(NamedTuple):
 def forget(memory: Memory) -> None:
     state = memory.state[0]
     state.venue = state.name = state.move = state.slot = NOTHING
-    state.by_name, state.exclusions, state.streak = False, 0, 0
+    state.by_name, state.served, state.exclusions, state.streak = False, False, 0, 0
     for note in memory.notes:
         note.pending, note.asked, note.told = 0.0, 0, False
     memory.offered[:] = 0
@@ -105,6 +106,7 @@ def note_system(index: Index, system: Records, memory: Memory) -> None:
         elif item.move == Move.NO_MATCH and item.slot != NOTHING:
             memory.notes[item.slot].asked = 0
         elif item.move == Move.INFORM or item.move == Move.ANSWER:
+            state.served |= memory.notes[item.slot].pending >= PLAUSIBLE
             memory.notes[item.slot].pending, memory.notes[item.slot].told = 0.0, True
     if state.move == Move.OFFER or state.move == Move.NO_MATCH:
         state.name = NOTHING
@@ -114,7 +116,7 @@ def note_system(index: Index, system: Records, memory: Memory) -> None:
 def _note_offer(index: Index, venue: int, memory: Memory) -> None:
     state = memory.state[0]
     if venue != state.venue:
-        state.venue, state.by_name = venue, False
+        state.venue, state.by_name, state.served = venue, False, False
         for note in memory.notes:
             note.told, note.asked = False, 0
     memory.notes[index.name].pending = 0.0

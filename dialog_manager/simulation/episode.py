@@ -1,0 +1,143 @@
+"""A simulated dialogue: the user, the channel and the manager's own turn, in a loop."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dialog_manager.belief.state import Tracker
+from dialog_manager.compiled import Floats, Ints, Records, jitable, kernel, record
+from dialog_manager.domain.index import NOTHING, Index
+from dialog_manager.domain.observation import ITEM, Move, Observation, put
+from dialog_manager.engine.turn import BEST, begin, decide, listen
+from dialog_manager.policy.expansion import MAX_ITEMS, expand
+from dialog_manager.policy.memory import note_system
+from dialog_manager.policy.situation import Policy, Situation
+from dialog_manager.simulation.chance import uniform
+from dialog_manager.simulation.channel import Channel, transmit
+from dialog_manager.simulation.user import HUNG_UP, User, arrive, respond
+
+SUCCESS_REWARD = 20.0  # and each turn costs 1
+USER, CHANNEL, POLICY = range(3)  # a dialogue's random streams
+
+LENGTHS = record(system=np.int64, act=np.int64, items=np.int64, hypotheses=np.int64)
+OUTCOME = record(success=np.bool_, turns=np.int64)
+
+
+class Call(NamedTuple):
+    """The arrays of one simulated dialogue, used again for the next."""
+
+    situation: Situation
+    user: User
+    channel: Channel
+    system: Records
+    """The system's last act."""
+    draft: Records
+    weights: Floats
+    lengths: Records
+    """[1] of LENGTHS: how much of each buffer is in use."""
+
+    @staticmethod
+    def empty(index: Index, rivals: Ints) -> "Call":
+        situation, acts = Situation.empty(index), np.zeros((2, MAX_ITEMS), ITEM)
+        weights, lengths = np.zeros(len(situation.actions)), np.zeros(1, LENGTHS)
+        return Call(situation, User.empty(index), Channel.empty(rivals), acts[0], acts[1], weights, lengths)
+
+
+class Batch(NamedTuple):
+    """Dialogues to run, and room for what comes of them."""
+
+    profiles: Records
+    streams: Ints
+    """[dialogue, stream, 4]."""
+    sampling: bool
+    """Whether actions are drawn from the policy, as in training, or the best is taken."""
+    masked: bool
+    outcomes: Records
+
+
+class Probe(NamedTuple):
+    """A learner's hold on the loop. Its arrays are empty when nobody is learning."""
+
+    model: Floats
+    """The tracker's own parameter vector."""
+    draws: Floats
+    """[dialogue, parameter]: copied into it before each dialogue."""
+    features: NDArray[np.float32]
+    """The policy's own working vector."""
+    trace: NDArray[np.float32]
+    """[turn, feature]: copied from it after each decision, for the turns of all dialogues in a row."""
+    weights: NDArray[np.float32]
+    """[turn, action]."""
+    actions: Ints
+    """[turn]."""
+
+
+@jitable
+def open_call(index: Index, tracker: Tracker, call: Call, profile: np.record, streams: Ints) -> None:
+    begin(index, tracker, call.situation)
+    arrive(index, profile, streams[USER], call.user)
+    call.lengths[0].system = put(call.system, 0, Move.HELLO, NOTHING, NOTHING)
+
+
+@jitable
+def hear(index: Index, tracker: Tracker, call: Call, profile: np.record, streams: Ints) -> bool:
+    """The user speaks and the manager listens. False if the user has hung up."""
+    lengths, channel = call.lengths[0], call.channel
+    system = call.system[: lengths.system]
+    lengths.act = respond(index, profile, streams[USER], system, call.user)
+    if lengths.act == HUNG_UP:
+        return False
+    lengths.hypotheses = transmit(
+        index, profile, streams[CHANNEL], call.user.agenda.act[: lengths.act], channel
+    )
+    lengths.items = 0
+    for hypothesis in channel.hypotheses[: lengths.hypotheses]:
+        lengths.items = max(lengths.items, hypothesis.stop)
+    note_system(index, system, call.situation.memory)
+    observation = Observation(
+        system, channel.items[: lengths.items], channel.hypotheses[: lengths.hypotheses]
+    )
+    listen(index, tracker, observation, call.situation)
+    return True
+
+
+@jitable
+def answer(index: Index, call: Call, action: int) -> None:
+    lengths = call.lengths[0]
+    lengths.system = expand(index, call.situation, action, call.system[: lengths.system], call.draft)
+    for at in range(lengths.system):
+        call.system[at] = call.draft[at]
+
+
+@kernel
+def run_batch(index: Index, tracker: Tracker, policy: Policy, call: Call, batch: Batch, probe: Probe) -> None:
+    turn = 0
+    for number in range(len(batch.profiles)):
+        profile, streams = batch.profiles[number], batch.streams[number]
+        if len(probe.draws):
+            _copy(probe.draws[number], probe.model)
+        open_call(index, tracker, call, profile, streams)
+        while hear(index, tracker, call, profile, streams):
+            if not batch.masked:
+                call.situation.allowed[:] = True
+            draw = uniform(streams[POLICY]) if batch.sampling else BEST
+            action = decide(index, policy, call.situation, call.weights, draw)
+            answer(index, call, action)
+            if len(probe.actions):
+                _copy(probe.features, probe.trace[turn])
+                _copy(call.weights, probe.weights[turn])
+                probe.actions[turn] = action
+            turn += 1
+        outcome, mind = batch.outcomes[number], call.user.mind[0]
+        outcome.success, outcome.turns = mind.success, mind.turns
+
+
+@jitable
+def _copy(source: NDArray[np.floating], target: NDArray[np.floating]) -> None:
+    for at in range(len(source)):
+        target[at] = source[at]
+
+
+def rewards(outcomes: Records, turn_penalty: float = 1.0) -> Floats:
+    return SUCCESS_REWARD * outcomes["success"] - turn_penalty * outcomes["turns"]

@@ -1,0 +1,66 @@
+"""Running blocks of simulated dialogues. A block's random draws depend on its seed alone."""
+
+import inspect
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dialog_manager import compiled
+from dialog_manager.belief.state import Tracker
+from dialog_manager.compiled import Ints, Records
+from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.index import Index, index_of
+from dialog_manager.errors import DomainError
+from dialog_manager.policy.situation import Policy
+from dialog_manager.simulation.chance import seeds
+from dialog_manager.simulation.channel import arbitrary_rivals
+from dialog_manager.simulation.episode import OUTCOME, Batch, Call, Probe, run_batch
+from dialog_manager.simulation.profiles import Callers
+
+Seed = Sequence[int]
+"""The run's seed, followed by whatever tells its blocks apart."""
+
+
+@dataclass(frozen=True)
+class Simulator:
+    domain: Domain
+    callers: Callers = field(default_factory=Callers)
+    masked: bool = True
+    """Without the mask, as in the paper, every action is always allowed."""
+    rivals: Ints | None = None
+    """Each value's usual confusions, if logs have shown them."""
+
+    def __post_init__(self) -> None:
+        if not len(self.domain.venues):
+            raise DomainError("simulated users need venues to look for: give --database")
+
+    @property
+    def index(self) -> Index:
+        return index_of(self.domain)
+
+    def call(self) -> Call:
+        return Call.empty(self.index, arbitrary_rivals(self.index) if self.rivals is None else self.rivals)
+
+    def batch(self, seed: Seed, dialogues: int, *, sampling: bool) -> Batch:
+        streams = seeds(np.random.default_rng([*seed, 0]), dialogues, 3)
+        profiles = self.callers.draw(np.random.default_rng([*seed, 1]), dialogues)
+        return Batch(profiles, streams, sampling, self.masked, np.zeros(dialogues, OUTCOME))
+
+    def run(self, tracker: Tracker, policy: Policy, batch: Batch, probe: Probe | None = None) -> Records:
+        """The outcomes. Around a user's own tracker or policy the loop is Python, and its steps compiled."""
+        compiled.enable()
+        whole = compiled.is_compilable(tracker) and compiled.is_compilable(policy)
+        loop = run_batch if whole else inspect.unwrap(run_batch)
+        loop(self.index, tracker, policy, self.call(), batch, probe or IDLE)
+        return batch.outcomes
+
+
+IDLE = Probe(
+    model=np.empty(0),
+    draws=np.empty((0, 0)),
+    features=np.empty(0, np.float32),
+    trace=np.empty((0, 0), np.float32),
+    weights=np.empty((0, 0), np.float32),
+    actions=np.empty(0, np.int64),
+)
