@@ -66,7 +66,8 @@ class Sentence:
     def _opens_question(self, at: int) -> bool:
         """ "Is the Golden Wok cheap", "does Sakura have a garden", "are children allowed"."""
         if self.touching(at, -1).text in ("it", "that"):  # "it is cheap, right?"
-            return self.mentions[-1].kind in ("?", "right") and self.beside(at, 1, reach=3).kind == "value"
+            stated = self.beside(at, 1, ("word", "not"), 4).kind == "value"
+            return stated and self.mentions[-1].kind in ("?", "right", "check")
         opening = self.touching(at, -1).kind in (".", "?", ",", "and", "ack", "but", "thankyou", "hello")
         return opening and self.beside(at, 1, reach=2).kind in ("value", "slot", "feature")
 

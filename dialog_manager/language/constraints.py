@@ -113,7 +113,7 @@ def settle_no(reading: Reading) -> None:
     for at, mention in reading.of_kind("no", "but"):
         following = sentence.touching(at, 1)
         slots = {sense.slot for sense in following.senses}
-        before = sentence.beside(at, -1, ("word", ",", "slot"))
+        before = sentence.beside(at, -1, ("word", ",", "?", "slot"))
         if mention.kind == "but":  # "any food but Thai"
             following = sentence.beside(at, 1)
             named = sentence.touching(at, -1)
@@ -130,7 +130,7 @@ def settle_no(reading: Reading) -> None:
         elif following.kind == "value":
             refused = any(item.value in following.senses[0].values for item in context.proposed)
             opens = before.kind in (".", "?", "no", "ack")
-            if not opens or context.opening or (slots <= set(context.requested) and not refused):
+            if refused or not opens or context.opening or slots <= set(context.requested):
                 mention.kind = "not"
         elif (
             following.text in ("particular", "specific") or sentence.touching(at + 1, 1).text == "preference"
@@ -194,7 +194,8 @@ def _slots_waived(reading: Reading, at: int) -> list[str]:
 
 
 def _asks_next(reading: Reading, at: int, step: int) -> bool:
-    return step > 0 and reading.sentence.touching(at, 1).kind in ("ask", "check")
+    joint, following = reading.mentions[at], reading.sentence.touching(at, 1)
+    return step > 0 and joint.kind == "and" and following.kind in ("ask", "check")
 
 
 def _has_value(reading: Reading, at: int, slot: str) -> bool:
@@ -298,6 +299,7 @@ def _ordinal(reading: Reading, at: int) -> int | None:
     of_type = following.kind == "value" and following.senses[0].slot == reading.lexicon.type_slot
     noun = of_type or following.text in (
         "1",
+        "ones",
         "place",
         "option",
         "suggestion",
@@ -352,6 +354,8 @@ def read_values(reading: Reading) -> None:
         before = reading.sentence.touching(at, -1)
         if mention.senses[0].score < 1 and before.kind == "value" and before.senses[0].slot in slots:
             continue  # the "office" of "tourist information office" is not the post office
+        if slots == {reading.lexicon.type_slot} and before.kind == "value" and before.senses[0].slot == NAME:
+            continue  # "the Red Lion pub", whatever the table calls it
         for step in (-1, 1):
             named = reading.sentence.beside(at, step, ("word", "wish", "not"), 4)
             named.used |= named.kind == "slot" and any(sense.slot in slots for sense in named.senses)
@@ -362,13 +366,17 @@ def read_values(reading: Reading) -> None:
 
 
 def _value_claim(reading: Reading, at: int, sense: Sense) -> Claim:
-    mention, values = reading.mentions[at], sense.values
-    if any(map(is_number, mention.words)) and (op := comparison_at(reading.sentence, at)) not in ("=", "~"):
-        values = reading.scales.graded(mention, sense.slot, op) or values
-    items = tuple(
-        Item(sense.slot, value, OPPOSITE[sense.op] if mention.negated else sense.op) for value in values
-    )
-    return Claim("inform" if sense.slot == NAME else _act_for(reading, at), items, _link(reading, at))
+    mention, values, lexicon = reading.mentions[at], sense.values, reading.lexicon
+    by_price = lexicon.profiles[sense.slot].kind == "price_level"
+    if (by_price or any(map(is_number, mention.words))) and (
+        op := comparison_at(reading.sentence, at)
+    ) in OPPOSITE:
+        values = reading.scales.graded(sense.slot, op, values[0]) if op != "=" else values
+    act = "inform" if sense.slot == NAME else _act_for(reading, at)
+    # "Isn't it cheap?" asks whether it is.
+    op = OPPOSITE[sense.op] if mention.negated and act == "inform" else sense.op
+    items = tuple(Item(sense.slot, value, op) for value in values or sense.values)
+    return Claim(act, items, _link(reading, at))
 
 
 def _act_for(reading: Reading, at: int) -> str:
@@ -396,6 +404,9 @@ def _link(reading: Reading, at: int) -> str:
     if slot == reading.lexicon.type_slot and place < at - 1 and {"with", "slot", "word"}.issuperset(kinds):
         return "otherwise"  # "a hotel with a bar" is a hotel
     listed = kinds == [","] and reading.sentence.beside(at, 1, ("word", "slot")).kind in ("or", "and", ",")
+    before = reading.sentence.touching(at, -1)
+    listed |= place == at - 2 and before.text == "to"  # "cheap to moderate"
+    listed |= before.text in ("north", "south") and reading.mentions[at].text in ("east", "west")
     return "or" if listed or "or" in kinds or "and" in kinds else ""
 
 

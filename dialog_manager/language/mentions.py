@@ -1,5 +1,6 @@
 """A sentence as a row of mentions: the longest phrases that the domain or general English knows."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -20,6 +21,7 @@ from dialog_manager.language.spelling import Speller, allowed_edits
 
 _TYPO_SCORES = (1.0, 0.9, 0.75)
 _MAX_RESPELT_WORDS = 30
+_DRAWN_OUT = re.compile(r"([a-z])\1{2,}")
 # At the edge of a phrase these would pass for a slip.
 _SMALL_WORDS = frozenset(word for word in FUNCTION_WORDS if len(word) < 3)
 
@@ -199,7 +201,7 @@ class Matcher:
 
     def _resemble(self, phrase: Words) -> tuple[tuple[Sense, ...], int, float] | None:
         """The senses of what the phrase is a slip for, or the beginning of; the edits; a score."""
-        key, senses = "".join(phrase), self._lexicon.senses
+        key, senses = _DRAWN_OUT.sub(r"\1\1", "".join(phrase)), self._lexicon.senses
         if all(map(is_number, phrase)) or not allowed_edits(key):
             return None
         nearest, edits = self._speller.nearest(key, allowed_edits(key))

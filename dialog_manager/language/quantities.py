@@ -9,7 +9,6 @@ from dialog_manager.acts import Item
 from dialog_manager.language.clauses import Sentence
 from dialog_manager.language.english import key_of
 from dialog_manager.language.lexicon import Lexicon
-from dialog_manager.language.mentions import Mention
 
 COMPARE = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 OPPOSITE = {"=": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -149,12 +148,10 @@ class Scales:
         low, high = (_written(float(f"{number * (1 + side * _ROUGHLY):.3g}")) for side in (-1, 1))
         return Item(slot, low, ">="), Item(slot, high, "<=")
 
-    def graded(self, mention: Mention, slot: str, op: str) -> tuple[str, ...]:
-        """The values of a text slot that compare so with one like "8 gb", among those in the same unit."""
-        value = next(sense.values[0] for sense in mention.senses if sense.slot == slot)
-        number, unit = number_in(value), _NUMBER.sub("", value)
-        return tuple(
-            other
-            for other in self._lexicon.domain.values(slot)
-            if _NUMBER.sub("", other) == unit and COMPARE[op](number_in(other) or 0, number or 0)
-        )
+    def graded(self, slot: str, op: str, value: str) -> tuple[str, ...]:
+        """The values of a text slot that compare so with one such as "moderate" or "8 gb"."""
+        values, grade = self._lexicon.domain.values(slot), self._lexicon.price_grade
+        if (number := number_in(value)) is None:
+            return tuple(other for other in values if COMPARE[op](grade(other), grade(value)))
+        in_unit = (other for other in values if _NUMBER.sub("", other) == _NUMBER.sub("", value))
+        return tuple(other for other in in_unit if COMPARE[op](number_in(other) or 0, number))

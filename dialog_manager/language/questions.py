@@ -4,10 +4,13 @@ import re
 
 from dialog_manager.acts import DONTCARE, NAME, THIS, Item
 from dialog_manager.language import english
+from dialog_manager.language.english import PHRASES
 from dialog_manager.language.mentions import Mention
 from dialog_manager.language.reading import Claim, Reading
 
 _PLAIN_ACTS = ("hello", "bye", "thankyou", "repeat", "restart", "help", "reqalts", "reqmore", "unsupported")
+_ALONE = {text: act for act, texts in PHRASES["alone"].items() for text in english.expand(texts)}
+_PASSES = frozenset(english.expand(PHRASES["passes"]))
 _LISTING = ("is there", "are there", "do you have", "have you got", "do you know of")
 _DEFINITE = frozenset({"the", "its", "their", "what", "which", "s"})
 _NATIONALITY = re.compile(r".{2,}(an|ese|ish|ch|ic|i)")
@@ -52,6 +55,8 @@ def _is_requested(reading: Reading, at: int, slot: str, constrained: set[str]) -
         return False
     if mention.words[0] == "how" and "it" not in mention.words and sentence.beside(at, 1).kind == "slot":
         return False  # "how much memory"
+    if mention.words[0] == "where" and sentence.touching(at, 1).text in ("a", "an", "some", "there"):
+        return False  # "where is a good bar"
     if mention.text == "where":  # "somewhere where I can eat" asks nothing
         return sentence.beside(at, 1).kind in ("value", ".", "?") and before.kind != "value"
     if not reading.lexicon.profiles[slot].slot.is_goal:
@@ -145,7 +150,7 @@ def _slot_of_unknown(
         if (
             len(reading.mentions) <= length + 3
             and not reading.slots_claimed()
-            and before.kind in (".", "no", ",")
+            and before.kind in (".", "no", ",", "any")
         ):
             return asked or alike
     return None
@@ -168,11 +173,7 @@ def read_plain_acts(reading: Reading) -> None:
             reading.claim(at, "reqalts")
         elif kind in ("no", "negate"):
             _answer(reading, at, False)
-        elif kind == "affirm" or (
-            kind == "right"
-            and "confirm" not in said
-            and sentence.touching(at, -1).kind in (".", ",", "ack", "affirm")
-        ):
+        elif kind in ("affirm", "right") and _agrees(reading, at, said):
             _answer(reading, at, True)
         elif kind in ("ack", "fine") or (
             mention.text in _PRAISE
@@ -186,6 +187,18 @@ def read_plain_acts(reading: Reading) -> None:
                 reading.claim(at, "ack")
     if next(iter(reading.claims()), None) is None:
         _read_leftover(reading)
+
+
+def _agrees(reading: Reading, at: int, said: set[str]) -> bool:
+    """As "absolutely" does, but not in "I absolutely hate it", nor "right" in "it is cheap, right?"."""
+    mention, before, following = (
+        reading.mentions[at],
+        *(reading.sentence.touching(at, step) for step in (-1, 1)),
+    )
+    if mention.text.startswith("y") or len(mention.words) > 1:
+        return True
+    opens = before.kind in (".", ",", "?", "ack", "affirm", "hello", "correction")
+    return opens and following.kind not in ("no", "not") and "confirm" not in said
 
 
 def _names_only(reading: Reading, kind: str) -> bool:
@@ -220,18 +233,14 @@ def _read_leftover(reading: Reading) -> None:
     """Words that mean something only when nothing else was said."""
     kinds = {mention.kind for mention in reading.mentions}
     text = " ".join(mention.text for mention in reading.mentions if mention.kind not in (".", ",", "?"))
-    if text in ("what", "sorry", "again", "excuse me", "sorry what", "say what"):
-        reading.claim(0, "repeat")
-    elif text in ("next", "more", "other", "different") or (
-        "not" in kinds and text.endswith((" it", " that"))
-    ):
-        reading.claim(0, "reqalts")
-    elif text in ("options", "choices"):
-        reading.claim(0, "options")
-    elif text in ("details", "information", "info"):
-        reading.claim(0, "reqmore")
-    elif text in ("not", "i do not", "none"):
-        _answer(reading, 0, False)
+    act = _ALONE.get(text)
+    if text in _PASSES and reading.context.requested:
+        for slot in reading.context.unnamed:
+            reading.claim(0, "inform", Item(slot, DONTCARE))
+    elif act in ("affirm", "negate"):
+        _answer(reading, 0, act == "affirm")
+    elif act is not None:
+        reading.claim(0, act)
     elif "help" in text.split() and "other" not in kinds:
         reading.claim(0, "help")
     elif kinds & {"ask", "check", "wish"} and any(

@@ -31,7 +31,8 @@ kind = "boolean"
 [slots.phone]
 role = "detail"
 """
-ROWS = """name,city,workcity,price_per_night,bedrooms,hasinternet,has_garden,childrenallowed,furnished,storage,viewrating,colour,phone
+ROWS = """name,city,workcity,price_per_night,bedrooms,\
+hasinternet,has_garden,childrenallowed,furnished,storage,viewrating,colour,phone
 Alder Court,York,Leeds,60,1,yes,no,yes,yes,2 m3,good,grey,0113 496 0001
 St. John's Loft,New York,York,150,2,no,yes,no,no,4 m3,poor,red,0113 496 0002
 {name} <b>Mews</b>,Leeds,Bath,420,3,yes,yes,yes,no,8 m3,superb,white,
