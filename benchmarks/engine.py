@@ -56,7 +56,7 @@ def cost(*command: str | Path, stdin: Path = Path(os.devnull), runs: int = RUNS)
 
 def show(name: str, value: float, unit: str, floor: float, megabytes: float | None = None) -> None:
     memory = "" if megabytes is None else f"{megabytes:6.0f} MB"
-    print(f"{name:<48}{value:8.2f} {unit:<6}{value / floor:6.1f} x{memory}", flush=True)
+    print(f"{name:<48}{value:8.2f} {unit:<6}{value / floor:7.2f} x{memory}", flush=True)
 
 
 def first_prompt(cache: Path, state: Path) -> tuple[float, float]:

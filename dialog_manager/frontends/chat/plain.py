@@ -1,6 +1,7 @@
 """The chat without a screen: lines in, a transcript out."""
 
 import logging
+from collections.abc import Iterator
 from typing import BinaryIO, TextIO
 
 from dialog_manager.frontends.chat.chat import Chat
@@ -28,11 +29,16 @@ def run_plain(chat: Chat, typed: BinaryIO, transcript: TextIO) -> int:
     return refused
 
 
-def _lines(chat: Chat, data: bytes) -> list[Line]:
+def _lines(chat: Chat, data: bytes) -> Iterator[Line]:
     if len(data) > MAX_REQUEST_BYTES:
-        return [Line("mistake", f"more than {MAX_REQUEST_BYTES:,} bytes, which is the limit")]
+        yield Line("mistake", f"more than {MAX_REQUEST_BYTES:,} bytes, which is the limit")
+        return
     try:
-        text = data.decode("utf-8-sig").strip()
+        texts = data.decode("utf-8-sig").splitlines()
     except UnicodeDecodeError:
-        return [Line("mistake", "not UTF-8 text")]
-    return [Line("user", text, USER), *obey(chat, text)]
+        yield Line("mistake", "not UTF-8 text")
+        return
+    for text in texts:
+        if text.strip() and not chat.over:
+            yield Line("user", text.strip(), USER)
+            yield from obey(chat, text)

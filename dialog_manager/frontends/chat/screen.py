@@ -88,7 +88,8 @@ def _prompt(chat: Chat) -> PromptSession[str]:
 
 def _panel(chat: Chat) -> StyleAndTextTuples:
     size, setup = get_app().output.get_size(), chat.session.setup
-    title = f" Belief  turn {len(chat.replies) - 1}  tracker {setup.tracker.name}  policy {setup.policy.name}"
+    tracker, policy = setup.tracker.name, setup.policy.name
+    title = f" Belief at turn {len(chat.replies) - 1} | tracker: {tracker} | policy: {policy}"
     fragments: StyleAndTextTuples = [("", "\n"), ("class:title", one_line(title).ljust(size.columns))]
     rows = belief_rows(chat.session.belief, most=size.rows // 3)
     for names, bar, figure in drawn(rows, size.columns - 2):
