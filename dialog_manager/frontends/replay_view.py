@@ -61,8 +61,8 @@ def summary_lines(tally: Tally, policy: str, tracker: str, actions: bool) -> Ite
     )
     if tally.compared:
         yield (
-            f"Of {tally.compared:,} logged replies, {tally.same_type / tally.compared:.0%} are of the type "
-            f"that the policy would choose, and {tally.same_act / tally.compared:.0%} the same act."
+            f"Logged replies: {tally.compared:,}. The policy agrees in type on "
+            f"{tally.same_type / tally.compared:.0%} and wholly on {tally.same_act / tally.compared:.0%}."
         )
     if actions and tally.actions:
         yield "\nThe policy's actions"

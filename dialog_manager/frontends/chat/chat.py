@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from dialog_manager import compiled
 from dialog_manager.engine.manager import DialogManager
 from dialog_manager.engine.reply import Reply
 from dialog_manager.logs.log_writer import LogWriter
@@ -14,8 +15,11 @@ Turns = tuple[Turn, ...]
 
 class Chat:
     def __init__(self, manager: DialogManager, log: LogWriter | None = None) -> None:
-        self.session = manager.session()
-        self.replies = [self.session.start()]
+        self.manager = manager
+        with compiled.interpreted():  # the greeting does not wait for compiled code to load
+            self.session = manager.session()
+            greeting = self.session.start()
+        self.replies = [greeting]
         """Those of the current dialogue, from the greeting on."""
         self.earlier: list[list[Reply]] = []
         self.over = False

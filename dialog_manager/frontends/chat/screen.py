@@ -1,6 +1,7 @@
 """The chat in a terminal: the transcript scrolls, and the belief stays under the prompt."""
 
 import textwrap
+import threading
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -40,6 +41,8 @@ _ENDED = "The dialogue is over. Type to begin another, or Ctrl-D to leave."
 def run_screen(chat: Chat) -> None:
     prompt = _prompt(chat)
     show([Line("note", _WELCOME), *spoken(chat.replies[-1])])
+    # Compiled code loads with the first new session, which is best made while the user is still reading.
+    prompt.app.pre_run_callables.append(threading.Thread(target=chat.manager.session).start)
     while not chat.over:
         try:
             typed = prompt.prompt()
