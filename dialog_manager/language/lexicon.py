@@ -192,24 +192,21 @@ class Lexicon:
                 words = name.lower().removeprefix("the ").split()
                 if (model := name.partition("-")[2]) and len(model) > 4 and any(map(str.isdigit, model)):
                     holders[model].append(name)  # "c50-a-1jn" for "satellite-c50-a-1jn"
-                for cut in range(2, min(len(words), 8)):
-                    if (
-                        self._is_distinctive(words[:cut])
-                        and name not in holders[short := " ".join(words[:cut])]
-                    ):
-                        holders[short].append(name)
+                for part in _ends(words[:8]):
+                    if self._is_distinctive(part.split()) and name not in holders[part]:
+                        holders[part].append(name)
         for short, names in holders.items():
             if len(names) == 1 and len(short) > 3 and not _COMMON.issuperset(short.split()):
                 self._add(short, Sense("value", NAME, (names[0],), 0.9), only_if_new=True)
 
     def _is_distinctive(self, words: Sequence[str]) -> bool:
-        """Whether the beginning of a name is more than a search: "North Star", but not "Thai Food"."""
+        """Whether a part of a name is more than a search: "North Star", but not "Thai Food"."""
         senses = [self.senses.get(key_of(word)) or self.senses.get(key_of(word) + "s", ()) for word in words]
         searched = {sense.slot for found in senses for sense in found if sense.role == "value"}
         plain = (
             word in _COMMON or any(s.slot in searched for s in found) for word, found in zip(words, senses)
         )
-        return not all(plain) and words[-1] not in FUNCTION_WORDS | {"and", "&"}
+        return len(words) > 1 and not all(plain)
 
 
 def _ends(words: Sequence[str]) -> Iterable[str]:
@@ -217,7 +214,7 @@ def _ends(words: Sequence[str]) -> Iterable[str]:
     for cut in range(1, len(words)):
         for part in (words[:cut], words[cut:]):
             edges = {part[0], part[-1]}
-            if edges & (FUNCTION_WORDS | PUNCTUATION | {"and", "or"}) or all(map(is_number, part)):
+            if edges & (FUNCTION_WORDS | PUNCTUATION | {"and", "or", "&"}) or all(map(is_number, part)):
                 continue
             if len(part) > 1 or (
                 (len(part[0]) > 2 or part[0][-1].isdigit())

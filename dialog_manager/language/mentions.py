@@ -108,7 +108,11 @@ class Matcher:
             return word
         if is_number(word):
             return "number"
-        return "word" if word in self._common or word.removesuffix("s") == self._lexicon.entity else "other"
+        return (
+            "word"
+            if word in self._common or word.removesuffix("s") in (self._lexicon.entity, *NAME_WORDS)
+            else "other"
+        )
 
     def _exact(self, words: Words) -> Iterator[_Span]:
         senses, longest = self._lexicon.senses, self._lexicon.longest
@@ -135,7 +139,7 @@ class Matcher:
         if key.endswith("ies") and (found := senses.get(key[:-3] + "y")):
             return found
         return senses.get(key[:-1]) or (
-            senses.get(key[:-2]) if key.endswith(("ches", "shes", "xes")) else None
+            senses.get(key[:-2]) if key.endswith(("ches", "shes", "sses", "xes")) else None
         )
 
     def _term(self, words: Words, start: int, end: int, key: str, senses: tuple[Sense, ...]) -> _Span | None:
@@ -153,20 +157,19 @@ class Matcher:
             and phrase not in self._lexicon.plain_phrases
         ):
             return None
-        if senses[0].slot == NAME and start and self._is_description(words[start - 1], phrase):
+        if senses[0].slot == NAME and start and self._is_description(words[start - 1], phrase, senses[0]):
             return None
         # A cue keeps its sense against a name or a mere plural, and carries the term's for where it fits.
         if cue := self._cues.get(phrase):
             return _Span(len(key) + 0.5, start, end, cue, senses) if exact else None
         return _Span(len(key) + 0.5 * exact, start, end, "term", senses)
 
-    def _is_description(self, before: str, phrase: Words) -> bool:
-        """ "A Thai restaurant" is a wish, even if some venue is called Thai Restaurant."""
+    def _is_description(self, before: str, phrase: Words, name: Sense) -> bool:
+        """ "A Thai restaurant" is a wish, even if some venue's name is, or ends with, Thai Restaurant."""
         is_value = self._lexicon.is_value
         indefinite = before in ("a", "an", "any", "some", "another") or is_value(before)
-        return (
-            indefinite and len(phrase) > 1 and all(is_value(word) or word in self._common for word in phrase)
-        )
+        generic = name.score < 1 or all(is_value(word) or word in self._common for word in phrase)
+        return indefinite and generic and len(phrase) > 1
 
     def _strange(self, words: Words, spans: list[_Span]) -> list[int]:
         """Where the words are that nothing accounts for."""

@@ -5,11 +5,19 @@ from collections.abc import Iterable, Sequence
 from dialog_manager.acts import DONTCARE, NULL, THIS, Act, Acts, Hypothesis, Item, NBest
 from dialog_manager.domain.domain import Domain
 from dialog_manager.errors import LimitError
-from dialog_manager.language import constraints, questions
 from dialog_manager.language.lexicon import Lexicon
 from dialog_manager.language.mentions import Matcher
 from dialog_manager.language.quantities import Scales
 from dialog_manager.language.reading import Choice, Claim, Context, Reading
+from dialog_manager.language.rules import (
+    answers,
+    constraints,
+    dontcares,
+    questions,
+    references,
+    senses,
+    unknowns,
+)
 
 MAX_TEXT_LENGTH = 2000
 MAX_READINGS = 5
@@ -43,18 +51,18 @@ class Understanding:
 
     def _read(self, text: str, context: Context) -> list[Choice]:
         reading = Reading(self._lexicon, self._scales, self._matcher.mentions(text), context)
-        constraints.settle_terms(reading)
-        constraints.settle_no(reading)
+        senses.settle_terms(reading)
+        senses.settle_no(reading)
         reading.sentence.mark_modes()
         reading.sentence.mark_negation(self._lexicon.type_slot)
         # Each rule takes up the mentions that it accounts for, and the later ones read what is left.
-        constraints.read_dontcares(reading)
-        constraints.read_references(reading)
+        dontcares.read_dontcares(reading)
+        references.read_references(reading)
         constraints.read_numbers(reading)
         constraints.read_values(reading)
-        questions.read_unknown_values(reading)
+        unknowns.read_unknown_values(reading)
         questions.read_questions(reading)
-        questions.read_plain_acts(reading)
+        answers.read_plain_acts(reading)
         return reading.choices()
 
 

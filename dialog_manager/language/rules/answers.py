@@ -1,0 +1,106 @@
+"""Yes and no, courtesies, and talk about the conversation itself."""
+
+from dialog_manager.acts import DONTCARE, NAME, THIS, Item
+from dialog_manager.language import english
+from dialog_manager.language.english import PHRASES
+from dialog_manager.language.reading import Claim, Reading
+
+_PLAIN_ACTS = ("hello", "bye", "thankyou", "repeat", "restart", "help", "reqalts", "reqmore", "unsupported")
+_ALONE = {text: act for act, texts in PHRASES["alone"].items() for text in english.expand(texts)}
+_PASSES = frozenset(english.expand(PHRASES["passes"]))
+_PRAISE = frozenset(
+    {"good", "great", "fine", "perfect", "lovely", "excellent", "cool", "nice", "wonderful", "awesome"}
+)
+
+
+def read_plain_acts(reading: Reading) -> None:
+    sentence, context = reading.sentence, reading.context
+    said = {claim.act for claim in reading.claims()}
+    for at, mention in enumerate(reading.mentions):
+        kind = mention.kind
+        if kind in _PLAIN_ACTS:
+            idle = (
+                kind in ("help", "repeat", "reqmore")
+                and said & {"request", "inform"}
+                and not _names_only(reading, kind)
+            )
+            if not idle and not (kind in ("bye", "restart") and sentence.beside(at, -1).kind == "not"):
+                reading.claim(at, kind)
+        elif kind == "about" and context.may_have_offered and _proposes_constraint(reading, at):
+            reading.claim(at, "reqalts")
+        elif kind in ("no", "negate"):
+            _answer(reading, at, False)
+        elif kind in ("affirm", "right") and _agrees(reading, at, said):
+            _answer(reading, at, True)
+        elif kind in ("ack", "fine") or (
+            mention.text in _PRAISE
+            and kind == "word"
+            and not said
+            and sentence.touching(at, 1).kind != "word"
+        ):
+            if context.proposed and said <= {"request"} and kind != "fine":
+                reading.claim(at, "affirm")
+            elif kind != "fine" or not said:
+                reading.claim(at, "ack")
+    if next(iter(reading.claims()), None) is None:
+        _read_leftover(reading)
+
+
+def _agrees(reading: Reading, at: int, said: set[str]) -> bool:
+    """As "absolutely" does, but not in "I absolutely hate it", nor "right" in "it is cheap, right?"."""
+    mention, before, following = (
+        reading.mentions[at],
+        *(reading.sentence.touching(at, step) for step in (-1, 1)),
+    )
+    if mention.text.startswith("y") or len(mention.words) > 1:
+        return True
+    opens = before.kind in (".", ",", "?", "ack", "affirm", "hello", "correction")
+    return opens and following.kind not in ("no", "not") and "confirm" not in said
+
+
+def _names_only(reading: Reading, kind: str) -> bool:
+    """ "Tell me more about the Golden Wok"."""
+    return kind == "reqmore" and all(item.slot == NAME for claim in reading.claims() for item in claim.items)
+
+
+def _proposes_constraint(reading: Reading, at: int) -> bool:
+    wanted = (m for m in reading.sentence.clause(at, 1) if m.kind == "value")
+    return any(mention.senses[0].slot != NAME for mention in wanted)
+
+
+def _answer(reading: Reading, at: int, yes: bool) -> None:
+    """Yes or no, which is a value when the question was about a yes-or-no slot."""
+    requested = reading.context.requested
+    profile = reading.lexicon.profiles.get(requested[0]) if len(requested) == 1 else None
+    if profile and profile.is_yes_no and not {profile.name, THIS} & reading.slots_claimed():
+        # "No" to parking may also mean that it is not needed.
+        rivals = [(profile.yes, 1.0)] if yes else [(profile.no, 0.85), (DONTCARE, 0.15)]
+        reading.doubt(at, [(Claim("inform", (Item(profile.name, value),)), p) for value, p in rivals])
+    else:
+        reading.claim(at, "affirm" if yes else "negate")
+        # "Do you have an area in mind?" "No." But "no, Indian" corrects something.
+        claimed, after = reading.slots_claimed(), reading.sentence.beside(at, 1, (",",))
+        declines = not claimed or (after.kind in (".", "but") and claimed.isdisjoint((*requested, THIS)))
+        if requested and not yes and declines and not reading.context.proposed:
+            for slot in reading.context.unnamed:
+                reading.claim(at, "inform", Item(slot, DONTCARE), score=0.8)
+
+
+def _read_leftover(reading: Reading) -> None:
+    """Words that mean something only when nothing else was said."""
+    kinds = {mention.kind for mention in reading.mentions}
+    text = " ".join(mention.text for mention in reading.mentions if mention.kind not in (".", ",", "?"))
+    act = _ALONE.get(text)
+    if text in _PASSES and reading.context.requested:
+        for slot in reading.context.unnamed:
+            reading.claim(0, "inform", Item(slot, DONTCARE))
+    elif act in ("affirm", "negate"):
+        _answer(reading, 0, act == "affirm")
+    elif act is not None:
+        reading.claim(0, act)
+    elif "you help" in text or "you assist" in text:
+        reading.claim(0, "help")
+    elif kinds & {"ask", "check", "wish"} and any(
+        m.mode == "check" or english.is_word(m.text) for _, m in reading.of_kind("other")
+    ):
+        reading.claim(0, "unsupported", score=0.8)

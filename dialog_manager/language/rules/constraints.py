@@ -1,0 +1,160 @@
+"""The values, features and numbers that the user wants, refuses or asks about."""
+
+from dialog_manager.acts import NAME, THIS, Item
+from dialog_manager.language.english import is_number
+from dialog_manager.language.lexicon import Sense
+from dialog_manager.language.quantities import COMPARE, OPPOSITE, comparison_at
+from dialog_manager.language.reading import Claim, Reading
+
+
+def read_values(reading: Reading) -> None:
+    for at, mention in reading.of_kind("value", "feature"):
+        if mention.mode == "suppose":
+            continue
+        if mention.kind == "feature":
+            _read_feature(reading, at)
+            continue
+        slots = {sense.slot for sense in mention.senses}
+        before = reading.sentence.touching(at, -1)
+        if mention.senses[0].score < 1 and before.kind == "value" and before.senses[0].slot in slots:
+            continue  # the "office" of "tourist information office" is not the post office
+        if slots == {reading.lexicon.type_slot} and before.kind == "value" and before.senses[0].slot == NAME:
+            continue  # "the Red Lion pub", whatever the table calls it
+        for step in (-1, 1):
+            named = reading.sentence.beside(at, step, ("word", "wish", "not"), 4)
+            named.used |= named.kind == "slot" and any(sense.slot in slots for sense in named.senses)
+        share = mention.score / len(mention.senses)
+        reading.doubt(
+            at, [(_value_claim(reading, at, sense), share * sense.score) for sense in mention.senses]
+        )
+
+
+def _value_claim(reading: Reading, at: int, sense: Sense) -> Claim:
+    mention, values, lexicon = reading.mentions[at], sense.values, reading.lexicon
+    by_price = lexicon.profiles[sense.slot].kind == "price_level"
+    if (by_price or any(map(is_number, mention.words))) and (
+        op := comparison_at(reading.sentence, at)
+    ) in OPPOSITE:
+        values = reading.scales.graded(sense.slot, op, values[0]) if op != "=" else values
+    act = "inform" if sense.slot == NAME else _act_for(reading, at)
+    # "Isn't it cheap?" asks whether it is.
+    op = OPPOSITE[sense.op] if mention.negated and act == "inform" else sense.op
+    items = tuple(Item(sense.slot, value, op) for value in values or sense.values)
+    return Claim(act, items, _link(reading, at))
+
+
+def _act_for(reading: Reading, at: int) -> str:
+    # There is no venue to ask about before the first offer, unless the question names one.
+    named = any(m.kind == "value" and m.senses[0].slot == NAME for m in reading.sentence.clause(at, -1))
+    return (
+        "confirm"
+        if reading.mentions[at].mode == "check" and (named or not reading.context.opening)
+        else "inform"
+    )
+
+
+def _link(reading: Reading, at: int) -> str:
+    slot = reading.mentions[at].senses[0].slot if reading.mentions[at].senses else None
+    kinds, place = [], at
+    for place in reading.sentence.walk(at, -1, reach=20):
+        mention = reading.mentions[place]
+        if mention.kind == reading.mentions[at].kind and (slot is None or mention.senses[0].slot == slot):
+            break
+        kinds.append(mention.kind)
+    if "correction" in kinds or "change" in kinds:
+        return ""
+    if "otherwise" in kinds or "suppose" in kinds:
+        return "otherwise"
+    if slot == reading.lexicon.type_slot and place < at - 1 and {"with", "slot", "word"}.issuperset(kinds):
+        return "otherwise"  # "a hotel with a bar" is a hotel
+    listed = kinds == [","] and reading.sentence.beside(at, 1, ("word", "slot")).kind in ("or", "and", ",")
+    before = reading.sentence.touching(at, -1)
+    listed |= place == at - 2 and before.text == "to"  # "cheap to moderate"
+    listed |= before.text in ("north", "south") and reading.mentions[at].text in ("east", "west")
+    return "or" if listed or "or" in kinds or "and" in kinds else ""
+
+
+def _read_feature(reading: Reading, at: int) -> None:
+    mention = reading.mentions[at]
+    profile = reading.lexicon.profiles[mention.senses[0].slot]
+    before = reading.sentence.beside(at, -1, ("word", "any"))
+    is_there = (
+        before.text in ("is there", "are there") and reading.context.may_have_offered and reading.is_alone(at)
+    )
+    is_there &= not any(
+        m.text in ("1", "somewhere", "place", "something") for m in reading.sentence.clause(at, -1)
+    )
+    queried = before.kind in (".", "and") and reading.sentence.touching(at, 1).kind == "?"
+    asked = reading.context.offered and (before.kind == "about" or queried)
+    if _act_for(reading, at) == "confirm" or is_there or asked or not profile.slot.is_goal:
+        reading.claim(at, "request", Item(profile.name))
+        return
+    following = reading.sentence.beside(at, 1, reach=2)
+    negated = mention.negated or (
+        following.kind == "not" and reading.sentence.beside(at, 1, ("word", "not")).kind == "."
+    )
+    reading.claim(
+        at,
+        "inform",
+        Item(profile.name, profile.no if negated != (mention.senses[0].op == "!=") else profile.yes),
+        score=mention.score,
+    )
+
+
+def read_numbers(reading: Reading) -> None:
+    sentence, scales = reading.sentence, reading.scales
+    numbers = (at for at, _ in reading.of_kind("number") if not _is_pronoun(reading, at))
+    quantities = {at: scales.read(sentence, at) for at in numbers}
+    for at, quantity in quantities.items():
+        mention = reading.mentions[at]
+        if not (quantity.slots or quantity.is_money):  # "over 100 but under 300 pounds"
+            partners = (
+                next(sentence.walk(at, step, ("and", "but", ",", *COMPARE), 3), None) for step in (1, -1)
+            )
+            for other in (quantities[place] for place in partners if place in quantities):
+                if {quantity.bounds[0][0][0], other.bounds[0][0][0]} == {"<", ">"}:
+                    quantity = other._replace(bounds=quantity.bounds)
+        compared = quantity.bounds[0][0] != "="
+        if not (quantity.slots or quantity.is_money or compared or _is_bare_number(reading, at)):
+            continue
+        slots = scales.candidates(quantity, reading.context.asked)
+        readings = [(slot, scales.items(slot, quantity, mention.negated)) for slot in slots]
+        claims = [Claim(_act_for(reading, at), items, _link(reading, at)) for _, items in readings if items]
+        if claims:
+            reading.doubt(at, [(claim, 1 / len(claims)) for claim in claims])
+        elif slots:
+            reading.claim(at, "unknown", Item(slots[0], mention.text))
+        elif quantity.is_money or (compared and quantity.bounds[0][0] != "~"):
+            reading.claim(at, "unknown", Item(THIS, _as_said(reading, at)))
+
+
+def _as_said(reading: Reading, at: int) -> str:
+    """A number with its comparison and unit: "under £20"."""
+    second, first, following = (
+        reading.sentence.touching(*place) for place in ((at - 1, -1), (at, -1), (at, 1))
+    )
+    sign, comparison = (first.text, second) if first.kind == "money" else ("", first)
+    words = [comparison.text] if comparison.kind in COMPARE else []
+    words.append(sign + reading.mentions[at].text)
+    return " ".join([*words, following.text] if following.kind in ("money", "other") and not sign else words)
+
+
+def _is_bare_number(reading: Reading, at: int) -> bool:
+    sentence = reading.sentence
+    before, following = sentence.touching(at, -1), sentence.touching(at, 1)
+    asked = any(slot in reading.scales for slot in reading.context.asked)
+    if before.text == "for" or following.kind == "other" or following.text in ("people", "night", "person"):
+        return False
+    return asked or reading.is_alone(at)
+
+
+def _is_pronoun(reading: Reading, at: int) -> bool:
+    """ "That one", "a cheap one", "one with a garden"."""
+    before, following = reading.sentence.touching(at, -1), reading.sentence.touching(at, 1)
+    if reading.mentions[at].text != "1" or following.kind in ("slot", "money", "_<=", "_>=", "or"):
+        return False
+    if before.kind in (*COMPARE, "between", "money", "or") or before.text in ("of", "is"):
+        return False
+    bare = before.kind in (".", ",", "no") or before.text in ("maybe", "only", "perhaps")
+    asked = any(slot in reading.scales for slot in reading.context.asked)
+    return not (asked and bare and following.kind in (".", ",", "fine"))

@@ -1,0 +1,69 @@
+"""Requests for details, options and counts."""
+
+from dialog_manager.acts import NAME, Item
+from dialog_manager.language.reading import Reading
+
+_LISTING = ("is there", "are there", "do you have", "have you got", "do you know of")
+_DEFINITE = frozenset({"the", "its", "their", "what", "which"})
+
+
+def read_questions(reading: Reading) -> None:
+    """Counts, options and requests."""
+    sentence = reading.sentence
+    for at, mention in reading.of_kind("count", "options", "ask"):
+        named = sentence.beside(at, 1, ("word", "roughly"), 4)
+        slot = reading.goal_slot(named) if named.kind == "slot" and not named.used else None
+        rest = list(sentence.clause(at, 1))
+        listing = any(m.kind in ("available", "options") or m.text in _LISTING for m in rest)
+        if named.kind == "wish" and sentence.touching(at + 1, 1).kind == "slot":
+            continue  # "what is there address", for "their"
+        about_offer = any(m.kind == "check" or m.text in ("it", "its", "their", "they") for m in rest)
+        if mention.kind == "count":
+            if named.kind != "slot" or (listing and slot not in reading.scales):
+                reading.claim(at, "options" if slot else "count", *([Item(slot)] if slot else []))
+                named.used |= slot is not None
+        elif mention.kind == "options" or (listing and not about_offer and mention.text in ("what", "which")):
+            before = sentence.touching(at, -1)
+            if not slot and before.kind == "slot":
+                named, slot = before, reading.goal_slot(before)
+            if not slot and named.kind == "value" and mention.kind == "ask" and not named.text.endswith("s"):
+                continue
+            named.used |= slot is not None
+            if slot or not any(claim.act == "options" for claim in reading.claims()):
+                reading.claim(at, "options", *([Item(slot)] if slot and slot != NAME else []))
+    constrained = reading.slots_claimed()
+    for at, mention in reading.of_kind("slot"):
+        slot = max(mention.senses, key=lambda sense: sense.score).slot
+        if _is_requested(reading, at, slot, constrained):
+            reading.claim(at, "request", Item(slot), score=mention.score)
+
+
+def _is_requested(reading: Reading, at: int, slot: str, constrained: set[str]) -> bool:
+    sentence, mention = reading.sentence, reading.mentions[at]
+    before = sentence.touching(at, -1)
+    if mention.mode == "suppose" or before.kind in ("not", "no"):
+        return False
+    if mention.words[0] == "how" and "it" not in mention.words and sentence.beside(at, 1).kind == "slot":
+        return False  # "how much memory"
+    if mention.words[0] == "where" and sentence.touching(at, 1).text in ("a", "an", "some", "there"):
+        return False  # "where is a good bar"
+    if mention.text == "where":  # "somewhere where I can eat" asks nothing
+        return sentence.beside(at, 1).kind in ("value", ".", "?") and before.kind != "value"
+    if not reading.lexicon.profiles[slot].slot.is_goal:
+        return True
+    if slot in constrained or (slot == NAME and sentence.beside(at, 1).kind == "other"):
+        return False
+    if mention.senses[0].role == "question":
+        return True
+    if any(m.text == "in" for m in (before, sentence.touching(at - 1, -1))):
+        return mention.mode == "ask" and not constrained
+    definite = before.words[-1] in _DEFINITE or mention.words[0] in (*_DEFINITE, "type", "kind")
+    neighbours = (sentence.beside(at, step, ("word", "and", ",")) for step in (-1, 1))
+    listed = any(other.kind == "slot" and not other.used for other in neighbours)
+    if constrained - {NAME}:
+        return listed or (mention.mode == "ask" and definite)
+    if mention.mode in ("wish", "about"):
+        return definite or listed
+    if mention.mode in ("ask", "check") or definite or listed:
+        return True
+    return before.kind != "other" and sum(m.kind == "word" for m in sentence.clause(at, -1)) < 3

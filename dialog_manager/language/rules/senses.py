@@ -1,0 +1,154 @@
+"""Which of its senses a word has here."""
+
+from dialog_manager.acts import NAME
+from dialog_manager.language.english import FUNCTION_WORDS, VAGUE_WORDS, is_number
+from dialog_manager.language.lexicon import Sense
+from dialog_manager.language.mentions import Mention
+from dialog_manager.language.reading import Reading
+
+_COMMON = FUNCTION_WORDS | VAGUE_WORDS
+
+
+def settle_terms(reading: Reading) -> None:
+    """Make each of the domain's words a "value", a "slot", a "feature" (a yes-or-no slot) or nothing."""
+    for at, mention in enumerate(reading.mentions):
+        if mention.text == "number" and _is_a_count(reading, at):
+            mention.kind, mention.senses = "word", ()
+        if not mention.senses:
+            continue
+        meant = (
+            s
+            for s in mention.senses
+            if not s.vague or s.slot in (*_named_beside(reading, at), *reading.context.asked)
+        )
+        values = _likeliest(reading, at, [sense for sense in meant if sense.role == "value"])
+        slots = tuple(sense for sense in mention.senses if sense.role != "value")
+        plain = mention.kind != "term" or _COMMON.issuperset(mention.words)
+        plain |= bool(slots and values) and values[0].slot == NAME  # a film called Address
+        if values and (
+            _is_meant(reading, at, values[0]) if plain else not _is_part_of_cue(reading, at, slots)
+        ):
+            mention.kind, mention.senses = "value", values
+        elif slots and mention.kind in ("term", "unsupported", "money", "roughly"):
+            feature = reading.lexicon.profiles[slots[0].slot].is_yes_no
+            mention.kind = "any" if slots[0].role == "any" else "feature" if feature else "slot"
+            mention.senses = slots
+            if len(mention.words) == 1 and mention.text in FUNCTION_WORDS and not _is_topic(reading, at):
+                mention.kind = "word"  # "type" or "from": it still tells which slot a value beside it is of
+        else:
+            mention.senses = ()
+            if mention.kind == "term":
+                mention.kind = "number" if is_number(mention.text) and len(mention.words) == 1 else "word"
+
+
+def _is_a_count(reading: Reading, at: int) -> bool:
+    """ "Number two" and "the number of stars" are not about the telephone."""
+    following, beyond = reading.sentence.touching(at, 1), reading.sentence.touching(at + 1, 1)
+    counted = following.text == "of" and any(sense.role == "slot" for sense in beyond.senses)
+    return counted or following.kind == "number"
+
+
+def _is_topic(reading: Reading, at: int) -> bool:
+    """Whether a word such as "type" or "city" names its slot, as it does not in "what type of food"."""
+    sentence = reading.sentence
+    before, following = sentence.touching(at, -1), sentence.touching(at, 1)
+    if following.text == "of" or following.senses or sentence.touching(at - 1, -1).text in ("in", "of", "to"):
+        return False
+    if before.kind == "any":
+        return not reading.context.asked
+    introduced = before.words[-1] in ("the", "its", "what", "which", "and", "same", "another", "different")
+    return introduced or sentence.beside(at, -1).kind == "options" or len(reading.mentions) == 1
+
+
+def _is_part_of_cue(reading: Reading, at: int, slots: tuple[Sense, ...]) -> bool:
+    """ "Budget" is a value, but names the slot in "any budget" and "my budget"."""
+    return bool(slots) and reading.sentence.touching(at, -1).text in ("any", "my", "what", "no")
+
+
+def _named_beside(reading: Reading, at: int) -> list[str]:
+    sentence = reading.sentence
+    beside = (
+        sentence.touching(at, -1),
+        sentence.touching(at, 1),
+        sentence.beside(at, -1, ("word", "wish", "not"), 4),
+    )
+    return [sense.slot for mention in beside for sense in mention.senses if sense.role != "value"]
+
+
+def _is_meant(reading: Reading, at: int, sense: Sense) -> bool:
+    """Whether an everyday word, such as "good" or "ask", stands for the value that is spelt like it."""
+    mention = reading.mentions[at]
+    if sense.slot in _named_beside(reading, at):
+        return True
+    if sense.slot == NAME:
+        before, following = (reading.sentence.touching(at, step) for step in (-1, 1))
+        cued = before.words[-1] in ("called", "named", "of", "for", "about", "is", "me", "like", "want")
+        cued &= following.kind in (".", ",", "?") or before.kind == "called"
+        alone = all(other is mention or other.kind in (".", ",", "?") for other in reading.mentions)
+        unlike_a_cue = mention.kind == "term" and not FUNCTION_WORDS.issuperset(mention.words)
+        if any(other.role != "value" for other in mention.senses):
+            return before.kind == "called"
+        return unlike_a_cue and (cued or alone or len(mention.words) > 1)
+    if len(mention.words) > 1 and mention.kind == "term":
+        return True
+    return sense.slot in reading.context.asked and mention.kind in ("term", "lower", "higher", "fine")
+
+
+def _likeliest(reading: Reading, at: int, senses: list[Sense]) -> tuple[Sense, ...]:
+    if len(senses) < 2:
+        return tuple(senses)
+    named = _named_beside(reading, at)
+    called = reading.sentence.beside(at, -1).kind in ("called", "slot")
+
+    def rank(sense: Sense) -> tuple[bool, ...]:
+        by_name = sense.slot == NAME
+        first = sense.slot in named[:1] and bool(reading.sentence.touching(at, -1).senses)
+        return (
+            first,
+            sense.slot in named,
+            sense.slot in reading.context.asked,
+            by_name == called,
+            sense.score == 1,
+        )
+
+    best = max(map(rank, senses))
+    return tuple(dict.fromkeys(sense for sense in senses if rank(sense) == best))
+
+
+def settle_no(reading: Reading) -> None:
+    """ "No" answers the system ("no, Indian"), negates ("no parking") or corrects ("Thai, no, Indian")."""
+    sentence, context = reading.sentence, reading.context
+    for at, mention in reading.of_kind("no", "but"):
+        following = sentence.touching(at, 1)
+        slots = {sense.slot for sense in following.senses}
+        before = sentence.beside(at, -1, ("word", ",", "?", "slot"))
+        if mention.kind == "but":  # "any food but Thai"
+            following = sentence.beside(at, 1)
+            named = sentence.touching(at, -1)
+            if (
+                following.kind == "value"
+                and before.kind == "any"
+                and reading.goal_slot(named) == following.senses[0].slot
+            ):
+                mention.kind = "not"
+        elif following.kind == "feature":
+            mention.kind = "not"
+        elif before.kind == "value" and not before.negated and _corrects(reading, at, before):
+            mention.kind = "correction"
+        elif following.kind == "value":
+            refused = any(item.value in following.senses[0].values for item in context.proposed)
+            opens = before.kind in (".", "?", "no", "ack")
+            if refused or not opens or context.opening or slots <= set(context.requested):
+                mention.kind = "not"
+        elif (
+            following.text in ("particular", "specific") or sentence.touching(at + 1, 1).text == "preference"
+        ):
+            mention.kind = "dontcare"
+
+
+def _corrects(reading: Reading, at: int, before: Mention) -> bool:
+    after = reading.sentence.beside(at, 1, ("word", ",", "correction", "change", "wish"))
+    listed = (
+        reading.sentence.beside(at, -1, reach=3).kind == "," and reading.sentence.touching(at, 1) is after
+    )
+    return after.kind == "value" and after.senses[0].slot == before.senses[0].slot and not listed

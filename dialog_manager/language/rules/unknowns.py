@@ -1,0 +1,97 @@
+"""Words that stand where a value would, but that the domain lacks."""
+
+import re
+from typing import NamedTuple
+
+from dialog_manager.acts import NAME, THIS, Item
+from dialog_manager.language import english
+from dialog_manager.language.mentions import Mention
+from dialog_manager.language.reading import Reading
+
+_NATIONALITY = re.compile(r".{2,}(an|ese|ish|ch|ic|i)")
+_MAX_WORDS = 4
+_KNOWN_ALREADY = ("my", "our", "me", "your", "the", "this", "that", "these", "those")  # "with my sister"
+
+
+class _Run(NamedTuple):
+    """Unknown words in a row, with what stands around them."""
+
+    words: list[str]
+    mode: str
+    lead: Mention
+    """The mention just before."""
+    cue: Mention
+    """The last before that is more than a small word."""
+    between: set[str]
+    following: Mention
+
+    @property
+    def ends_clause(self) -> bool:
+        closing = (".", ",", "?", "correction", "and", "thankyou")
+        return self.following.kind in closing or self.following.text == "then"
+
+
+def read_unknown_values(reading: Reading) -> None:
+    """ "Martian food", "near the zoo", "make it Martian"."""
+    sentence, constrained = reading.sentence, reading.slots_claimed()
+    for at, mention in reading.of_kind("other"):
+        following = sentence.touching(at, 1)
+        if mention.negated or mention.mode == "suppose" or following.kind == "other" or len(mention.text) < 3:
+            continue
+        first = at
+        while at - first + 1 < _MAX_WORDS and sentence.touching(first, -1).kind == "other":
+            first -= 1
+        run = _Run(
+            words=[each.text for each in reading.mentions[first : at + 1]],
+            mode=mention.mode,
+            lead=sentence.touching(first, -1),
+            cue=sentence.beside(first, -1, reach=3),
+            between={each.text for each in reading.mentions[max(0, first - 2) : first]},
+            following=following,
+        )
+        slot = _slot_named(reading, run) or _slot_implied(reading, run)
+        if slot is not None and slot not in constrained:
+            # The phone number of an unknown venue is not that of the one on offer.
+            for named in (run.cue, following):
+                named.used |= named.kind == "slot" and slot in (NAME, reading.goal_slot(named))
+            words = run.words if slot == NAME or len(run.words) < 3 else run.words[-1:]
+            reading.claim(at, "unknown", Item(slot, " ".join(words)))
+
+
+def _slot_named(reading: Reading, run: _Run) -> str | None:
+    profiles, cue, following = reading.lexicon.profiles, run.cue, run.following
+    if cue.kind == "called":
+        return NAME
+    if following.kind == "slot" and not following.used and following.senses[0].role == "slot":
+        slot = max(following.senses, key=lambda sense: sense.score).slot
+        if profiles[slot].slot.is_goal and run.mode != "ask" and profiles[slot].kind not in ("name", "near"):
+            return slot
+    if cue.kind == "slot" and not cue.used and run.ends_clause:
+        goal = reading.goal_slot(cue)
+        if goal and profiles[goal].kind == "near":
+            return goal
+        like_a_name = len(run.words) > 1 or not (reading.context.offered and english.is_word(run.words[0]))
+        if run.between & {"of", "for"} and like_a_name and (run.mode != "wish" or not goal):
+            return NAME
+    return None
+
+
+def _slot_implied(reading: Reading, run: _Run) -> str | None:
+    lexicon, word, cue = reading.lexicon, run.words[-1], run.cue
+    if not english.is_word(word) and cue.kind != "change" and run.lead.text != "in":
+        return None  # gibberish
+    alike = lexicon.slot_of_words_like(word) if _NATIONALITY.fullmatch(word) else None
+    of_type = run.following.kind == "value" and run.following.senses[0].slot == lexicon.type_slot
+    if alike and (of_type or run.following.text in ("place", "restaurant", "1")):
+        return alike
+    if not run.ends_clause or len(run.words) > 2:
+        return None
+    if run.lead.text == "in":
+        return next(iter([*lexicon.of_kind("area"), *lexicon.of_kind("city")]), None)
+    if cue.kind == "with" and run.lead.text not in _KNOWN_ALREADY:
+        return THIS
+    asked = next(iter(reading.context.requested), None)
+    if cue.kind in ("change", "about") or (cue.kind == "wish" and alike):
+        return alike or asked or THIS
+    bare = len(reading.mentions) <= len(run.words) + 3 and cue.kind in (".", "no", ",", "any")
+    return (asked or alike) if bare and not reading.slots_claimed() else None
