@@ -205,7 +205,8 @@ class Matcher:
     def _resemble(self, phrase: Words) -> tuple[tuple[Sense, ...], int, float] | None:
         """The senses of what the phrase is a slip for, or the beginning of; the edits; a score."""
         key, senses = _DRAWN_OUT.sub(r"\1\1", "".join(phrase)), self._lexicon.senses
-        if all(map(is_number, phrase)) or not allowed_edits(key):
+        # What is spelt right has been weighed already.
+        if all(map(is_number, phrase)) or not allowed_edits(key) or "".join(phrase) in senses:
             return None
         nearest, edits = self._speller.nearest(key, allowed_edits(key))
         digits = [letter for letter in key if letter.isdigit()]
