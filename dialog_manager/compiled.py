@@ -1,8 +1,8 @@
 """All numba plumbing.
 
 The inner loop is written once, as plain Python. `@jitable` marks a function that compiled code may call;
-`@kernel` marks a step of a turn, which Python also enters. Until compilation is switched on both are just interpreted,
-and numba is not even imported. Compiled code allocates nothing: it works on arrays that it is handed.
+`@kernel` marks a step of a turn, which Python also enters. Until compilation is switched on both are just
+interpreted, and numba is not even imported. Compiled code allocates nothing: it is handed its arrays.
 """
 
 import functools

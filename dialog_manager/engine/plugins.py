@@ -6,6 +6,7 @@ import pkgutil
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -22,6 +23,7 @@ from dialog_manager.parameters import ParameterFile, Part
 from dialog_manager.policy.actions import action_names
 from dialog_manager.policy.handcrafted import HandcraftedPolicy
 from dialog_manager.policy.situation import Policy
+from dialog_manager.policy.softmax import SoftmaxPolicy
 
 SHIPPED = DATA / "policies"
 DOMAIN_POLICY = "policy.json"  # in a domain's folder, it is the domain's default
@@ -47,12 +49,29 @@ class Plugin(Generic[Made]):
 
 def _buds(domain: Domain, part: Part) -> Factory[Tracker]:
     model = BudsModel.of(index_of(domain), part.tables or handcrafted_tables())
-    return lambda snapshot: BudsTracker.create(index_of(snapshot), model)
+    return partial(_new_buds, model)
+
+
+def _new_buds(model: BudsModel, domain: Domain) -> Tracker:
+    return BudsTracker.create(index_of(domain), model)
+
+
+def _new_handcrafted(domain: Domain) -> Policy:
+    return HandcraftedPolicy()
+
+
+def _softmax(domain: Domain, part: Part) -> Factory[Policy]:
+    return partial(_copy_policy, SoftmaxPolicy.create(index_of(domain), part.tables.get("theta")))
+
+
+def _copy_policy(policy: SoftmaxPolicy, domain: Domain) -> Policy:
+    """The parameters are shared between dialogues; the working vector is not."""
+    return policy._replace(features=policy.features.copy())
 
 
 Kinds = Mapping[str, Callable[[Domain, Part], Factory[Any]]]
 TRACKER_KINDS: Kinds = {"buds": _buds, "focus": lambda domain, part: FocusTracker.create}
-POLICY_KINDS: Kinds = {"handcrafted": lambda domain, part: lambda snapshot: HandcraftedPolicy()}
+POLICY_KINDS: Kinds = {"handcrafted": lambda domain, part: _new_handcrafted, "softmax": _softmax}
 _BUILT_IN = {"tracker": ("buds", "focus"), "policy": ("handcrafted",)}
 _GROUPS = {"tracker": "dialog_manager.trackers", "policy": "dialog_manager.policies"}
 

@@ -11,16 +11,18 @@ from dialog_manager.policy.situation import ACCEPTED, Situation, rate_questions
 
 
 class HandcraftedPolicy(NamedTuple):
-    leaving: float = 0.6
+    leaving: float = 0.35
     """The probability of `finished` from which it says goodbye, once a request has been answered."""
-    meant: float = 0.3
+    meant: float = 0.2
     """The probability from which it acts on a request."""
-    doubtful: float = 0.3
+    doubtful: float = 0.35
     """From here up to `trusted`, a value is confirmed."""
-    trusted: float = 0.6
+    trusted: float = 0.45
     """Above this an offer, which states the value, is the quicker check."""
-    enough: int = 3
-    """It stops asking when this many slots are settled, or few venues match."""
+    enough: int = 2
+    """It stops asking when this many slots are settled, or few venues match,"""
+    many: int = 40
+    """but it asks once more while more venues than this do."""
 
     @kernel
     def weigh(self, index: Index, situation: Situation, weights: Floats) -> None:
@@ -61,10 +63,12 @@ def _resolve_doubt(policy: HandcraftedPolicy, index: Index, situation: Situation
     """Choose between two close values, or confirm one; but a doubt about "any" changes no search."""
     for action in range(GLOBAL_ACTIONS, len(situation.actions)):
         kind, goal = situation.actions[action].kind, situation.goals[situation.actions[action].slot]
-        if not situation.allowed[action] or not policy.doubtful < goal.first <= policy.trusted:
+        if not situation.allowed[action] or goal.first <= policy.doubtful:
             continue
         close = goal.first + goal.second > ACCEPTED and goal.second > policy.doubtful
-        if kind == (Kind.SELECT if close else Kind.CONFIRM) and (close or goal.value != ANY):
+        if close and kind == Kind.SELECT:
+            return action
+        if not close and kind == Kind.CONFIRM and goal.first <= policy.trusted and goal.value != ANY:
             return action
     return NOTHING
 
@@ -75,7 +79,8 @@ def _narrow_search(policy: HandcraftedPolicy, index: Index, situation: Situation
     facts = situation.facts[0]
     settled = facts.accepted + facts.doubtful + facts.indifferent
     urged = situation.memory.heard[0].alternative + situation.memory.heard[0].request > 0.5 and settled > 0
-    if situation.allowed[Kind.OFFER] and (facts.matches <= FEW or settled >= policy.enough or urged):
+    enough = policy.enough + (facts.matches > policy.many and facts.doubtful == 0)
+    if situation.allowed[Kind.OFFER] and (facts.matches <= FEW or settled >= enough or urged):
         return NOTHING
     rate_questions(index, situation)
     best, most = NOTHING, 0.0

@@ -41,7 +41,7 @@ def apply_mask(index: Index, situation: Situation) -> None:
 
 @jitable
 def _is_premature(index: Index, situation: Situation) -> bool:
-    """Whether an offer would be a shot in the dark: "a restaurant" is all that is known, and there are many."""
+    """Whether an offer would be a shot in the dark: there are many, and "a restaurant" is all it knows."""
     facts, state, heard = situation.facts[0], situation.memory.state[0], situation.memory.heard[0]
     known = facts.accepted + facts.doubtful + facts.indifferent + state.exclusions
     if index.parent != NOTHING and situation.goals[index.parent].first > PREFERRED:

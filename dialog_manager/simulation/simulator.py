@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from dialog_manager.belief.state import Tracker
 from dialog_manager.compiled import Ints, Records
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.index import Index, index_of
+from dialog_manager.engine.plugins import Plugin
 from dialog_manager.errors import DomainError
 from dialog_manager.policy.situation import Policy
 from dialog_manager.simulation.chance import seeds
@@ -18,8 +20,10 @@ from dialog_manager.simulation.channel import arbitrary_rivals
 from dialog_manager.simulation.episode import OUTCOME, Batch, Call, Probe, run_batch
 from dialog_manager.simulation.profiles import Callers
 
+TRAINING, EVALUATION = 1, 2
+
 Seed = Sequence[int]
-"""The run's seed, followed by whatever tells its blocks apart."""
+"""The run's seed, TRAINING or EVALUATION, and whatever tells the run's blocks apart."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,8 @@ class Simulator:
         return Call.empty(self.index, arbitrary_rivals(self.index) if self.rivals is None else self.rivals)
 
     def batch(self, seed: Seed, dialogues: int, *, sampling: bool) -> Batch:
-        streams = seeds(np.random.default_rng([*seed, 0]), dialogues, 3)
-        profiles = self.callers.draw(np.random.default_rng([*seed, 1]), dialogues)
+        streams = seeds(np.random.default_rng([*seed, 1]), dialogues, 3)
+        profiles = self.callers.draw(np.random.default_rng([*seed, 2]), dialogues)
         return Batch(profiles, streams, sampling, self.masked, np.zeros(dialogues, OUTCOME))
 
     def run(self, tracker: Tracker, policy: Policy, batch: Batch, probe: Probe | None = None) -> Records:
@@ -54,6 +58,12 @@ class Simulator:
         loop = run_batch if whole else inspect.unwrap(run_batch)
         loop(self.index, tracker, policy, self.call(), batch, probe or IDLE)
         return batch.outcomes
+
+
+def needs_processes(domain: Domain, plugins: Sequence[Plugin[Any]]) -> bool:
+    """Whether some tracker or policy is Python, and other processes can import all that are."""
+    own = [plugin for plugin in plugins if not compiled.is_compilable(plugin.make(domain))]
+    return bool(own) and not any("__main__" in plugin.name or "<" in plugin.name for plugin in own)
 
 
 IDLE = Probe(

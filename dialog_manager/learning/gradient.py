@@ -1,0 +1,140 @@
+"""The gradient learners of Jurčíček et al. (2011). They differ in what is sampled, and in the step.
+
+Each dialogue gives one row: the scores of the actions and of the model parameters that were drawn, and
+its reward. The regression of reward on scores gives the natural gradient (equations 4, 9 and 11).
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from dialog_manager.belief.buds import BudsTracker
+from dialog_manager.belief.buds_model import FLOOR, BudsModel, handcrafted_tables
+from dialog_manager.compiled import Floats
+from dialog_manager.engine.plugins import Plugin, find_policy, find_tracker
+from dialog_manager.learning import recording
+from dialog_manager.learning.learner import Arrays, Shard, Task, tally
+from dialog_manager.learning.prior import LOG_ALPHA_RANGE, DirichletPrior
+from dialog_manager.learning.regression import Regression, design, moments
+from dialog_manager.parameters import ParameterFile, Part
+from dialog_manager.policy.softmax import SoftmaxPolicy
+from dialog_manager.simulation.episode import rewards
+
+BLOCK = 250  # dialogues whose draws and traces stay in the processor's cache together
+LARGEST_STEP = 1.0  # of any one parameter in an iteration
+
+
+@dataclass(frozen=True)
+class Method:
+    policy_step: float | None
+    """None: the policy stays fixed."""
+    model_step: float | None
+    natural: bool = True
+
+
+METHODS = {
+    "enac": Method(policy_step=0.5, model_step=None),
+    "nabc": Method(policy_step=0.3, model_step=1.0),
+    "nbc": Method(policy_step=None, model_step=1.0),
+    "pgtab": Method(policy_step=0.5, model_step=1.0, natural=False),
+    "pgtb": Method(policy_step=None, model_step=1.0, natural=False),
+}
+
+
+class GradientLearner:
+    def __init__(self, method: Method, task: Task) -> None:
+        self._task, self._natural = task, method.natural
+        domain, index = task.simulator.domain, task.simulator.index
+        steps = {"policy_step": method.policy_step, "model_step": method.model_step}
+        self._settings = task.tuned(ridge=0.002, **{name: step for name, step in steps.items() if step})
+        task.refuse(*(part for part, step in zip(("policy", "tracker"), steps.values()) if step))
+        self._policy = None if method.policy_step else find_policy(domain, task.policy or "handcrafted")
+        self._tracker = None if method.model_step else find_tracker(domain, task.tracker)
+        self.plugins = [plugin for plugin in (self._policy, self._tracker) if plugin]
+        self._rows = new_model(task).row_sizes()
+        self.policy_parameters = 0 if self._policy else len(SoftmaxPolicy.create(index).theta)
+        self.model_parameters = 0 if self._tracker else int(self._rows.sum())
+        self.iterations = task.iterations or 120
+        self.dialogues = task.dialogues or (16_000 if self._policy else 32_000)
+
+    def start(self) -> Arrays:
+        """Uninformative: a uniform policy, and every α equal to 1."""
+        theta, log_alpha = np.zeros(self.policy_parameters), np.zeros(self.model_parameters)
+        return {"theta": theta, "log_alpha": log_alpha, "turn_penalty": np.zeros(1)}
+
+    def collect(self, state: Arrays, shard: Shard) -> Arrays:
+        simulator, split = self._task.simulator, self.policy_parameters
+        domain, index = simulator.domain, simulator.index
+        softmax = None if self._policy else SoftmaxPolicy.create(index, state["theta"])
+        prior = None if self._tracker else DirichletPrior(state["log_alpha"], self._rows)
+        policy = self._policy.make(domain) if self._policy else softmax
+        tracker = (
+            self._tracker.make(domain) if self._tracker else BudsTracker.create(index, new_model(self._task))
+        )
+        assert policy is not None
+        generator = np.random.default_rng(shard.seed)
+        matrix, counts = design(shard.dialogues, split + self.model_parameters), np.zeros(3)
+        for start in range(0, shard.dialogues, BLOCK):
+            rows, draws = matrix[start : start + BLOCK], None
+            batch = simulator.batch([*shard.seed, start], len(rows), sampling=softmax is not None)
+            if prior:
+                draws = prior.sample(generator, len(rows))
+                rows[:, split:-2] = prior.score(draws)
+                np.maximum(draws, FLOOR, out=draws)
+            features = None if softmax is None else softmax.features
+            outcomes, decisions = recording.run(simulator, tracker, policy, batch, draws, features)
+            if softmax is not None:
+                recording.add_scores(
+                    softmax, decisions, np.repeat(np.arange(len(rows)), outcomes["turns"]), rows
+                )
+            rows[:, -1] = rewards(outcomes, state["turn_penalty"][0])
+            counts += tally(outcomes)
+        return {"moments": moments(matrix), "tally": counts}
+
+    def improve(self, state: Arrays, sums: Arrays, iteration: int) -> Arrays:
+        regression = Regression(sums["moments"])
+        dialogues, successes, _ = sums["tally"]
+        # With fewer dialogues than the paper's, the regression would fit noise.
+        ridge = self._settings["ridge"] * max(1.0, 16 * len(regression.gradient) / dialogues) ** 2
+        step = regression.weights(ridge) if self._natural else regression.gradient
+        theta, log_alpha = np.split(step, [self.policy_parameters])
+        return {
+            "theta": state["theta"] + self._scaled(theta, "policy_step"),
+            "log_alpha": np.clip(
+                state["log_alpha"] + self._scaled(log_alpha, "model_step"), *LOG_ALPHA_RANGE
+            ),
+            # Were turns dear from the start, the cheapest dialogue would be to give up (section 5.1).
+            "turn_penalty": np.array([successes / dialogues]),
+        }
+
+    def _scaled(self, gradient: Floats, step: str) -> Floats:
+        return np.clip(self._settings.get(step, 0.0) * gradient, -LARGEST_STEP, LARGEST_STEP)
+
+    def result(self, state: Arrays) -> ParameterFile:
+        policy = Part(kind="softmax", tables={"theta": state["theta"]})
+        tracker = (
+            part_of(self._tracker, "tracker") if self._tracker else mean_model(self._task, state["log_alpha"])
+        )
+        return self._task.file(part_of(self._policy, "policy") if self._policy else policy, tracker)
+
+
+def new_model(task: Task) -> BudsModel:
+    return BudsModel.of(task.simulator.index, handcrafted_tables())
+
+
+def mean_model(task: Task, log_alpha: Floats) -> Part:
+    """The prior's mean, which is the result of learning a model."""
+    model = new_model(task)
+    model.flat[:] = DirichletPrior(log_alpha, model.row_sizes()).mean()
+    return Part(kind="buds", tables=model.tables())
+
+
+def part_of(plugin: Plugin[Any], role: str) -> Part | None:
+    """A fixed tracker or policy as a file holds it. A user's own code is never named in one, to be run."""
+    if plugin.file is not None:
+        part: Part = getattr(plugin.file, role)
+        return part
+    if plugin.name == "buds":  # the hand-crafted numbers may change between releases; the policy's must not
+        return Part(kind="buds", tables=handcrafted_tables())
+    return Part(kind=plugin.name) if plugin.name in ("handcrafted", "focus") else None

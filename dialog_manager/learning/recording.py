@@ -1,0 +1,62 @@
+"""Running dialogues while a learner draws the model and records the policy's decisions."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dialog_manager.belief.buds import BudsTracker
+from dialog_manager.belief.state import Tracker
+from dialog_manager.compiled import Floats, Ints, Records, kernel
+from dialog_manager.policy.features import Vector
+from dialog_manager.policy.situation import Policy
+from dialog_manager.simulation.episode import Batch
+from dialog_manager.simulation.simulator import IDLE, Simulator
+
+
+class Differentiable(Policy, Protocol):
+    @property
+    def features(self) -> Vector: ...
+
+    def add_score(self, features: Vector, probabilities: Vector, taken: int, score: Vector) -> None: ...
+
+
+class Decisions(NamedTuple):
+    """By turn, for all the dialogues in a row."""
+
+    features: NDArray[np.float32]
+    probabilities: NDArray[np.float32]
+    actions: Ints
+
+
+def run(
+    simulator: Simulator,
+    tracker: Tracker,
+    policy: Policy,
+    batch: Batch,
+    draws: Floats | None = None,
+    features: Vector | None = None,
+) -> tuple[Records, Decisions]:
+    """`draws` has a model for each dialogue of a BUDS tracker. `features` is the policy's, to be recorded."""
+    probe = IDLE
+    if draws is not None:
+        assert isinstance(tracker, BudsTracker)
+        probe = probe._replace(model=tracker.model.flat, draws=draws)
+    if features is not None:
+        room, actions = int(batch.profiles["most_turns"].sum()), len(simulator.call().weights)
+        trace, weights = np.empty((room, len(features)), np.float32), np.empty((room, actions), np.float32)
+        probe = probe._replace(
+            features=features, trace=trace, weights=weights, actions=np.empty(room, np.int64)
+        )
+    outcomes = simulator.run(tracker, policy, batch, probe)
+    turns = outcomes["turns"].sum()
+    return outcomes, Decisions(probe.trace[:turns], probe.weights[:turns], probe.actions[:turns])
+
+
+@kernel
+def add_scores(policy: Differentiable, decisions: Decisions, rows: Ints, scores: NDArray[np.float32]) -> None:
+    """Add each turn's ∇ log π to the row of `scores` that `rows` gives it, unless that is negative."""
+    for turn in range(len(rows)):
+        if rows[turn] >= 0:
+            features, probabilities = decisions.features[turn], decisions.probabilities[turn]
+            policy.add_score(features, probabilities, decisions.actions[turn], scores[rows[turn]])

@@ -1,0 +1,45 @@
+"""The critic: ridge regression of returns on score vectors, from sums that workers can add up."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.linalg import LinAlgError, cho_factor, cho_solve
+
+from dialog_manager.compiled import Floats
+
+
+def design(rows: int, features: int) -> NDArray[np.float32]:
+    """Zeros for the features, then a column of ones and a column for the target."""
+    matrix = np.zeros((rows, features + 2), np.float32)
+    matrix[:, -2] = 1
+    return matrix
+
+
+def moments(matrix: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The Gram matrix of a filled `design`. It holds the right-hand side and the count as well."""
+    return matrix.T @ matrix
+
+
+class Regression:
+    """target ≈ w · features + C. With scores as the features, w is the natural gradient F⁻¹∇J."""
+
+    def __init__(self, sums: NDArray[np.float32]) -> None:
+        count = max(float(sums[-2, -2]), 1.0)
+        means = sums[-2] / count
+        covariance = sums / count - np.outer(means, means)
+        self._means = means.astype(np.float64)
+        self.fisher = covariance[:-2, :-2]
+        self.gradient = covariance[:-2, -1].astype(np.float64)
+        """The plain gradient, with the mean target as its baseline."""
+
+    def weights(self, ridge: float | Floats) -> Floats:
+        """NaN if the sums have no solution, which the training loop reports."""
+        damped = self.fisher.copy()
+        damped[np.diag_indices_from(damped)] += ridge
+        try:
+            factor = cho_factor(damped.T, overwrite_a=True, check_finite=False)
+        except LinAlgError:
+            return np.full(len(damped), np.nan)
+        return cho_solve(factor, self.gradient.astype(np.float32), check_finite=False).astype(np.float64)
+
+    def constant(self, weights: Floats) -> float:
+        return float(self._means[-1] - self._means[:-2] @ weights)

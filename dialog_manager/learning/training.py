@@ -1,0 +1,147 @@
+"""The loop that every learner runs in: shards on the workers, a step, and a checkpoint."""
+
+import logging
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import astuple, dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dialog_manager import compiled
+from dialog_manager.engine.plugins import find_code
+from dialog_manager.errors import ParameterError
+from dialog_manager.learning.gradient import METHODS, GradientLearner
+from dialog_manager.learning.learner import Arrays, Learner, Shard, Task
+from dialog_manager.learning.recipe import recipe_of
+from dialog_manager.learning.search import CmaEs, Spsa
+from dialog_manager.parameters import ParameterFile, Part
+from dialog_manager.simulation.episode import SUCCESS_REWARD
+from dialog_manager.simulation.simulator import needs_processes
+from dialog_manager.simulation.workers import Workers
+
+DEFAULT_LEARNER = "nabc"
+LEARNERS: Mapping[str, Callable[[Task], Learner]] = {
+    **{name: partial(GradientLearner, method) for name, method in METHODS.items()},
+    "spsa": Spsa,
+    "cmaes": CmaEs,
+}
+SHARD = 4000  # dialogues at most: it bounds a worker's memory
+_HISTORY = "history of the run"
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Iteration:
+    """Means over the iteration's training dialogues, with a full penalty for each turn."""
+
+    reward: float
+    success: float
+    turns: float
+    seconds: float
+
+
+def find_learner(name: str, task: Task) -> Learner:
+    factory = LEARNERS.get(name) or find_code("dialog_manager.learners", name)
+    if factory is None:
+        raise ParameterError(f"no learner {name!r}: give module:attribute or one of {', '.join(LEARNERS)}")
+    learner: Learner = factory(task)
+    return learner
+
+
+class Training:
+    """A run. Where a checkpoint of the same run stands beside `out`, it goes on from there."""
+
+    def __init__(
+        self, learner: str, task: Task, out: Path, command: str = "", *, afresh: bool = False
+    ) -> None:
+        self.learner = find_learner(learner, task)
+        self.checkpoint = out.with_name(out.name + ".checkpoint")
+        self.history: list[Iteration] = []
+        self._task, self._out, self._command = task, out, command
+        self._recipe = recipe_of(learner, self.learner, task)
+        if out.is_dir():
+            raise ParameterError(f"cannot write {out}: it is a folder")
+        if self.checkpoint.exists() and not afresh:
+            self._resume()
+        else:
+            self.state = self.learner.start()
+            self._save_checkpoint()  # a path that cannot be written fails now, not after the run
+
+    def run(self, workers: Workers | None = None) -> Iterator[Iteration]:
+        """Yields after each iteration's checkpoint. `out` is written only when all are done."""
+        compiled.enable()
+        domain = self._task.simulator.domain
+        in_python = needs_processes(domain, getattr(self.learner, "plugins", []))
+        with (workers or Workers()).running(partial(_collect, self.learner), in_python=in_python) as run:
+            while (iteration := len(self.history)) < self.learner.iterations:
+                began = time.perf_counter()
+                sums = _total(run((self.state, shard) for shard in self._shards(iteration)))
+                state = self.learner.improve(self.state, sums, iteration)
+                if not all(np.isfinite(array).all() for array in state.values()):
+                    raise ParameterError(
+                        f"the run diverged in iteration {iteration + 1}; try a smaller step. "
+                        f"The last good parameters are in {self.checkpoint}"
+                    )
+                success, turns = (sums["tally"][1:] / sums["tally"][0]).tolist()
+                self.state = state
+                seconds = time.perf_counter() - began
+                self.history.append(Iteration(SUCCESS_REWARD * success - turns, success, turns, seconds))
+                self._save_checkpoint()
+                yield self.history[-1]
+        self._file().save(self._out)
+        self.checkpoint.unlink(missing_ok=True)
+
+    def _shards(self, iteration: int) -> list[Shard]:
+        """They depend on the number of dialogues alone, so the workers do not change the result."""
+        dialogues = self.learner.dialogues
+        count = min(dialogues, 2 * math.ceil(dialogues / (2 * SHARD)))
+        sizes = [len(range(number, dialogues, count)) for number in range(count)]
+        return [Shard(self._task.seed, iteration, number, count, size) for number, size in enumerate(sizes)]
+
+    def _file(self, **more: Any) -> ParameterFile:
+        recipe = ({"command": self._command} if self._command else {}) | self._recipe
+        return self.learner.result(self.state).model_copy(update={"recipe": recipe, **more})
+
+    def _save_checkpoint(self) -> None:
+        history = np.array([astuple(iteration) for iteration in self.history])
+        self._file(training=Part(kind="checkpoint", tables=self.state | {_HISTORY: history})).save(
+            self.checkpoint
+        )
+
+    def _resume(self) -> None:
+        file = ParameterFile.load(self.checkpoint)
+        changed = [key for key, value in self._recipe.items() if file.recipe.get(key) != value]
+        if file.training is None or _HISTORY not in file.training.tables:
+            raise ParameterError(f"{self.checkpoint} is not a checkpoint: move it away, or give --afresh")
+        self.state = dict(file.training.tables)
+        self.history = [Iteration(*row) for row in self.state.pop(_HISTORY).tolist()]
+        if changed and self.history:
+            raise ParameterError(
+                f"{self.checkpoint} is of an unfinished run that differs in {', '.join(changed)}: "
+                "repeat that run's options to finish it, or give --afresh to discard it"
+            )
+        if changed:
+            self.state = self.learner.start()
+        elif self.history:
+            _log.info("Resuming after iteration %d from %s.", len(self.history), self.checkpoint)
+
+
+def _collect(learner: Learner, job: tuple[Arrays, Shard]) -> Arrays:
+    compiled.enable()
+    return learner.collect(*job)
+
+
+def _total(parts: Iterator[Arrays]) -> Arrays:
+    total = next(parts)
+    for part in parts:
+        for name, array in part.items():
+            if total[name].flags.writeable:
+                total[name] += array
+            else:  # as it comes off a cluster's wire
+                total[name] = total[name] + array
+    return total
