@@ -18,14 +18,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dialog_manager import DialogManager
+from dialog_manager import DialogManager, Session, compiled
 from dialog_manager.acts import Act, Acts, Item, format_acts
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import Ontology, Slot
 from dialog_manager.domain.reading import no_venues
+from dialog_manager.engine import warm
 from dialog_manager.language.understanding import MAX_TEXT_LENGTH, Understanding
 from dialog_manager.logs.corpus import read_logs
-from dialog_manager.logs.dialogue import Dialogue
+from dialog_manager.logs.dialogue import Dialogue, LoggedTurn
 
 # The corpora label the first three differently, and give no label to what the last four stand for.
 UNSCORED = {"thankyou", "ack", "hello", "null", "silence", "unknown", "unsupported"}
@@ -149,6 +150,24 @@ def report_speed(root: Path) -> None:
         print(f"{length:,} characters: {spent:.2f} ms, {1000 * spent / length:.1f} µs a character")
 
 
+def report_whole_turns(root: Path) -> None:
+    """From the user's words to the system's, on the real calls."""
+    compiled.fill_cache(warm.exercise)
+    manager = DialogManager.load(
+        root / DSTC2 / "ontology_dstc2.json", root / "tables/CamRestaurants-dbase.db"
+    )
+    dialogues = [call.turns for call in calls(root, "dev")]
+
+    def turns(take: Callable[[Session, LoggedTurn], object]) -> Iterator[Callable[[], object]]:
+        for dialogue in dialogues:
+            session = manager.session()
+            yield from (partial(take, session, turn) for turn in dialogue)
+
+    typed = median_ms(turns(lambda session, turn: session.say(turn.label.transcription)))
+    heard = median_ms(turns(lambda session, turn: session.hear(turn.asr)))
+    print(f"median whole turn: from a transcription {typed:.2f} ms, from a 10-best list {heard:.2f} ms")
+
+
 def report_many_names(count: int) -> None:
     rng = random.Random(0)
 
@@ -196,6 +215,7 @@ def main() -> None:
     report_woz(root, "train" if arguments.train else "validate", arguments.errors)
     if not arguments.train:
         report_speed(root)
+        report_whole_turns(root)
         for count in (1000, 100_000):
             report_many_names(count)
 

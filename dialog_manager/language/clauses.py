@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
+from dialog_manager.acts import NAME
 from dialog_manager.language.mentions import Mention
 
 STOPS = frozenset(".?")
@@ -68,8 +69,14 @@ class Sentence:
         if self.touching(at, -1).text in ("it", "that"):  # "it is cheap, right?"
             stated = self.beside(at, 1, ("word", "not"), 4).kind == "value"
             return stated and self.mentions[-1].kind in ("?", "right", "check")
-        opening = self.touching(at, -1).kind in (".", "?", ",", "and", "ack", "but", "thankyou", "hello")
-        return opening and self.beside(at, 1, reach=2).kind in ("value", "slot", "feature")
+        before, subject = self.touching(at, -1), self.beside(at, 1, reach=2)
+        if before.kind not in (".", "?", ",", "and", "ack", "but", "thankyou", "hello"):
+            return False
+        if subject.kind not in ("value", "feature"):
+            return subject.kind == "slot" and self.touching(at, 1).text == "the"
+        # "... and is cheap" and "... and has a garden" go on with a wish.
+        asks = self.mentions[-1].kind == "?" and before.kind not in ("and", "but")
+        return asks or _slot(subject) == NAME or self.mentions[at].text == "are"
 
     def mark_negation(self, type_slot: str | None) -> None:
         """A negation takes the next value, and those listed with it."""

@@ -10,7 +10,8 @@ from dialog_manager.language.grammar import for_several, is_plural, listed, nega
 from dialog_manager.language.slots import Profile, is_yes, profiles
 from dialog_manager.language.wording import UNCOUNTABLE, fill, slot_templates
 
-_BOUNDS = {"<": "less than", "<=": "at most", ">": "more than", ">=": "at least"}
+_BOUNDS = {"<": "less than {}", "<=": "at most {}", ">": "more than {}", ">=": "at least {}"}
+_YEAR_BOUNDS = {"<": "before {}", "<=": "{} or earlier", ">": "after {}", ">=": "{} or later"}
 _TAKES_THE = re.compile(
     r"(city |town )?cent(re|er)|(north|south|east|west)[ -]?(east|west|side|end)?|riverside|suburbs"
 )
@@ -101,7 +102,8 @@ class SlotWords:
     def bounded(self, items: Sequence[Item]) -> str:
         """The phrase for a range."""
         low, high = ({item.op: item.value for item in items}.get(op) for op in (">=", "<="))
-        bounds = [f"{_BOUNDS[item.op]} {self.value(item.value or '')}" for item in items]
+        forms = _YEAR_BOUNDS if self.profile.kind == "year" else _BOUNDS
+        bounds = [forms[item.op].format(self.value(item.value or "")) for item in items]
         if low and high and len(items) == 2:
             bounds = [f"between {self.value(low)} and {self.value(high)}"]
         return self._filled(self._templates["phrase"], bounds, "and", {})

@@ -127,7 +127,8 @@ class Lexicon:
                 self._add(phrase, as_slot)
                 self._add(f"free {phrase}", as_slot)
             if profile.kind == "is":
-                self._add(f"un{subject}", Sense("slot", name, op="!="))
+                lack = f"out of {subject[3:]}" if subject.startswith("in ") else f"un{subject}"
+                self._add(lack, Sense("slot", name, op="!="))
         elif profile.kind == "price" and profile.slot.is_goal and not self.of_kind("price_level"):
             prices = sorted(self.domain.values(name), key=float)
             for grade, op, third in (("cheap", "<=", 1), ("expensive", ">=", 2)) if prices else ():

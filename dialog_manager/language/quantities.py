@@ -13,6 +13,7 @@ from dialog_manager.language.lexicon import Lexicon
 COMPARE = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 OPPOSITE = {"=": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_YEAR = re.compile(r"1\d{3}|20\d\d")
 _MAX_GRADES = 12
 """A slot with more values than this measures something, so that a number is seldom meant exactly."""
 _ROUGHLY = 0.15
@@ -39,7 +40,8 @@ def comparison_at(sentence: Sentence, at: int) -> str:
     """The operator that the words around a number give it."""
     before = sentence.beside(at, -1, ("word", "money"), 3)
     after = sentence.beside(at, 1, ("word", "money", "slot", "other"), 4)
-    if before.kind in COMPARE and not before.used:
+    is_year = _YEAR.fullmatch(sentence.mentions[at].text)
+    if before.kind in COMPARE and not before.used and (is_year or before.text not in ("before", "after")):
         before.used = True
         return before.kind
     if after.kind in ("_<=", "_>="):
@@ -117,6 +119,9 @@ class Scales:
                 return slots
         if sentence.beside(first, -1).words[0] in ("lighter", "heavier"):
             return tuple(name for name in self._lexicon.of_kind("weight") if name in self._values)
+        dated = sentence.touching(first, -1).text in ("from", "in", "a", "before", "after")
+        if dated and _YEAR.fullmatch(sentence.mentions[first].text) and after.kind != "slot":
+            return tuple(name for name in self._lexicon.of_kind("year") if name in self._values)
         unit = after.text.removesuffix("s")
         return tuple(
             name

@@ -27,16 +27,20 @@ kind = "boolean"
 kind = "boolean"
 [slots.storage]
 [slots.viewrating]
+[slots.year]
+kind = "number"
+[slots.in_stock]
+kind = "boolean"
 [slots.colour]
 [slots.phone]
 role = "detail"
 """
 ROWS = """name,city,workcity,price_per_night,bedrooms,\
-hasinternet,has_garden,childrenallowed,furnished,storage,viewrating,colour,phone
-Alder Court,York,Leeds,60,1,yes,no,yes,yes,2 m3,good,grey,0113 496 0001
-St. John's Loft,New York,York,150,2,no,yes,no,no,4 m3,poor,red,0113 496 0002
-{name} <b>Mews</b>,Leeds,Bath,420,3,yes,yes,yes,no,8 m3,superb,white,
-Ask,Bath,York,900,4,no,no,no,yes,8 m3,good,red,0113 496 0004
+hasinternet,has_garden,childrenallowed,furnished,storage,viewrating,year,in_stock,colour,phone
+Alder Court,York,Leeds,60,1,yes,no,yes,yes,2 m3,good,1890,yes,grey,0113 496 0001
+St. John's Loft,New York,York,150,2,no,yes,no,no,4 m3,poor,1975,no,red,0113 496 0002
+{name} <b>Mews</b>,Leeds,Bath,420,3,yes,yes,yes,no,8 m3,superb,2004,yes,white,
+Ask,Bath,York,900,4,no,no,no,yes,8 m3,good,2020,no,red,0113 496 0004
 """
 
 

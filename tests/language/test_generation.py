@@ -82,6 +82,7 @@ def test_the_second_time_is_worded_differently(town, acts):
             "bedrooms>=2,price_per_night<500",
             "a flat with at least 2 bedrooms and a price per night of less than £500",
         ),
+        ("year>=1950", "a flat from 1950 or later"),
         ("bedrooms>=1,bedrooms<=3", "a flat with between 1 and 3 bedrooms"),
         ("bedrooms=1,colour=red,colour=grey", "a red or grey flat with 1 bedroom"),
         ("city!=York,viewrating=good", "a flat that is not in York and whose view rating is good"),

@@ -81,7 +81,10 @@ def _answer(reading: Reading, at: int, yes: bool) -> None:
         # "Do you have an area in mind?" "No." But "no, Indian" corrects something.
         claimed, after = reading.slots_claimed(), reading.sentence.beside(at, 1, (",",))
         declines = not claimed or (after.kind in (".", "but") and claimed.isdisjoint((*requested, THIS)))
-        if requested and not yes and declines and not reading.context.proposed:
+        # "No thanks" winds up, unless it turns down the offer of a landmark.
+        thanks = any(m.kind == "thankyou" or m.text.startswith("no thank") for m in reading.mentions)
+        leaving = any(reading.of_kind("bye")) or (thanks and not (profile and profile.kind == "near"))
+        if requested and not yes and declines and not leaving and not reading.context.proposed:
             for slot in reading.context.unnamed:
                 reading.claim(at, "inform", Item(slot, DONTCARE), score=0.8)
 

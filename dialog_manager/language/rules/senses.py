@@ -88,7 +88,8 @@ def _is_meant(reading: Reading, at: int, sense: Sense) -> bool:
         unlike_a_cue = mention.kind == "term" and not FUNCTION_WORDS.issuperset(mention.words)
         if any(other.role != "value" for other in mention.senses):
             return before.kind == "called"
-        return unlike_a_cue and (cued or alone or len(mention.words) > 1)
+        several = len(mention.words) > 1
+        return (unlike_a_cue and (cued or alone or several)) or (cued and several)
     if len(mention.words) > 1 and mention.kind == "term":
         return True
     return sense.slot in reading.context.asked and mention.kind in ("term", "lower", "higher", "fine")
