@@ -248,8 +248,18 @@ class Store:
                 count = connection.execute(_dialogues.delete().where(_D.id.in_(some), *conditions)).rowcount
             total += count
             if not count:
-                return total
+                break
             time.sleep(0.001)  # lets a waiting turn take the lock
+        if total and self._engine.dialect.name == "sqlite":
+            # The write-ahead log still holds what was deleted. Turns must not wait on its other readers.
+            with self._transaction() as connection:
+                for pragma in (
+                    "busy_timeout = 50",
+                    "wal_checkpoint(TRUNCATE)",
+                    f"busy_timeout = {_PATIENCE}000",
+                ):
+                    connection.exec_driver_sql(f"PRAGMA {pragma}")
+        return total
 
     def _records(self, key: str, last: int) -> list[str]:
         with self._transaction() as connection:

@@ -9,6 +9,9 @@ export function element(tag, className, ...children) {
   return made;
 }
 
+/** An act, which may break across lines after its punctuation. */
+export const breakable = (act) => act.split(/(?<=[,|(])/).flatMap((part) => [part, element("wbr")]);
+
 export function percent(p) {
   if (p > 0 && p < 0.005) return "<1%";
   return p < 0.9995 && p >= 0.995 ? ">99%" : `${Math.round(100 * p)}%`;

@@ -1,6 +1,6 @@
 // The inside of a turn: the N-best lists, the belief and the policy's probabilities.
 
-import { byId, element, percent } from "./dom.js";
+import { breakable, byId, counted, element, percent } from "./dom.js";
 
 const MOST_ROWS = 6;
 const FAINT = 0.005;
@@ -34,7 +34,7 @@ function drawGroups(parent, groups, ifNone) {
     reconcile(node.lastChild, rows.map((row) => `${row.kind === "rest"} ${row.label}`), makeRow).forEach((item, at) => {
       const { label, p, before, kind } = rows[at];
       item.className = kind ?? "";
-      item.firstChild.textContent = label;
+      item.firstChild.replaceChildren(...breakable(label));
       item.lastChild.textContent = percent(p);
       item.classList.toggle("moved", before >= FAINT && Math.abs(before - p) > 0.02);
       item.style.setProperty("--p", p);
@@ -83,15 +83,20 @@ function drawBelief(belief, last, slots) {
   );
   drawGroups(byId("belief"), groups, "Every value is as likely as it was at the start.");
   const others = slots.filter((slot) => !mentioned.includes(slot));
-  byId("unmentioned").textContent = others.length ? `Nothing on: ${others.join(", ")}.` : "";
+  byId("unmentioned").textContent = others.length ? `No value stands out for ${others.join(", ")}.` : "";
 }
 
 function drawDecision({ act, logged, explanation: { action, actions } }) {
-  const rows = rowsOf(Object.entries(actions), { least: 0 });
+  const rows = rowsOf(Object.entries(actions));
+  const others = Object.keys(actions).length - rows.length;
+  if (others) {
+    const p = Math.max(0, 1 - rows.reduce((sum, row) => sum + row.p, 0));
+    rows.push({ label: counted(others, "other action"), p: p < 1e-9 ? 0 : p, kind: "rest" });
+  }
   for (const row of rows) if (row.label === action) row.kind = "chosen";
   drawGroups(byId("actions"), [{ title: "actions", rows }], "The policy was not asked on this turn.");
   byId("act-label").textContent = logged && logged !== act ? "Unlike the log, it would say" : "System act";
-  byId("act").textContent = act;
+  byId("act").replaceChildren(...breakable(act));
 }
 
 /** `last` is the step before, if it is of the same dialogue. */

@@ -7,6 +7,7 @@ import { listen, speak, stopListening, stopSpeaking } from "./speech.js";
 import { drawTranscript } from "./transcript.js";
 
 const [text, mic, aloud, policy] = ["text", "mic", "aloud", "policy"].map(byId);
+const invitation = text.placeholder;
 
 let about = null;
 let live = JSON.parse(sessionStorage.getItem("live")); // {session, steps}; a reload goes on from here
@@ -91,7 +92,6 @@ let conversation = 0;
 /** Listen and answer in turn, until a goodbye, a silence or a press of the button. */
 async function converse() {
   const mine = ++conversation;
-  const invitation = text.dataset.invitation ??= text.placeholder;
   setPressed(mic, true);
   stopSpeaking();
   try {
@@ -115,7 +115,7 @@ function hush() {
   stopListening();
   stopSpeaking();
   setPressed(mic, false);
-  text.placeholder = text.dataset.invitation ?? text.placeholder;
+  text.placeholder = invitation;
 }
 
 async function saveLog() {
@@ -145,12 +145,12 @@ function suggest() {
 
 async function openLog(file, dialogue = 0, at = 0) {
   const found = await callJson("replay", { name: file.name, dialogue, policy: policy.value }, file);
-  if (log?.file !== file) {
+  const wasOpen = log?.file === file;
+  if (!wasOpen) {
     const choices = found.dialogues.map(({ id, turns }, at) => new Option(`${id} · ${counted(turns, "turn")}`, at));
     byId("dialogue").replaceChildren();
     for (const choice of choices) byId("dialogue").add(choice);
   }
-  const wasOpen = log?.file === file;
   log = { file, steps: found.turns };
   show(at);
   if (!wasOpen) byId("next").focus();
@@ -163,7 +163,7 @@ async function begin() {
   about = await callJson("about");
   const chosen = sessionStorage.getItem("policy");
   policy.replaceChildren(...about.policies.map((name) => new Option(name, name, false, name === chosen)));
-  byId("domain").textContent = `${about.venues.toLocaleString("en")} to choose from`;
+  byId("domain").textContent = counted(about.venues, "venue");
   suggest();
   if (live) show();
   else await restart();

@@ -1,6 +1,8 @@
 // The conversation. Each turn is a button that shows its inside.
 
-import { byId, counted, element, percent } from "./dom.js";
+import { breakable, byId, counted, element, percent } from "./dom.js";
+
+const code = (act) => element("code", "", ...breakable(act));
 
 function bubble(speaker, content, note) {
   const who = element("span", "unseen", speaker === "user" ? "You: " : "System: ");
@@ -13,14 +15,14 @@ function userBubble({ said, heard, explanation: { asr } }) {
     const others = asr.length > 1 ? ` · ${counted(asr.length - 1, "other reading")}` : "";
     return bubble("user", asr[0].text, `${percent(asr[0].score)}${others}`);
   }
-  return bubble("user", said == null && !asr && heard.length ? element("code", "", heard[0].act) : element("i", "", "(silence)"));
+  return bubble("user", said == null && !asr && heard.length ? code(heard[0].act) : element("i", "", "(silence)"));
 }
 
 function turnItem(step, at, onChoose) {
   const button = element("button", "turn");
-  if (at === 0 && step.turn) button.append(bubble("system", step.prompt ?? element("code", "", step.system ?? "…")));
+  if (at === 0 && step.turn) button.append(bubble("system", step.prompt ?? code(step.system ?? "…")));
   if (step.turn) button.append(userBubble(step));
-  button.append(bubble("system", step.text ?? element("code", "", step.logged ?? step.act)));
+  button.append(bubble("system", step.text ?? code(step.logged ?? step.act)));
   button.addEventListener("click", () => onChoose(at));
   return element("li", step.ended ? "ended" : "", button);
 }

@@ -1,0 +1,210 @@
+"""The page, in headless Chromium."""
+
+import json
+import os
+import shutil
+import time
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from dialog_manager.engine.manager import DialogManager
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+# A headless browser has no microphone and no voices, so these stand in for its two speech objects.
+SPEECH = """
+window.utterances = []; window.spoken = [];
+window.SpeechRecognition = class {
+  start() {
+    const next = utterances.shift();
+    setTimeout(() => {
+      if (typeof next === "string") this.onerror({ error: next });
+      else if (next) {
+        const result = next.map(([transcript, confidence]) => ({ transcript, confidence }));
+        result.splice(this.maxAlternatives ?? 1);
+        this.onresult({ results: [Object.assign(result, { isFinal: true })] });
+      }
+      this.onend();
+    });
+  }
+  abort() {}
+};
+speechSynthesis.speak = (utterance) => { spoken.push(utterance.text); utterance.onend(); };
+"""
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if (program := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
+    expect.set_options(timeout=20_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens the page in a new browser. No script may fail, and nothing may come from elsewhere."""
+    contexts, faults = [], []
+
+    def open_page(client, **options):
+        url = str(client.base_url)
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.add_init_script(SPEECH)
+        page.on("pageerror", faults.append)
+        page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
+        page.on("request", lambda call: url in call.url or faults.append(call.url))
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def say(page, text):
+    expect(page.locator(".turn").first).to_be_attached()
+    count = page.locator(".turn").count()
+    page.get_by_label("Your message").fill(text)
+    page.keyboard.press("Enter")
+    expect(page.locator(".turn")).to_have_count(count + 1)
+
+
+def bars(page, panel):
+    rows = page.locator(f"#{panel} li").evaluate_all(
+        "rows => rows.map(row => [row.firstChild.textContent, +row.style.getPropertyValue('--p')])"
+    )
+    return dict(rows)
+
+
+def test_typing_shows_the_reply_and_what_is_behind_it(visit, client, manager):
+    page = visit(client)
+    say(page, "a cheap indian place please")
+    reply = manager.session().say("a cheap indian place please")
+    expect(page.locator(".bubble.system").last).to_contain_text(reply.text)
+    expect(page.locator("#announcer")).to_have_text(reply.text)
+    assert bars(page, "heard") == {reply.to_dict()["heard"][0]["act"]: pytest.approx(reply.heard[0].score)}
+    assert bars(page, "belief")["indian"] == pytest.approx(reply.belief.goal["food"]["indian"])
+    action = reply.decision.action
+    assert bars(page, "actions")[action] == pytest.approx(reply.decision.options[action])
+
+    page.reload()
+    say(page, "what is the address")
+    expect(page.locator("#turn")).to_have_text("Inside turn 2")
+    page.keyboard.press("Shift+Tab")  # the microphone
+    page.keyboard.press("Shift+Tab")  # the turn on show
+    page.keyboard.press("ArrowUp")
+    expect(page.locator("#turn")).to_have_text("Inside turn 1")
+
+
+def test_talking_sends_the_alternatives_and_speaks_until_goodbye(visit, client, manager):
+    page = visit(client)
+    unsure = [("indian food", 0.5), ("italian food", 0.3)]
+    page.evaluate("all => utterances.push(...all)", [unsure, [("goodbye", 0), ("good buy", 0)], unsure])
+    page.get_by_role("button", name="Talk").click()
+    expect(page.locator(".ended")).to_be_visible()
+    expect(page.get_by_role("button", name="Talk")).to_have_attribute("aria-pressed", "false")
+    assert page.evaluate("[spoken.length, utterances.length]") == [2, 1]
+    page.locator(".turn").nth(1).click()
+    reply = manager.session().hear(unsure)
+    assert page.evaluate("spoken[0]") == reply.to_dict().get("speech", reply.text)
+    assert bars(page, "heard")["italian food"] == pytest.approx(0.3)
+    assert bars(page, "belief")["italian"] == pytest.approx(reply.belief.goal["food"]["italian"])
+
+    page.evaluate("utterances[0] = 'not-allowed'")
+    page.get_by_role("button", name="Talk").click()
+    expect(page.get_by_role("alert")).to_contain_text("microphone is blocked")
+
+
+class Even:
+    def __init__(self, domain):
+        pass
+
+    def weigh(self, index, situation, weights):
+        weights[:] = 1.0
+
+
+def test_the_policy_can_be_changed_and_a_saved_log_stepped_through(visit, site, town, tmp_path):
+    page = visit(site(DialogManager(town, Even)))
+    say(page, "a restaurant")
+    assert 0 < bars(page, "actions")["request food"] < 0.5
+    page.get_by_label("Policy").select_option("handcrafted")
+    say(page, "thai food")
+    assert max(bars(page, "actions").values()) == 1
+
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save the log").click()
+    lines = download.value.path().read_text().splitlines()
+    assert [json.loads(line).get("text") for line in lines] == [None, "a restaurant", "thai food"]
+    (log := tmp_path / "mine.jsonl").write_text(
+        "\n".join([*lines, '{"session": "z", "text": "a bar"}', "oops"])
+    )
+    page.locator("#file").set_input_files(log)
+    expect(page.get_by_role("alert")).to_contain_text("mine.jsonl:5: not JSON")
+    assert "thai" not in bars(page, "belief")
+    page.keyboard.press("ArrowRight")
+    assert bars(page, "belief")["thai"] > 0.9
+    page.get_by_label("Policy").select_option(index=0)
+    expect(page.locator("#actions .chosen .value")).not_to_have_text("100%")
+    page.get_by_label("Dialogue", exact=True).select_option(index=1)
+    expect(page.locator(".bubble.user")).to_have_text(["You: a bar"])
+    page.get_by_role("button", name="Close the log").click()
+    say(page, "in the north")
+    expect(page.locator("#turn")).to_have_text("Inside turn 3")
+
+
+def test_on_a_phone_markup_stays_text_and_nothing_overflows(visit, client):
+    page = visit(client, viewport={"width": 320, "height": 600}, is_mobile=True, has_touch=True)
+    markup = "<img src=x onerror=alert(1)><b>" + "a" * 200 + " hotel"
+    say(page, markup)
+    expect(page.locator(".bubble.user")).to_contain_text(markup)
+    assert page.locator("main img, main b").count() == 0
+    too_wide = (
+        "[...document.querySelectorAll('html, #talk, #inside')].some(e => e.scrollWidth > e.clientWidth)"
+    )
+    assert not page.evaluate(too_wide)
+    page.get_by_role("button", name="Inside the turn").tap()
+    expect(page.locator("#belief")).to_be_visible()
+    expect(page.get_by_label("Your message")).to_be_in_viewport(ratio=1)
+    assert not page.evaluate(too_wide)
+
+
+def test_the_page_asks_for_a_token_until_it_is_right(visit, site):
+    page = visit(site(tokens=["right"]))
+    page.get_by_label("Token", exact=True).fill("wrong")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("not accepted")).to_be_visible()
+    page.get_by_label("Token", exact=True).fill("right")
+    page.keyboard.press("Enter")
+    say(page, "a bar")
+
+
+def test_an_expired_dialogue_is_explained_and_the_words_are_kept(visit, site):
+    page = visit(site(life=0.2))
+    say(page, "a bar")
+    time.sleep(0.25)
+    page.get_by_label("Your message").fill("cheap")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("expired")
+    expect(page.get_by_label("Your message")).to_have_value("cheap")
+
+
+def test_a_page_of_another_origin_cannot_take_a_turn(browser, site):
+    ours, other = site(), site(domain="other")
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.goto(f"{other.base_url}health")  # has no content security policy, so it may try anything
+        outcome = page.evaluate(
+            """async (url) => {
+              const body = '{"session": "a", "text": "a bar"}';
+              await fetch(url, { method: "POST", mode: "no-cors", body });
+              const socket = new WebSocket(url.replace("http", "ws"));
+              return new Promise((done) => (socket.onopen = socket.onerror = (event) => done(event.type)));
+            }""",
+            f"{ours.base_url}turn",
+        )
+    assert outcome == "error"
+    assert 'dialog_manager_turns_total{outcome="forbidden"} 2.0' in ours.get("metrics").text
