@@ -1,4 +1,4 @@
-"""`serve` under load on loopback, against its framework and a commit alone. Prints the table of docs/server.md.
+"""`serve` under load on loopback, against its framework and a commit alone: the table of docs/server.md.
 
 python -m benchmarks.server [--dialogues N] [--seconds S]
 
@@ -64,7 +64,7 @@ def requests(dialogues: int) -> Iterator[bytes]:
 
 
 async def load(port: int, turns: list[bytes], rate: float | None = None) -> list[float]:
-    """Seconds for each reply. At a set rate they count from when it was due, so a stall delays all behind it."""
+    """Seconds for each reply. At a set rate they count from when it was due, so no stall is hidden."""
     pending, seconds, began = enumerate(turns), [], time.perf_counter()
 
     async def caller() -> None:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import math
 import threading
+import tracemalloc
 from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -32,9 +33,8 @@ _ATTEMPTS = 5
 _SWEEP_SECONDS = 60.0
 _RECOUNT_AFTER = 1000
 
-# The cache of live sessions is sized by an estimate: a fixed part, a part for each venue, and the log.
-_CACHE_BYTES = 250_000_000
-_SESSION_BYTES, _VENUE_BYTES, _LOG_GROWTH = 16_000, 4, 5
+_CACHE_BYTES = 100_000_000
+_LOG_GROWTH = 5  # a log as objects, against its JSON
 
 Result = TypeVar("Result")
 _log = logging.getLogger(__name__)
@@ -71,11 +71,7 @@ class _Live(NamedTuple):
     head: Head
     policy: str
     session: Session
-
-    @property
-    def bytes(self) -> int:
-        venues = len(self.session.setup.domain.venues.keys)
-        return _SESSION_BYTES + _VENUE_BYTES * venues + _LOG_GROWTH * self.head.size
+    bytes: int
 
 
 class _Cache:
@@ -100,6 +96,17 @@ class _Cache:
                 self._bytes -= self._live.popitem(last=False)[1].bytes
 
 
+def _warm_up(setup: Setup) -> int:
+    """Load what the first caller would wait for, and weigh a session: that depends on domain and tracker."""
+    Session(setup, "first").say("hello")
+    tracemalloc.start()
+    try:
+        Session(setup, "second").say("hello")
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
 class Service:
     """Use it from one event loop, inside `running()`. Turns run in threads, so a slow one stops no other."""
 
@@ -110,7 +117,7 @@ class Service:
         self._setup = manager.setup
         # A path on this machine is no business of the callers'.
         self.default_policy = Path(self._setup.policy.name).name
-        self._cache = _Cache()
+        self._cache, self._session_bytes = _Cache(), _warm_up(self._setup)
         self._room: dict[str, int] = {}
         self._room_lock = threading.Lock()
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -136,8 +143,6 @@ class Service:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        # What a first turn would load is loaded now, so that no caller waits for it.
-        await self.run(lambda: Session(self.setup(), "warm-up").say("hello"))
         sweeper = asyncio.create_task(self._sweep())
         try:
             yield
@@ -187,7 +192,7 @@ class Service:
         else:
             head = self.store.append(head, turn, self.limits.life)
         if not head.ended:
-            self._cache.put(seat, _Live(head, policy, session))
+            self._cache.put(seat, _Live(head, policy, session, self._session_bytes + _LOG_GROWTH * head.size))
         return reply
 
     def _admit(self, scope: Scope) -> None:
