@@ -157,6 +157,11 @@ class Store:
             self._lock = threading.Lock()
         self._check_format(create)
 
+    @property
+    def is_local(self) -> bool:
+        """Whether it is SQLite, in this process."""
+        return self._engine.dialect.name == "sqlite"
+
     def close(self) -> None:
         with self._lock:
             self._engine.dispose()
@@ -250,7 +255,7 @@ class Store:
             if not count:
                 break
             time.sleep(0.001)  # lets a waiting turn take the lock
-        if total and self._engine.dialect.name == "sqlite":
+        if total and self.is_local:
             # The write-ahead log still holds what was deleted. Turns must not wait on its other readers.
             with self._transaction() as connection:
                 for pragma in (
@@ -293,7 +298,7 @@ class Store:
             found = connection.execute(sql.select(sql.func.max(_formats.c.format))).scalar_one()
         if found > FORMAT:
             raise StoreError(f"{self.location}: format {found} is newer than this release reads ({FORMAT})")
-        if create and self._engine.dialect.name == "sqlite":
+        if create and self.is_local:
             # SQLite may refuse this without waiting if another server is starting, which then does it.
             with suppress(StoreError), self._transaction() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")

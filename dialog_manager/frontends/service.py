@@ -4,15 +4,16 @@ import asyncio
 import logging
 import math
 import threading
+import time
 import tracemalloc
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from dialog_manager.domain.domain import find_ontology
@@ -28,15 +29,17 @@ from dialog_manager.files import DATA
 from dialog_manager.logs.protocol import Request
 
 MAX_LOG_BYTES = 16_000_000
-_THREADS = 4
+_THREADS = 8
+_QUICK_CHARACTERS = 2000  # of an N-best list
+_SLOW_SECONDS = 0.1
+_WARY_FACTOR = 30  # turns stay in threads for this many times as long as a slow one took
 _ATTEMPTS = 5
 _SWEEP_SECONDS = 60.0
 _RECOUNT_AFTER = 1000
 
-_CACHE_BYTES = 100_000_000
+_CACHE_BYTES = 64_000_000
 _LOG_GROWTH = 5  # a log as objects, against its JSON
 
-Result = TypeVar("Result")
 _log = logging.getLogger(__name__)
 
 
@@ -108,7 +111,7 @@ def _warm_up(setup: Setup) -> int:
 
 
 class Service:
-    """Use it from one event loop, inside `running()`. Turns run in threads, so a slow one stops no other."""
+    """Use it from one event loop, inside `running()`."""
 
     def __init__(
         self, manager: DialogManager, store: Store, domain: str, limits: Limits | None = None
@@ -121,7 +124,8 @@ class Service:
         self._room: dict[str, int] = {}
         self._room_lock = threading.Lock()
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._threads = ThreadPoolExecutor(_THREADS, "turn")
+        self._threads = ThreadPoolExecutor(_THREADS)
+        self._slow_until = 0.0
 
     @cached_property
     def policies(self) -> dict[str, Setup]:
@@ -151,25 +155,39 @@ class Service:
             self._threads.shutdown()
             self.store.close()
 
-    async def run(self, work: Callable[..., Result], *arguments: Any) -> Result:
-        return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
-
     async def turn(self, scope: Scope, request: Request, policy: str | None = None) -> Reply:
         """Take a turn and store it. Turns of one dialogue are taken in the order in which they came."""
         seat = scope.seat(request.session)
+        work = partial(self._turn, scope, seat, request, policy or self.default_policy)
         async with self._queues.setdefault(seat, asyncio.Lock()):
-            return await self.run(self._turn, scope, seat, request, policy or self.default_policy)
+            if not self._looks_quick(request):
+                return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+            await asyncio.sleep(0)  # a caller who sends without pause must not keep the loop
+            return work()
 
     async def delete(self, scope: Scope, session: str) -> int:
         """Delete every dialogue held under a session id, and say how many there were."""
         self._cache.take(scope.seat(session))
-        return await self.run(self.store.delete, Selection.of(scope, session))
+        return await asyncio.to_thread(self.store.delete, Selection.of(scope, session))
+
+    def _looks_quick(self, request: Request) -> bool:
+        """A thread adds half to the cost of a usual turn, so only turns that may keep others waiting get one.
+
+        Those are the ones with a long list, a store across a network, or a slow turn shortly before them.
+        """
+        short = sum(len(text) for text, _ in request.asr or ()) < _QUICK_CHARACTERS
+        return short and self.store.is_local and time.monotonic() > self._slow_until
 
     def _turn(self, scope: Scope, seat: str, request: Request, policy: str) -> Reply:
-        for _ in range(_ATTEMPTS):
-            with suppress(OvertakenError):  # by another process: this turn then follows that one
-                return self._attempt(scope, seat, request, policy)
-        raise TurnConflictError("other turns of this dialogue keep coming first; send one at a time")
+        began = time.monotonic()
+        try:
+            for _ in range(_ATTEMPTS):
+                with suppress(OvertakenError):  # by another process: this turn then follows that one
+                    return self._attempt(scope, seat, request, policy)
+            raise TurnConflictError("other turns of this dialogue keep coming first; send one at a time")
+        finally:
+            if (spent := time.monotonic() - began) > _SLOW_SECONDS:
+                self._slow_until = max(self._slow_until, began + _WARY_FACTOR * spent)
 
     def _attempt(self, scope: Scope, seat: str, request: Request, policy: str) -> Reply:
         head, live = self.store.head(scope, request.session), self._cache.take(seat)
@@ -209,7 +227,7 @@ class Service:
     async def _sweep(self) -> None:
         while True:
             try:
-                await self.run(self.store.sweep)
+                await asyncio.to_thread(self.store.sweep)
             except StoreError as error:
                 _log.warning("%s", error)
             await asyncio.sleep(min(_SWEEP_SECONDS, max(self.limits.life, 1.0)))

@@ -56,7 +56,7 @@ class Server:
         began = time.perf_counter()
         try:
             quick = len(body) < _QUICK_BYTES
-            request = parse_request(body) if quick else await self.service.run(parse_request, body)
+            request = parse_request(body) if quick else await run_in_threadpool(parse_request, body)
             reply = await self.service.turn(scope, request, policy)
         except Exception as error:
             return self.refused(session_of(body), error)
@@ -167,7 +167,7 @@ def _add_replay(app: FastAPI, server: Server) -> None:
         """Track one dialogue of a turn log or a DSTC log.json, as the page does. Nothing is stored."""
         server.scope(call)
         body = await read_body(call, stepping.MAX_LOG_BYTES)
-        setup = await server.service.run(server.service.setup, policy)
+        setup = await run_in_threadpool(server.service.setup, policy)
         return respond(await run_in_threadpool(stepping.steps, setup, body, name, dialogue))
 
 

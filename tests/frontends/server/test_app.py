@@ -1,6 +1,7 @@
 import json
 import shutil
 import sqlite3
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -191,6 +192,29 @@ def test_a_fault_in_a_policy_is_a_500_that_keeps_its_cause_private(site, town):
     assert (response.status_code, response.json()["error"]["code"]) == (500, "server_fault")
     assert "secret" not in response.text
     assert client.get("dialogues").json() == {"dialogues": []}
+
+
+def test_once_a_policy_has_been_slow_its_turns_hold_up_no_other(site, town):
+    entered, released, delays = threading.Event(), threading.Event(), []
+
+    class Slow(Broken):
+        def weigh(self, index, situation, weights):
+            if delays:
+                delay = delays.pop()
+                entered.set()
+                released.wait(delay)
+
+    client = site(DialogManager(town, Slow))
+    delays += [30, 0.5]
+    client.say("a bar")
+    entered.clear()
+    with ThreadPoolExecutor(1) as pool:
+        held = pool.submit(client.say, "a bar")
+        assert entered.wait(30)
+        assert client.say("a hotel", "b").status_code == 200
+        assert not held.done()
+        released.set()
+        assert held.result().status_code == 200
 
 
 def test_a_caller_may_choose_only_a_named_policy(client):
