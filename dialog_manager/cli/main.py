@@ -9,11 +9,13 @@ import typer
 
 from dialog_manager.cli import dialogues, domain
 from dialog_manager.cli.chat import chat
+from dialog_manager.cli.evaluate import evaluate, simulate
 from dialog_manager.cli.output import INTERRUPTED, MISTAKE, Notices, complain
 from dialog_manager.cli.pipe import pipe
 from dialog_manager.cli.replay import replay
 from dialog_manager.cli.score import score
 from dialog_manager.cli.serve import serve, wyoming
+from dialog_manager.cli.train import train
 from dialog_manager.errors import DialogManagerError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -32,6 +34,9 @@ app.command()(serve)
 app.command()(wyoming)
 app.command()(replay)
 app.command()(score)
+app.command()(train)
+app.command()(evaluate)
+app.command()(simulate)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """All that decides the result of a training run, as a parameter file records it."""
 
 import hashlib
+import shlex
 from dataclasses import asdict
 from typing import Any
 
@@ -8,21 +9,34 @@ import numpy as np
 import orjson
 
 from dialog_manager.learning.learner import Learner, Task
+from dialog_manager.simulation.profiles import KINDS, Callers
 
 
 def recipe_of(name: str, learner: Learner, task: Task) -> dict[str, Any]:
     simulator = task.simulator
-    recipe = {
+    fixed = [plugin.name for plugin in getattr(learner, "plugins", [])]
+    users = next((name for name in ("population", *KINDS) if Callers.named(name) == simulator.callers), None)
+    options = {
         "learner": name,
         "iterations": learner.iterations,
         "dialogues": learner.dialogues,
         "seed": task.seed,
+        "users": users,
+        "policy": task.policy and fixed[0],
+        "tracker": task.tracker and fixed[-1],
+    }
+    words = [word for key, value in options.items() if value is not None for word in (f"--{key}", str(value))]
+    words += [f"--set={key}={value}" for key, value in task.settings.items()]
+    recipe = options | {
         "settings": dict(task.settings),
-        "fixed": [plugin.name for plugin in getattr(learner, "plugins", [])],
         "callers": asdict(simulator.callers),
         "masked": simulator.masked,
         "table": _digest(*simulator.index),
         "confusions": None if simulator.rivals is None else _digest(simulator.rivals),
+        # Paths and URLs, which may hold a password, are left out of a file that is passed around.
+        "command": shlex.join(
+            ["dialog-manager", "train", *words, *([] if simulator.masked else ["--no-mask"])]
+        ),
     }
     # As it will be read back: tuples become lists.
     result: dict[str, Any] = orjson.loads(orjson.dumps(recipe))

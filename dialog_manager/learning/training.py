@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from dialog_manager import compiled
-from dialog_manager.engine.plugins import find_code
+from dialog_manager.domain.domain import Domain
+from dialog_manager.engine.plugins import DOMAIN_POLICY, find_code
 from dialog_manager.errors import ParameterError
 from dialog_manager.learning.gradient import METHODS, GradientLearner
 from dialog_manager.learning.learner import Arrays, Learner, Shard, Task
@@ -53,16 +54,25 @@ def find_learner(name: str, task: Task) -> Learner:
     return learner
 
 
+def default_users(learner: str) -> str:
+    """The paper's learners train on the standard user alone."""
+    return "population" if learner == "shared" else "standard"
+
+
+def default_out(domain: Domain) -> Path:
+    if domain.folder is None:
+        raise ParameterError("give --out FILE: only a domain folder has a place for its own policy")
+    return domain.folder / DOMAIN_POLICY
+
+
 class Training:
     """A run. Where a checkpoint of the same run stands beside `out`, it goes on from there."""
 
-    def __init__(
-        self, learner: str, task: Task, out: Path, command: str = "", *, afresh: bool = False
-    ) -> None:
+    def __init__(self, learner: str, task: Task, out: Path, *, afresh: bool = False) -> None:
         self.learner = find_learner(learner, task)
         self.checkpoint = out.with_name(out.name + ".checkpoint")
         self.history: list[Iteration] = []
-        self._task, self._out, self._command = task, out, command
+        self._task, self._out = task, out
         self._recipe = recipe_of(learner, self.learner, task)
         if out.is_dir():
             raise ParameterError(f"cannot write {out}: it is a folder")
@@ -104,8 +114,7 @@ class Training:
         return [Shard(self._task.seed, iteration, number, count, size) for number, size in enumerate(sizes)]
 
     def _file(self, **more: Any) -> ParameterFile:
-        recipe = ({"command": self._command} if self._command else {}) | self._recipe
-        return self.learner.result(self.state).model_copy(update={"recipe": recipe, **more})
+        return self.learner.result(self.state).model_copy(update={"recipe": self._recipe, **more})
 
     def _save_checkpoint(self) -> None:
         history = np.array([astuple(iteration) for iteration in self.history])
@@ -116,6 +125,7 @@ class Training:
     def _resume(self) -> None:
         file = ParameterFile.load(self.checkpoint)
         changed = [key for key, value in self._recipe.items() if file.recipe.get(key) != value]
+        changed = [key for key in changed if key != "command"]
         if file.training is None or _HISTORY not in file.training.tables:
             raise ParameterError(f"{self.checkpoint} is not a checkpoint: move it away, or give --afresh")
         self.state = dict(file.training.tables)

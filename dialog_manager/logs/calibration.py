@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dialog_manager.errors import DialogManagerError, import_extra
-from dialog_manager.files import replacing
 from dialog_manager.logs.metrics import Items
 from dialog_manager.logs.scoring import FEATURED, Scorecard
+from dialog_manager.plots import figure_for, plain
 
 BINS = 10
-_FORMATS = ("png", "svg", "pdf")
 
 
 class Bin(NamedTuple):
@@ -30,22 +28,20 @@ def calibration(items: Items) -> list[Bin]:
 
 
 def plot_calibration(cards: Sequence[Scorecard], path: Path, schedule: int = 2, scheme: str = "a") -> None:
-    if (kind := path.suffix.lower()[1:]) not in _FORMATS:
-        raise DialogManagerError(f"cannot plot to {path}: end its name in .png, .svg or .pdf")
-    figure = import_extra("matplotlib.figure", "plot").Figure(figsize=(13, 5), layout="constrained")
-    curves, counts = figure.subplots(2, len(FEATURED), sharex=True, sharey="row", height_ratios=(3, 1))
-    for component, curve, count in zip(FEATURED, curves, counts):
-        curve.plot((0, 1), (0, 1), color="grey", linestyle=":")
-        for card in cards:
-            bins = calibration(card.items(component, schedule, scheme))
-            scores = [each.score for each in bins]
-            curve.plot(scores, [each.acc for each in bins], marker="o")
-            count.plot(scores, [each.n for each in bins], marker=".")
-        curve.set(title=component, xlim=(0, 1.02), ylim=(-0.02, 1.02))
-        count.set(xlabel="score of the top hypothesis", yscale="log")
-    curves[0].set_ylabel("share that is right")
-    counts[0].set_ylabel("items")
-    names = ["calibrated", *(card.name.replace("$", r"\$") for card in cards)]  # $ would begin a formula
-    figure.legend(curves[0].lines, names, loc="outside upper center", ncols=min(len(names), 4), frameon=False)
-    with replacing(path) as file:
-        figure.savefig(file, format=kind, dpi=120)
+    with figure_for(path, (13, 5)) as figure:
+        curves, counts = figure.subplots(2, len(FEATURED), sharex=True, sharey="row", height_ratios=(3, 1))
+        for component, curve, count in zip(FEATURED, curves, counts):
+            curve.plot((0, 1), (0, 1), color="grey", linestyle=":")
+            for card in cards:
+                bins = calibration(card.items(component, schedule, scheme))
+                scores = [each.score for each in bins]
+                curve.plot(scores, [each.acc for each in bins], marker="o")
+                count.plot(scores, [each.n for each in bins], marker=".")
+            curve.set(title=component, xlim=(0, 1.02), ylim=(-0.02, 1.02))
+            count.set(xlabel="score of the top hypothesis", yscale="log")
+        curves[0].set_ylabel("share that is right")
+        counts[0].set_ylabel("items")
+        names = ["calibrated", *(plain(card.name) for card in cards)]
+        figure.legend(
+            curves[0].lines, names, loc="outside upper center", ncols=min(len(names), 4), frameon=False
+        )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,12 @@ class Contender(NamedTuple):
     def find(domain: Domain, policy: Source | None = None, tracker: Source | None = None) -> "Contender":
         found = find_policy(domain, policy)
         return Contender(found, find_tracker(domain, tracker, found))
+
+
+def contenders(domain: Domain, policies: Sequence[Source], trackers: Sequence[Source]) -> list[Contender]:
+    """Each policy with each tracker. An empty list stands for the default."""
+    pairs = product(dict.fromkeys(policies) or [None], dict.fromkeys(trackers) or [None])
+    return [Contender.find(domain, policy, tracker) for policy, tracker in pairs]
 
 
 @dataclass(frozen=True)

@@ -104,6 +104,10 @@ class Callers:
             )
         return replace(self, error_rates=(error_rate, error_rate))
 
+    def confusing(self) -> "Callers":
+        """With a channel that mostly makes the confusions that logs have shown."""
+        return replace(self, profile=replace(self.profile, confusable=max(0.7, self.profile.confusable)))
+
     def draw(self, generator: np.random.Generator, count: int) -> Records:
         profiles = np.full(count, np.array(tuple(asdict(self.profile).values()), PROFILE))
         profiles["error_rate"] = generator.uniform(*self.error_rates, count)

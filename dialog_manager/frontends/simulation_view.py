@@ -1,0 +1,96 @@
+"""Simulated dialogues and evaluations, for people to read."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from dialog_manager.acts import format_acts
+from dialog_manager.domain.domain import Domain
+from dialog_manager.frontends.terminal import printable
+from dialog_manager.language.generation import Generation
+from dialog_manager.language.message import Message
+from dialog_manager.language.utterances import Utterances
+from dialog_manager.plots import figure_for, plain
+from dialog_manager.simulation.episode import SUCCESS_REWARD
+from dialog_manager.simulation.evaluation import Result
+from dialog_manager.simulation.transcripts import Transcript
+
+
+class TranscriptView:
+    def __init__(self, domain: Domain, as_text: bool) -> None:
+        self._words = (Utterances(domain), Generation(domain)) if as_text else None
+
+    def lines(self, transcript: Transcript) -> Iterator[str]:
+        return map(printable, self._lines(transcript))
+
+    def _lines(self, transcript: Transcript) -> Iterator[str]:
+        goal = ", ".join(f"{slot}={value}" for slot, value in transcript.first_goal.items())
+        yield f"{transcript.session}: wants {goal}; will ask for {', '.join(transcript.wanted) or 'nothing'}"
+        offered = None
+        for number, turn in enumerate(transcript.turns):
+            said, acts = (turn.label and turn.label.acts) or (), turn.act or ()
+            yield f"  user    {self._words[0].say(said, number) if self._words else format_acts(said)}"
+            if [(each.acts, each.score) for each in turn.heard or ()] != [(said, 1.0)]:
+                yield from (
+                    f"            {each.score:.2f} {format_acts(each.acts)}" for each in turn.heard or ()
+                )
+            new, offered = turn.venue not in (None, offered), turn.venue or offered
+            asked = () if new else tuple(item.slot for act in acts for item in act.items[1:])
+            message = Message(acts, asked=tuple(dict.fromkeys(asked)), new_offer=new)
+            yield f"  system  {self._words[1].say(message) if self._words else format_acts(acts)}"
+        reward = SUCCESS_REWARD * transcript.success - len(transcript.turns)
+        yield f"  {'success' if transcript.success else 'failure'}, reward {reward:g}\n"
+
+
+def result_lines(results: Sequence[Result]) -> Iterator[str]:
+    compared = len(_curves(results)) > 1
+    rows = [["errors", "policy", "reward", "success", "turns", f"over {_name(results[0])}"]]
+    for result in results:
+        first = result.error_rate != results[len(rows) - 2].error_rate or len(rows) == 1
+        gain = "" if first else f"{result.gain:+.2f}{_margin(result.gain_ci95, '.2f')}"
+        reward = f"{result.reward:5.2f}{_margin(result.reward_ci95, '.2f')}"
+        success = f"{result.success:6.1%}{_margin(result.success_ci95, '.1%')}"
+        rows.append(
+            [
+                f"{result.error_rate * 100:g}%" * first,
+                _name(result),
+                reward,
+                success,
+                f"{result.turns:5.2f}",
+                gain,
+            ]
+        )
+    widths = [max(map(len, column)) for column in zip(*rows)][: None if compared else -1]
+    for row in rows:
+        yield printable("  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip())
+    yield f"{results[0].dialogues:,} dialogues each; ± is a 95% interval."
+
+
+def plot_results(results: Sequence[Result], path: Path) -> None:
+    with figure_for(path, (10, 4)) as figure:
+        reward, success = figure.subplots(1, 2)
+        for name, curve in _curves(results).items():
+            rates = [100 * each.error_rate for each in curve]
+            margins = [each.reward_ci95 or 0 for each in curve]
+            reward.errorbar(rates, [each.reward for each in curve], margins, marker=".", label=plain(name))
+            margins = [100 * (each.success_ci95 or 0) for each in curve]
+            success.errorbar(rates, [100 * each.success for each in curve], margins, marker=".")
+        for axes, label in ((reward, "mean reward"), (success, "success (%)")):
+            axes.set(xlabel="error rate (%)", ylabel=label)
+            axes.grid(alpha=0.3)
+        reward.legend(frameon=False)
+
+
+def _curves(results: Sequence[Result]) -> dict[str, list[Result]]:
+    curves: dict[str, list[Result]] = {}
+    for result in sorted(results, key=lambda result: result.error_rate):
+        curves.setdefault(_name(result), []).append(result)
+    return curves
+
+
+def _name(result: Result) -> str:
+    usual = result.tracker in (result.policy, "buds")
+    return result.policy if usual else f"{result.policy} + {result.tracker}"
+
+
+def _margin(half_width: float | None, form: str) -> str:
+    return "" if half_width is None else f" ± {half_width:{form}}"

@@ -1,0 +1,105 @@
+"""Simulated dialogues by name, as labelled turn logs."""
+
+from collections.abc import Iterator
+
+from dialog_manager import compiled
+from dialog_manager.acts import Hypothesis, NBest, ranked
+from dialog_manager.belief.cues import method_cue
+from dialog_manager.belief.state import Method
+from dialog_manager.compiled import Records
+from dialog_manager.domain.encoding import Codec
+from dialog_manager.domain.index import ANY, NOTHING
+from dialog_manager.domain.observation import ASKED, Move
+from dialog_manager.engine.turn import BEST, decide
+from dialog_manager.logs.dialogue import Label
+from dialog_manager.logs.turn_log import Turn
+from dialog_manager.simulation.episode import Call, answer, hear, open_call
+from dialog_manager.simulation.evaluation import BLOCK, Contender
+from dialog_manager.simulation.simulator import EVALUATION, Simulator
+
+MANY = 100  # dialogues, from which compiling is quicker than interpreting
+
+
+class Transcript:
+    def __init__(self, codec: Codec, session: str, call: Call) -> None:
+        self.session = session
+        self.wanted = tuple(codec.slots[slot] for slot in call.user.goal.wishes["wanted"].nonzero()[0])
+        """The slots that the user means to ask about."""
+        self.first_goal = _goal(codec, call)
+        self.turns: list[Turn] = []
+        self.success = False
+        self._codec, self._call = codec, call
+        self._stated: set[int] = set()
+        self._requested: set[int] = set()
+        self._method = Method.NONE
+
+    def label(self) -> Label:
+        """The truth after the user's turn, by the conventions of DSTC: a goal counts once it is stated."""
+        codec, call, lengths = self._codec, self._call, self._call.lengths[0]
+        system, act = call.system[: lengths.system], call.user.agenda.act[: lengths.act]
+        self._requested -= {
+            slot for move, slot, _, _ in system.tolist() if move in (Move.INFORM, Move.ANSWER)
+        }
+        for move, slot, _, _ in act.tolist():
+            if move in (Move.INFORM, Move.AFFIRM):
+                self._stated.add(int(system[0].slot) if slot in (ASKED, NOTHING) else slot)
+            elif move == Move.REQUEST:
+                self._requested.add(slot)
+        self._method = Method(method_cue(codec.index, act) or self._method)
+        values = call.user.goal.wishes["value"].tolist()
+        return Label(
+            goal={codec.slots[s]: codec.items(s, values[s])[0].value or "" for s in sorted(self._stated)},
+            method=self._method.name.lower(),
+            requested=tuple(codec.slots[slot] for slot in sorted(self._requested)),
+            acts=codec.user_acts(act),
+        )
+
+
+def transcripts(
+    simulator: Simulator, contender: Contender, dialogues: int, seed: int = 0
+) -> Iterator[Transcript]:
+    """The same dialogues that `evaluate` runs with this seed."""
+    if dialogues >= MANY:
+        compiled.enable()
+    domain, index = simulator.domain, simulator.index
+    codec, call = Codec(domain), simulator.call()
+    policy, tracker = contender.policy.make(domain), contender.tracker.make(domain)
+    for number in range(dialogues):
+        if number % BLOCK == 0:
+            size = min(BLOCK, dialogues - number)
+            batch = simulator.batch([seed, EVALUATION, number // BLOCK], size, sampling=False)
+        profile, streams = batch.profiles[number % BLOCK], batch.streams[number % BLOCK]
+        open_call(index, tracker, call, profile, streams)
+        transcript = Transcript(codec, f"simulated-{seed}-{number + 1}", call)
+        while hear(index, tracker, call, profile, streams):
+            label, heard = transcript.label(), _heard(codec, call)
+            answer(index, call, decide(index, policy, call.situation, call.weights, BEST))
+            system: Records = call.system[: call.lengths[0].system]
+            turn = Turn(
+                session=transcript.session,
+                turn=len(transcript.turns) + 1,
+                acts=heard,
+                heard=heard,
+                act=codec.system_acts(system),
+                venue=domain.venues.keys[system[0].value] if system[0].move == Move.OFFER else None,
+                ended=bool(system[0].move == Move.BYE),
+                policy=contender.policy.name,
+                tracker=contender.tracker.name,
+                label=label,
+            )
+            transcript.turns.append(turn)
+        transcript.success = bool(call.user.mind[0].success)
+        yield transcript
+
+
+def _goal(codec: Codec, call: Call) -> dict[str, str]:
+    values = enumerate(call.user.goal.wishes["value"].tolist())
+    return {
+        codec.slots[slot]: codec.items(slot, value)[0].value or "" for slot, value in values if value != ANY
+    }
+
+
+def _heard(codec: Codec, call: Call) -> NBest:
+    hypotheses = call.channel.hypotheses[: call.lengths[0].hypotheses].tolist()
+    named = [(codec.user_acts(call.channel.items[start:stop]), score) for start, stop, score, _ in hypotheses]
+    return tuple(Hypothesis(acts, score) for acts, score in ranked(named))
