@@ -63,9 +63,7 @@ def train(
                     left = (total - len(history)) * last.seconds
                     print(f"{len(history)}/{total}: {standing}, {left:.0f} s left", file=sys.stderr)
     except KeyboardInterrupt:
-        complain(
-            f"stopped after iteration {len(history)}; repeat the command to resume"
-        )
+        complain(f"stopped after iteration {len(history)}; repeat the command to resume")
         raise
     summary = {
         "dialogues": total * training.learner.dialogues,

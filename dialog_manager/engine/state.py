@@ -112,9 +112,8 @@ class DialogueState:
         # After "could you repeat that?" the user answers the question before it.
         asked_again = system is not None and not any(act.type in _PROMPTS for act in system)
         items = [_REPEAT, *self._prompt_items] if asked_again else self._prompt_items
-        turn.listen(
-            self.codec.index, self.tracker, self.codec.observation(items, heard, from_asr), self.situation
-        )
+        observation = self.codec.observation(items, heard, from_asr)  # first, as it may extend the index
+        turn.listen(self.codec.index, self.tracker, observation, self.situation)
 
     def is_aside(self, heard: NBest) -> bool:
         """Whether a turn holds nothing to track: silence, gibberish, or talk about the conversation."""
