@@ -30,7 +30,7 @@ from dialog_manager.logs.protocol import Request
 
 MAX_LOG_BYTES = 16_000_000
 _THREADS = 8
-_QUICK_CHARACTERS = 2000  # of an N-best list
+_QUICK_CHARACTERS = 500
 _SLOW_SECONDS = 0.1
 _WARY_FACTOR = 30  # turns stay in threads for this many times as long as a slow one took
 _ATTEMPTS = 5
@@ -173,9 +173,9 @@ class Service:
     def _looks_quick(self, request: Request) -> bool:
         """A thread adds half to the cost of a usual turn, so only turns that may keep others waiting get one.
 
-        Those are the ones with a long list, a store across a network, or a slow turn shortly before them.
+        Those are the ones with much text, a store across a network, or a slow turn shortly before them.
         """
-        short = sum(len(text) for text, _ in request.asr or ()) < _QUICK_CHARACTERS
+        short = len(request.text or "") + sum(len(text) for text, _ in request.asr or ()) < _QUICK_CHARACTERS
         return short and self.store.is_local and time.monotonic() > self._slow_until
 
     def _turn(self, scope: Scope, seat: str, request: Request, policy: str) -> Reply:

@@ -148,8 +148,8 @@ def test_open_dialogues_are_limited_until_one_ends(site):
 
 
 def test_the_size_of_a_dialogue_is_limited(client, monkeypatch):
-    monkeypatch.setattr(service, "MAX_LOG_BYTES", 5000)
-    assert [client.say("a bar" + " " * 3000).status_code for _ in range(3)] == [200, 200, 413]
+    monkeypatch.setattr(service, "MAX_LOG_BYTES", 3000)
+    assert [client.say("a bar" + " " * 1500).status_code for _ in range(3)] == [200, 200, 413]
     assert client.post("turn", json={"session": "a", "start": True}).status_code == 200
 
 
