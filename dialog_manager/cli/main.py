@@ -10,6 +10,7 @@ import typer
 from dialog_manager.cli import dialogues, domain
 from dialog_manager.cli.chat import chat
 from dialog_manager.cli.evaluate import evaluate, simulate
+from dialog_manager.cli.fit import fit
 from dialog_manager.cli.output import INTERRUPTED, MISTAKE, Notices, complain
 from dialog_manager.cli.pipe import pipe
 from dialog_manager.cli.replay import replay
@@ -37,6 +38,7 @@ app.command()(score)
 app.command()(train)
 app.command()(evaluate)
 app.command()(simulate)
+app.command()(fit)
 
 
 def main() -> None:

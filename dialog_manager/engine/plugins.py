@@ -6,7 +6,7 @@ import pkgutil
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -14,6 +14,8 @@ from typing import Any, Generic, TypeVar
 from dialog_manager.belief.buds import BudsTracker
 from dialog_manager.belief.buds_model import BudsModel, handcrafted_tables
 from dialog_manager.belief.focus import FocusTracker
+from dialog_manager.belief.his.model import HisModel
+from dialog_manager.belief.his.tracker import HisTracker
 from dialog_manager.belief.state import Tracker
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.index import index_of, slot_names
@@ -69,8 +71,14 @@ def _copy_policy(policy: SoftmaxPolicy, domain: Domain) -> Policy:
     return policy._replace(features=policy.features.copy())
 
 
+def _his(domain: Domain, part: Part) -> Factory[Tracker]:
+    model = lru_cache(1)(lambda snapshot: HisModel.of(snapshot, part))  # an edit may renumber the values
+    model(domain)
+    return lambda snapshot: HisTracker.create(index_of(snapshot), model(snapshot))
+
+
 Kinds = Mapping[str, Callable[[Domain, Part], Factory[Any]]]
-TRACKER_KINDS: Kinds = {"buds": _buds, "focus": lambda domain, part: FocusTracker.create}
+TRACKER_KINDS: Kinds = {"buds": _buds, "his": _his, "focus": lambda domain, part: FocusTracker.create}
 POLICY_KINDS: Kinds = {"handcrafted": lambda domain, part: _new_handcrafted, "softmax": _softmax}
 _BUILT_IN = {"tracker": ("buds", "focus"), "policy": ("handcrafted",)}
 _GROUPS = {"tracker": "dialog_manager.trackers", "policy": "dialog_manager.policies"}

@@ -1,0 +1,1 @@
+"""Learning trackers from labelled logs."""

@@ -1,0 +1,98 @@
+"""Examples recorded from the engine's own steps, so that fitting sees what replay will."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from dialog_manager.acts import Item
+from dialog_manager.belief.focus import FocusTracker
+from dialog_manager.belief.state import Belief, Method
+from dialog_manager.domain.encoding import Codec
+from dialog_manager.domain.index import NOTHING, Index
+from dialog_manager.domain.observation import ITEM, Observation, apply_context
+from dialog_manager.engine import exchange
+from dialog_manager.engine.setup import Language
+from dialog_manager.engine.state import DialogueState
+from dialog_manager.errors import LimitError, LogError
+from dialog_manager.learning.trackers.examples import Episode, Example, Truth
+from dialog_manager.logs.dialogue import Dialogue, Label
+from dialog_manager.logs.schedules import label_of
+from dialog_manager.policy.handcrafted import HandcraftedPolicy
+
+_BOUND = re.compile(r"([<>]=?)\s*(\S+)")
+
+
+class _Recorder:
+    """Keeps what a tracker is given. It tracks too, for the logs in which replay must supply the replies."""
+
+    def __init__(self, language: Language) -> None:
+        self._tracker = FocusTracker.create(language.domain)
+        self.episodes: list[Episode] = []
+        self.observation: Observation | None = None
+
+    def reset(self, index: Index, belief: Belief) -> None:
+        self.episodes.append(Episode(index))
+        self._tracker.reset(index, belief)
+
+    def update(self, index: Index, observation: Observation, belief: Belief) -> None:
+        self.observation = observation
+        self._tracker.update(index, observation, belief)
+
+
+def episodes(language: Language, dialogues: Sequence[Dialogue], asr: bool = False) -> Iterator[Episode]:
+    """With `asr`, turns that have both lists give both, as in `replay --asr`."""
+    for dialogue in dialogues:
+        recorder = _Recorder(language)
+        state = DialogueState(language.domain, recorder)
+        for turn in dialogue.turns:
+            recorder.observation = None
+            settled = replace(turn, reply=()) if dialogue.is_call and turn.reply is None else turn
+            try:
+                heard = exchange.take_again(state, language, settled, asr)
+                if recorder.observation is not None:  # an aside is not tracked
+                    example = _example(state.codec, recorder.observation, label_of(turn))
+                    recorder.episodes[-1].examples.append(example)
+                    recorder.episodes[-1].index = state.codec.index
+            except LimitError as error:
+                raise LogError(
+                    f"{dialogue.place}: dialogue {dialogue.id}, turn {turn.number}: {error}"
+                ) from error
+            if settled.reply is None:
+                message, decision = exchange.respond(state, HandcraftedPolicy(), heard)
+                state.said(message.acts, decision.venue if decision else None)
+                if any(act.type == "bye" for act in message.acts):
+                    state.clear()
+            elif not dialogue.is_call:
+                exchange.say_again(state, turn)
+        yield from (episode for episode in recorder.episodes if episode.examples)
+
+
+def _example(codec: Codec, observation: Observation, label: Label) -> Example:
+    goal, requested = np.full(codec.index.goals, NOTHING), np.zeros(len(codec.slots), np.bool_)
+    for name, text in label.goal.items():
+        slot = codec.slot(name)
+        goal[slot] = codec.value(slot, text)
+        if goal[slot] == NOTHING:
+            goal[slot] = codec.constraint(slot, [Item(name, bound, op) for op, bound in _BOUND.findall(text)])
+    requested[[codec.slot(name) for name in label.requested]] = True
+    method = NOTHING if label.method is None else Method[label.method.upper()].value
+    said = None
+    if label.acts is not None:
+        said = observation._replace(items=np.array(codec.user_items(label.acts), ITEM))
+        apply_context(said)
+    return Example(observation, Truth(goal, method, requested), said)
+
+
+def with_one_list(episode: Episode, from_asr: bool) -> Episode:
+    """As if each turn with two lists had come with only the one."""
+    examples = []
+    for example in episode.examples:
+        hypotheses = example.observation.hypotheses
+        if hypotheses["from_asr"].any():
+            hypotheses = hypotheses[hypotheses["from_asr"] == from_asr]
+            hypotheses["score"] *= 2
+            hypotheses["from_asr"] = False
+        examples.append(example._replace(observation=example.observation._replace(hypotheses=hypotheses)))
+    return Episode(episode.index, examples)
