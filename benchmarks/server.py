@@ -106,7 +106,7 @@ def measure(command: list[str], dialogues: int, seconds: float) -> list[float]:
 
 
 def serve_baseline(path: str) -> None:
-    """FastAPI and uvicorn, committing each request to SQLite as durably as the store does."""
+    """FastAPI and uvicorn, committing each request to SQLite and waiting for the disk."""
     import uvicorn
     from fastapi import FastAPI, Request, Response
 

@@ -1,6 +1,7 @@
 """Dialogues kept as turn logs in SQL, so that they outlive a process and can be shared between several."""
 
 import hashlib
+import os
 import re
 import secrets
 import sqlite3
@@ -137,7 +138,7 @@ def default_path() -> Path:
 
 
 class Store:
-    """Safe in threads and between processes. A write that returns has been committed."""
+    """Safe in threads and between processes. A write that returns outlives the process; see `flush`."""
 
     def __init__(self, source: str | Path | None = None, *, create: bool = True) -> None:
         """`source` is a SQLite file or a SQLAlchemy URL. Without `create`, the store must be there."""
@@ -165,6 +166,19 @@ class Store:
     def close(self) -> None:
         with self._lock:
             self._engine.dispose()
+
+    def flush(self) -> None:
+        """Make the writes so far outlive a power cut. PostgreSQL has done so at each commit.
+
+        SQLite could too, but then every turn would wait for the disk alone. It holds no lock on its
+        write-ahead log, so opening and closing that file here is safe.
+        """
+        if self.is_local:
+            try:
+                with suppress(FileNotFoundError), Path(f"{self.location}-wal").open("r+b", 0) as log:
+                    os.fsync(log)
+            except OSError as error:
+                raise StoreError(f"the store {self.location}: {error.strerror}") from error
 
     def check(self) -> None:
         """Raises `StoreError` if the store does not answer."""
@@ -346,7 +360,7 @@ def _sqlite_file(source: str, create: bool) -> str:
         raise StoreError(f"{source} is not of the form sqlite:///path") from None
     if name == ":memory:":
         return name
-    path = Path(name).expanduser().absolute()
+    path = Path(name).expanduser().resolve()
     try:
         if not path.exists():
             if not create:
@@ -361,6 +375,6 @@ def _sqlite_file(source: str, create: bool) -> str:
 
 def _open_sqlite(path: str) -> sqlite3.Connection:
     connection = sqlite3.connect(path, _PATIENCE, check_same_thread=False)
-    for setting in ("foreign_keys = ON", "synchronous = FULL", "secure_delete = ON"):
+    for setting in ("foreign_keys = ON", "synchronous = NORMAL", "secure_delete = ON"):
         connection.execute(f"PRAGMA {setting}")
     return connection

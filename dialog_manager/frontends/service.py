@@ -29,10 +29,10 @@ from dialog_manager.files import DATA
 from dialog_manager.logs.protocol import Request
 
 MAX_LOG_BYTES = 16_000_000
-_THREADS = 8
+_THREADS = 4
 _QUICK_CHARACTERS = 500
 _SLOW_SECONDS = 0.1
-_WARY_FACTOR = 30  # turns stay in threads for this many times as long as a slow one took
+_WARY_FACTOR = 10  # turns stay in threads for this many times as long as a slow one took
 _ATTEMPTS = 5
 _SWEEP_SECONDS = 60.0
 _RECOUNT_AFTER = 1000
@@ -126,6 +126,8 @@ class Service:
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._threads = ThreadPoolExecutor(_THREADS)
         self._slow_until = 0.0
+        self._flusher, self._flushing = ThreadPoolExecutor(1), asyncio.Lock()
+        self._flushes_begun = self._flushes_done = 0
 
     @cached_property
     def policies(self) -> dict[str, Setup]:
@@ -153,6 +155,7 @@ class Service:
         finally:
             sweeper.cancel()
             self._threads.shutdown()
+            self._flusher.shutdown()
             self.store.close()
 
     async def turn(self, scope: Scope, request: Request, policy: str | None = None) -> Reply:
@@ -160,15 +163,27 @@ class Service:
         seat = scope.seat(request.session)
         work = partial(self._turn, scope, seat, request, policy or self.default_policy)
         async with self._queues.setdefault(seat, asyncio.Lock()):
-            if not self._looks_quick(request):
-                return await asyncio.get_running_loop().run_in_executor(self._threads, work)
-            await asyncio.sleep(0)  # a caller who sends without pause must not keep the loop
-            return work()
+            if self._looks_quick(request):
+                reply = work()
+            else:
+                reply = await asyncio.get_running_loop().run_in_executor(self._threads, work)
+        if self.store.is_local:
+            await self._flushed()
+        return reply
 
     async def delete(self, scope: Scope, session: str) -> int:
         """Delete every dialogue held under a session id, and say how many there were."""
         self._cache.take(scope.seat(session))
         return await asyncio.to_thread(self.store.delete, Selection.of(scope, session))
+
+    async def _flushed(self) -> None:
+        """Wait for a flush that begins after now. The turns taken during one flush share the next."""
+        needed = self._flushes_begun + 1
+        async with self._flushing:
+            if self._flushes_done < needed:
+                self._flushes_begun += 1
+                await asyncio.get_running_loop().run_in_executor(self._flusher, self.store.flush)
+                self._flushes_done = self._flushes_begun
 
     def _looks_quick(self, request: Request) -> bool:
         """A thread adds half to the cost of a usual turn, so only turns that may keep others waiting get one.

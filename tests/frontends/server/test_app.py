@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sqlite3
 import threading
@@ -11,6 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from websockets.sync.client import connect
 
 from dialog_manager.engine.manager import DialogManager
+from dialog_manager.engine.store import Selection
 from dialog_manager.files import DATA
 from dialog_manager.frontends import service
 from dialog_manager.frontends.server.schema import TurnReply
@@ -110,6 +112,24 @@ def test_simultaneous_turns_of_one_dialogue_are_put_in_order(client):
     with ThreadPoolExecutor(8) as pool:
         replies = list(pool.map(lambda _: client.say("a bar").json(), range(24)))
     assert sorted(reply["turn"] for reply in replies) == list(range(1, 25))
+
+
+def test_no_reply_leaves_before_its_turn_is_on_the_disk_and_turns_share_the_wait(client, monkeypatch):
+    store, flushed = client.service.store, [set()]
+
+    def slow_fsync(file):
+        assert file.name.endswith("store.db-wal")
+        written = {entry.session for entry in store.entries(Selection())}
+        time.sleep(0.1)
+        flushed.append(written)
+
+    def is_flushed(session):
+        return client.say("a bar", session).is_success and session in flushed[-1]
+
+    monkeypatch.setattr(os, "fsync", slow_fsync)
+    with ThreadPoolExecutor(16) as pool:
+        assert all(pool.map(is_flushed, map(str, range(16))))
+    assert len(flushed) < 16
 
 
 def test_dialogues_of_different_domains_are_apart(site):
