@@ -2,19 +2,31 @@
 
 import sys
 from contextlib import nullcontext
+from pathlib import Path
+from typing import Annotated
 
-from typer import Exit
+from typer import Argument, Exit, Option
 
 from dialog_manager.cli import options
 from dialog_manager.cli.output import MISTAKE, check_apart_from_input, print_json
+from dialog_manager.errors import DialogManagerError
 
 
 def chat(
+    recordings: Annotated[
+        list[Path] | None, Argument(help="With --voice: audio files, one a turn, in place of the microphone.")
+    ] = None,
     domain: options.Domain = "town-info",
     database: options.Database = None,
     policy: options.Policy = None,
     tracker: options.Tracker = None,
     log: options.Log = None,
+    voice: Annotated[bool, Option("--voice", help="Listen and speak.")] = False,
+    recogniser: options.Recogniser = None,
+    synthesiser: options.Synthesiser = None,
+    replies: Annotated[
+        Path | None, Option(help="With --voice: write the replies to this folder as WAV files, unplayed.")
+    ] = None,
     seed: options.UnusedSeed = 0,
     json: options.Json = False,
 ) -> None:
@@ -25,16 +37,26 @@ def chat(
     from dialog_manager.logs.log_writer import LogWriter
 
     check_apart_from_input(log)
+    if not voice and (recordings or recogniser or synthesiser or replies):
+        raise DialogManagerError("audio files, --recogniser, --synthesiser and --replies need --voice")
+    transcript, refused = sys.stderr if json else sys.stdout, 0
     manager = DialogManager.load(domain, database, policy, tracker)
     with LogWriter(log) if log else nullcontext() as writer:
         talk = Chat(manager, writer)
-        if sys.stdin.isatty() and sys.stdout.isatty() and not json:
+        if voice:
+            from dialog_manager.frontends.chat.voice import Ends, run_voice
+            from dialog_manager.frontends.speech.engines import find_recogniser, find_synthesiser
+
+            ends, speaker = Ends.open(recordings or (), replies), find_synthesiser(synthesiser)
+            run_voice(talk, ends, find_recogniser(recogniser, manager.setup.domain), speaker, transcript)
+        elif sys.stdin.isatty() and sys.stdout.isatty() and not json:
             from dialog_manager.frontends.chat.screen import run_screen
 
             return run_screen(talk)
-        refused = run_plain(talk, sys.stdin.buffer, sys.stderr if json else sys.stdout)
+        else:
+            refused = run_plain(talk, sys.stdin.buffer, transcript)
     if json:
-        replies = [reply.to_dict() for dialogue in (*talk.earlier, talk.replies) for reply in dialogue]
-        print_json({"replies": replies, "skipped": refused})
+        documents = [reply.to_dict() for dialogue in (*talk.earlier, talk.replies) for reply in dialogue]
+        print_json({"replies": documents, "skipped": refused})
     if refused:
         raise Exit(MISTAKE)

@@ -25,4 +25,10 @@ Logs = Annotated[
 UnusedSeed = Annotated[
     int, Option(min=0, help="Changes nothing here: the policy takes its best action, so no draw is made.")
 ]
+Recogniser = Annotated[
+    str | None, Option(help="pocketsphinx (the default), whisper, whisper:MODEL or module:attribute.")
+]
+Synthesiser = Annotated[
+    str | None, Option(help="espeak (the default) or piper, either with :VOICE; or module:attribute.")
+]
 Log = Annotated[Path | None, Option(help="Add each turn to this turn log. What it holds is kept.")]

@@ -1,13 +1,32 @@
 """What the manager gives back for a turn."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from dialog_manager.acts import Acts, NBest, format_acts
 from dialog_manager.belief.report import BeliefReport
+from dialog_manager.engine.setup import Language
 from dialog_manager.engine.state import Decision
 from dialog_manager.errors import DialogManagerError
-from dialog_manager.logs.turn_log import nbest_json
+from dialog_manager.language.speakable import speakable
+from dialog_manager.logs.turn_log import Turn, nbest_json
+
+SILENCES = 3
+"""In a row, after which the caller is taken to have walked away."""
+
+
+class Voicing(NamedTuple):
+    """What a reply's spoken side is worked out from, when someone asks for it."""
+
+    language: Language
+    prompt: Acts
+    """What the user will be answering: after "I didn't catch that", the question before it."""
+    deserted: bool = False
+
+    @classmethod
+    def after(cls, turns: Sequence[Turn], language: Language, prompt: Acts) -> "Voicing":
+        return cls(language, prompt, sum(turn.is_silent for turn in turns[-SILENCES:]) == SILENCES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +39,7 @@ class Reply:
     text: str
     ended: bool
     belief: BeliefReport
+    voicing: Voicing = field(repr=False, compare=False)
     decision: Decision | None = None
     """What the policy chose from. None if it was not asked, as for the greeting and for "help"."""
 
@@ -27,6 +47,21 @@ class Reply:
     def act(self) -> str:
         """The system's acts in the Cambridge notation."""
         return format_acts(self.acts)
+
+    @property
+    def listen(self) -> bool:
+        """Whether to open the microphone again."""
+        return not (self.ended or self.voicing.deserted)
+
+    @property
+    def speech(self) -> str:
+        """The text for a synthesiser."""
+        return speakable(self.text, (*self.acts, *self.voicing.prompt), self.voicing.language.hints.profiles)
+
+    @property
+    def hints(self) -> tuple[str, ...]:
+        """Phrases for the recogniser to favour in the next utterance, the likeliest first."""
+        return () if self.ended else self.voicing.language.hints.after(self.voicing.prompt)
 
     def to_dict(self) -> dict[str, Any]:
         """The reply of the turn protocol."""

@@ -7,7 +7,7 @@ from dialog_manager.acts import Scale
 from dialog_manager.belief.report import BeliefReport
 from dialog_manager.engine import exchange
 from dialog_manager.engine.plugins import Source
-from dialog_manager.engine.reply import Reply
+from dialog_manager.engine.reply import SILENCES, Reply, Voicing
 from dialog_manager.engine.setup import Setup
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.errors import DialogManagerError, LimitError, TurnConflictError
@@ -60,19 +60,23 @@ class Session:
         self._setup, self._turns, self._last = self._setup.refreshed(), [], None
         self._rebuild()
         text = self._setup.language.generation.say(Message(GREETING))
-        return Reply(self.id, 0, (), GREETING, text, False, self.belief)
+        return Reply(
+            self.id, 0, (), GREETING, text, False, self.belief, Voicing(self._setup.language, GREETING)
+        )
 
     def say(self, text: str, *, system: str | None = None) -> Reply:
         """Take typed text. `system` states what the user was really asked, in place of our last act."""
         return self._handle_fields(text=text, system=system)
 
-    def hear(self, asr: Scored, *, scale: Scale = "probability", system: str | None = None) -> Reply:
-        """Take a recogniser's N-best list of texts."""
-        return self._handle_fields(asr=_entries("text", asr), scale=scale, system=system)
+    def hear(
+        self, asr: Scored | Mapping[str, Any], *, scale: Scale = "probability", system: str | None = None
+    ) -> Reply:
+        """Take a recogniser's N-best list of texts, or a vendor's result as it comes."""
+        return self._handle_fields(asr=_entries(asr), scale=scale, system=system)
 
     def act(self, acts: str | Scored, *, scale: Scale = "probability", system: str | None = None) -> Reply:
         """Take an act, or an N-best list of acts, in the Cambridge notation."""
-        return self._handle_fields(acts=_entries("act", acts), scale=scale, system=system)
+        return self._handle_fields(acts=_entries(acts), scale=scale, system=system)
 
     def handle(self, request: Request) -> Reply:
         """Take a request of the turn protocol. If it is refused, nothing has changed."""
@@ -128,8 +132,10 @@ class Session:
     def _reply_again(self, number: int) -> Reply:
         if self._last is not None and self._last.turn == number:
             return self._last
-        turn, belief = self._turns[number - 1], self._tracked(self._turns[:number]).belief()
-        return Reply(self.id, number, turn.heard or (), turn.act or (), turn.reply or "", turn.ended, belief)
+        turn, state = self._turns[number - 1], self._tracked(self._turns[:number])
+        said = turn.heard or (), turn.act or (), turn.reply or "", turn.ended
+        voicing = Voicing.after(self._turns[:number], self._setup.language, state.prompt)
+        return Reply(self.id, number, *said, state.belief(), voicing)
 
     def _take(self, request: Request) -> Reply:
         state, setup = self._state, self._setup
@@ -153,8 +159,17 @@ class Session:
             tracker=setup.tracker.name,
         )
         state.said(message.acts, venue)
+        voicing = Voicing.after([*self._turns[-SILENCES:], turn], setup.language, state.prompt)
         reply = Reply(
-            self.id, len(self._turns) + 1, heard, message.acts, text, turn.ended, self.belief, decision
+            self.id,
+            len(self._turns) + 1,
+            heard,
+            message.acts,
+            text,
+            turn.ended,
+            self.belief,
+            voicing,
+            decision,
         )
         self._turns.append(turn)
         return reply
@@ -173,9 +188,9 @@ class Session:
         return state
 
 
-def _entries(key: str, hypotheses: str | Scored) -> str | list[Any]:
-    if isinstance(hypotheses, str):
-        return hypotheses
-    return [
-        dict(zip((key, "score"), each)) if isinstance(each, tuple | list) else each for each in hypotheses
-    ]
+def _entries(hypotheses: Any) -> Any:
+    return (
+        list(hypotheses)
+        if isinstance(hypotheses, Iterable) and not isinstance(hypotheses, str | Mapping)
+        else hypotheses
+    )

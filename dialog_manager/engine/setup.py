@@ -12,6 +12,7 @@ from dialog_manager.policy.situation import Policy
 
 if TYPE_CHECKING:
     from dialog_manager.language.generation import Generation
+    from dialog_manager.language.hints import Hints
     from dialog_manager.language.understanding import Understanding
 
 
@@ -33,6 +34,12 @@ class Language:
         from dialog_manager.language.generation import Generation
 
         return Generation(self.domain)
+
+    @cached_property
+    def hints(self) -> "Hints":
+        from dialog_manager.language.hints import Hints
+
+        return Hints(self.domain)
 
     def refreshed(self) -> "Language":
         """That of the table as it stands now, built once for all the dialogues that will use it."""

@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from dialog_manager.acts import Acts, Hypothesis, NBest, Said, Scale, parse_acts, ranked
 from dialog_manager.errors import DialogManagerError, LimitError, explain
+from dialog_manager.language.vendors import is_vendor_result, read_result
 
 MAX_REQUEST_BYTES = 1_000_000
 MAX_TEXT_LENGTH = 10_000
@@ -54,13 +55,18 @@ class _ActEntry(Wire):
 
 
 def _entries(key: str) -> BeforeValidator:
-    """Let a bare string stand for an entry without a score, or for a list of one."""
+    """Let a bare string stand for an entry without a score, or for a list of one; and a pair for an entry."""
+
+    def entry_of(entry: Any) -> Any:
+        if isinstance(entry, list | tuple) and 1 <= len(entry) <= 2:
+            return dict(zip((key, "score"), entry))
+        return {key: entry} if isinstance(entry, str) else entry
 
     def spelt_out(entries: Any) -> Any:
         if isinstance(entries, str):
             return [{key: entries}]
         if isinstance(entries, list | tuple):
-            return [{key: entry} if isinstance(entry, str) else entry for entry in entries]
+            return [entry_of(entry) for entry in entries]
         return entries
 
     return BeforeValidator(spelt_out)
@@ -134,13 +140,26 @@ Model = TypeVar("Model", bound=Wire)
 
 def validated(model: type[Model], data: Mapping[str, Any]) -> Model:
     try:
-        return model.model_validate(dict(data))
+        return model.model_validate(_with_own_asr(data))
     except ValidationError as error:
         # A misspelt key also leaves one missing; the misspelling is the cause.
         for fault in error.errors(include_url=False):
             if fault["type"] == "extra_forbidden":
                 raise DialogManagerError(_unknown_key(fault["loc"], model.model_fields)) from error
         raise DialogManagerError(explain(error)) from error
+
+
+def _with_own_asr(data: Mapping[str, Any]) -> dict[str, Any]:
+    """A vendor's result becomes the protocol's own list, which is what gets logged."""
+    asr = data.get("asr")
+    if isinstance(asr, str) and asr.lstrip().startswith("{"):  # as Vosk's and Azure's libraries give it
+        asr = read_field("asr", asr, read_object)
+    if not is_vendor_result(asr):
+        return dict(data)
+    if data.get("scale") == "log":
+        raise DialogManagerError("scale: a vendor's result has a scale of its own; leave the key out")
+    entries = [{"text": text, "score": score} for text, score in read_field("asr", asr, read_result) or ()]
+    return {**data, "asr": entries}
 
 
 def _unknown_key(path: Sequence[int | str], known: Collection[str]) -> str:

@@ -56,6 +56,12 @@ class Turn:
     def has_input(self) -> bool:
         return self.text is not None or self.asr is not None or self.acts is not None
 
+    @property
+    def is_silent(self) -> bool:
+        """Whether the user gave no words and no acts."""
+        texts = (self.text or "", *(text for text, _ in self.asr or ()))
+        return not (self.acts or any(map(str.strip, texts)))
+
     def answers(self, request: Request) -> bool:
         """Whether the request has the body that this turn was made from, as a retry does."""
         mine = (self.text, self.asr, self.acts, self.system)

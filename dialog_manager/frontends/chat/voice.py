@@ -1,0 +1,81 @@
+"""The chat by ear: a microphone or recordings in, and replies played or written."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+from dialog_manager.errors import DialogManagerError
+from dialog_manager.frontends.chat.chat import Chat
+from dialog_manager.frontends.chat.commands import spoken
+from dialog_manager.frontends.chat.lines import USER, Line
+from dialog_manager.frontends.speech.audio import Audio, AudioError
+from dialog_manager.frontends.speech.devices import Loudspeaker, Microphone
+from dialog_manager.frontends.speech.engines import Recogniser, Synthesiser, request_for
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Ends:
+    """Where the sound comes from and goes. Opened first, so that what is missing is told at once."""
+
+    recordings: Sequence[Audio]
+    microphone: Microphone | None
+    output: Callable[[Audio], None] | None
+
+    @classmethod
+    def open(cls, files: Sequence[Path], replies: Path | None) -> "Ends":
+        recordings = [Audio.read(file) for file in files]
+        microphone = None if files else Microphone()
+        try:
+            return cls(recordings, microphone, _ReplyFolder(replies).write if replies else Loudspeaker().play)
+        except AudioError as error:
+            _log.warning("replies are only printed, because %s", error)
+            return cls(recordings, microphone, None)
+
+    def utterances(self, chat: Chat) -> Iterator[Audio]:
+        yield from self.recordings
+        while self.microphone and chat.replies[-1].listen:
+            _log.info("listening")
+            yield self.microphone.listen()
+
+
+def run_voice(
+    chat: Chat, ends: Ends, recogniser: Recogniser, synthesiser: Synthesiser, transcript: TextIO
+) -> None:
+    def answer() -> None:
+        print(*spoken(chat.replies[-1]), file=transcript, flush=True)
+        if ends.output:
+            ends.output(synthesiser.speak(chat.replies[-1].speech))
+
+    answer()
+    for audio in ends.utterances(chat):
+        request = request_for(recogniser, audio, chat.session.id, chat.replies[-1].hints)
+        heard = "{} ({:.0%})".format(*request.asr[0]) if request.asr else "(silence)"
+        print(Line("user", heard, USER), file=transcript, flush=True)
+        chat.take(request)
+        chat.keep_log()
+        answer()
+
+
+class _ReplyFolder:
+    """Numbered files, which go on from those that are there: none is ever replaced."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise DialogManagerError(f"cannot make the folder {folder}: {error.strerror}") from error
+        numbers = (path.stem.removeprefix("reply-") for path in folder.glob("reply-*.wav"))
+        self._next = max((int(number) + 1 for number in numbers if number.isdecimal()), default=0)
+
+    def write(self, audio: Audio) -> None:
+        path, self._next = self._folder / f"reply-{self._next:03}.wav", self._next + 1
+        try:
+            with path.open("xb") as file:
+                file.write(audio.wav())
+        except OSError as error:
+            raise DialogManagerError(f"cannot write {path}: {error.strerror}") from error

@@ -1,0 +1,1 @@
+"""Listening and speaking on this machine."""

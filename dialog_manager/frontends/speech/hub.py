@@ -1,0 +1,25 @@
+"""Models from the Hugging Face hub."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+
+from dialog_manager.errors import DialogManagerError, import_extra
+
+_log = logging.getLogger(__name__)
+
+
+def download(repository: str, files: Sequence[str], extra: str) -> Path:
+    """The folder that holds the files. Once they are there, the network is not used again."""
+    hub = import_extra("huggingface_hub", extra)
+    for file in files:
+        try:
+            if not isinstance(path := hub.try_to_load_from_cache(repository, file), str):
+                _log.info("downloading %s from %s", file, repository)
+                path = hub.hf_hub_download(repository, file)
+        except Exception as error:  # the hub's errors are those of whichever HTTP client it uses
+            raise DialogManagerError(
+                f"cannot download {file} from huggingface.co/{repository} ({type(error).__name__}): "
+                "check the name and the network, or give the path of a copy"
+            ) from error
+    return Path(path.removesuffix(str(Path(file))))

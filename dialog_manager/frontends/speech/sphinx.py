@@ -1,0 +1,156 @@
+"""pocketsphinx, with a language model and pronunciations made from the domain."""
+
+import hashlib
+import heapq
+import inspect
+import math
+import re
+import tempfile
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dialog_manager.domain.domain import Domain
+from dialog_manager.errors import import_extra
+from dialog_manager.frontends.speech import denoising, espeak, ngrams
+from dialog_manager.frontends.speech.audio import RATE, Audio
+from dialog_manager.frontends.speech.sentences import sentences as domain_sentences
+from dialog_manager.language.vendors import Transcripts
+
+HYPOTHESES = 10
+_PATHS_READ = 100  # many differ only in their pauses
+_COMMON_WORDS = 1000  # of English at large, so that other talk is not all forced into the domain's words
+_PAIRED_WORDS = 400
+_SETTINGS: dict[str, Any] = {"loglevel": "FATAL"}
+
+
+class Decoding(NamedTuple):
+    texts: list[str]
+    """The decoder's own choice first."""
+    scores: list[float]
+    """The log score of each text's best path, less the best of all."""
+    posterior: float
+    """The log of the first text's share of the lattice, for each of its words."""
+    fit: float
+    """The log acoustic score of a frame of speech, on average."""
+
+
+class Calibration(NamedTuple):
+    """From the decoder's scores to probabilities. `python -m benchmarks.audio_calibration` fits these."""
+
+    sharpness: float = 50.0
+    first: float = 1.0
+    listed: float = 2.0
+    by_posterior: float = 0.0
+    by_fit: float = 0.0
+
+    def probabilities(self, decoding: Decoding) -> list[float]:
+        """A softmax over the list, times a logistic estimate that the list holds what was meant."""
+        weights = [math.exp(self.sharpness * score) for score in decoding.scores]
+        weights[0] = math.exp(self.first)
+        odds = self.listed + self.by_posterior * decoding.posterior + self.by_fit * decoding.fit
+        listed = (1 + math.tanh(odds / 2)) / 2
+        return [listed * weight / sum(weights) for weight in weights]
+
+
+class Sphinx:
+    def __init__(self, domain: Domain, sentences: Iterable[str] | None = None) -> None:
+        """`sentences` replace those made from the domain. They are spelt as by `spoken_words`."""
+        sphinx = import_extra("pocketsphinx", "speech")
+        counts = ngrams.count(domain_sentences(domain) if sentences is None else sentences)
+        known = _dictionary(Path(sphinx.Config()["dict"]))
+        general = _general_english(sphinx, known, counts)
+        words = sorted({gram[0] for gram in (*counts, *general)} - {ngrams.START, ngrams.END})
+        new = [word for word in words if word not in known]
+        known |= {word: [f"{word} {phones}"] for word, phones in zip(new, espeak.pronounce(new)) if phones}
+        files = {
+            "lm": "\n".join(ngrams.arpa(counts, general)),
+            "dict": "".join(f"{line}\n" for word in words for line in known.get(word, ())),
+        }
+        self.fingerprint = hashlib.sha256(repr((files, _SETTINGS, _code())).encode()).hexdigest()
+        """Recognisers with the same one decode alike."""
+        with tempfile.TemporaryDirectory() as folder:
+            for name, text in files.items():
+                Path(folder, name).write_text(text, "utf-8")
+            self._decoder = sphinx.Decoder(**{name: str(Path(folder, name)) for name in files}, **_SETTINGS)
+        self._lock = threading.Lock()
+
+    def recognise(self, audio: Audio, hints: Sequence[str] = ()) -> Transcripts:
+        """Hints go unused: the model already holds the domain's phrases."""
+        return transcripts(self.decode(audio))
+
+    def decode(self, audio: Audio) -> Decoding | None:
+        """None if no word was heard."""
+        if audio.is_steady():
+            return None
+        with self._lock:
+            decoder = self._decoder
+            decoder.reinit_feat()  # or it would adapt to the last caller's voice and noise
+            decoder.start_utt()
+            decoder.process_raw(_conditioned(audio).pcm(), full_utt=True)
+            decoder.end_utt()
+            if (best := decoder.hyp()) is None or not best.hypstr:
+                return None
+            paths: dict[str, float] = {}
+            for path in islice(decoder.nbest() or (), _PATHS_READ):
+                if path is not None and path.hypstr:
+                    paths[path.hypstr] = max(paths.get(path.hypstr, -math.inf), _log(path.score))
+            words = [each for each in decoder.seg() if each.word[0].isalpha()]
+            frames = sum(each.end_frame - each.start_frame + 1 for each in words)
+            fit = sum(_log(each.ascore) for each in words) / frames
+        peak = max(paths.values(), default=0.0)
+        others = heapq.nlargest(
+            HYPOTHESES - 1, (text for text in paths if text != best.hypstr), paths.__getitem__
+        )
+        scores = [0.0, *(paths[text] - peak for text in others)]
+        return Decoding([best.hypstr, *others], scores, _log(best.prob) / len(words), fit)
+
+
+def transcripts(decoding: Decoding | None) -> Transcripts:
+    if decoding is None:
+        return []
+    return sorted(zip(decoding.texts, Calibration().probabilities(decoding)), key=lambda entry: -entry[1])
+
+
+def _code() -> list[str]:
+    return [inspect.getsource(part) for part in (Sphinx.decode, Audio.is_steady, _conditioned, denoising)]
+
+
+def _log(score: float) -> float:
+    return math.log(max(score, 1e-300))
+
+
+def _conditioned(audio: Audio) -> Audio:
+    """At one level, and with a faint hiss: the acoustic model has never heard perfect silence."""
+    samples = denoising.denoised(audio.at(RATE).samples)
+    hiss = np.random.default_rng(0).normal(0, 3e-4, len(samples))
+    return Audio((0.7 * samples / np.abs(samples).max() + hiss).astype(np.float32))
+
+
+def _dictionary(path: Path) -> dict[str, list[str]]:
+    """The lines of each word. A second pronunciation is written `word(2)`."""
+    lines = defaultdict(list)
+    for line in path.read_text("utf-8").splitlines():
+        lines[line.partition(" ")[0].partition("(")[0]].append(line)
+    return dict(lines)
+
+
+def _general_english(
+    sphinx: Any, known: Iterable[str], counts: Mapping[ngrams.Gram, int]
+) -> dict[ngrams.Gram, float]:
+    """The stock model's probabilities of common words, and of the likely pairs of those that we use."""
+    model, unit = sphinx.NGramModel.readfile(sphinx.Config()["lm"]), math.log(1.0001)
+    alone = {word: model.prob([word]) for word in (*known, ngrams.END) if re.fullmatch(r"[a-z']+|</s>", word)}
+    common = heapq.nlargest(_COMMON_WORDS, alone, alone.__getitem__)
+    general: dict[ngrams.Gram, float] = {(word,): math.exp(unit * alone[word]) for word in common}
+    paired = [word for word in common if (word,) in counts][:_PAIRED_WORDS]
+    for before in (ngrams.START, *(word for word in paired if word != ngrams.END)):
+        for word in paired:
+            if (probability := math.exp(unit * model.prob([word, before]))) > 1e-3:
+                general[before, word] = probability
+    return general

@@ -1,0 +1,90 @@
+"""Text as it should be said aloud."""
+
+import re
+from collections.abc import Mapping
+
+from dialog_manager.acts import NONE, Acts
+from dialog_manager.domain.ontology import fold
+from dialog_manager.language.english import _SCALES, _TENS, _UNITS
+from dialog_manager.language.slots import Profile
+
+_CURRENCIES = {"£": "pound", "$": "dollar", "€": "euro"}
+_SIGNS = {"&": "and", "%": "percent", "+": "plus", "@": "at"}
+_ADDRESS_SIGNS = {".": "dot", "/": "slash", "-": "dash", "_": "underscore", "@": "at"}
+_MONEY = re.compile(r"([£$€])(\d+(?:,\d{3})*)(?:\.(\d+))?( ?(?:k|m|million|billion)\b)?")
+# Outside a phone column, only a number's shape tells it from a price, a date or a range.
+_PHONE = re.compile(
+    r"(?<![\w.,/-])(?!\d\d-\d\d-\d{4}\b)"
+    r"(?:(?:\+\d|\(?0)(?:[ ()-]{0,2}\d){8,14}|\(?\d{3}\)?[ .-]\d{3}[.-]\d{4})(?!\d)"
+)
+_ONLINE = re.compile(r"\b(?:https?://|(?=www\.)|(?=[\w.-]{1,64}@\w))([\w./@-]*\w)/?")
+_WORD = re.compile(r"[a-z]+(?:'[a-z]+)*|\d+(?:\.\d+)?|[&%+@]")
+
+
+def speakable(text: str, acts: Acts, profiles: Mapping[str, Profile]) -> str:
+    """A reply for a synthesiser, which would read a phone number as millions and a postcode as a word."""
+    for item in (item for act in acts for item in act.items):
+        kind = profiles[item.slot].kind if item.slot in profiles else None
+        if kind in ("phone", "postcode") and item.value and item.value != NONE:
+            said = _digit_by_digit(item.value) if kind == "phone" else _spelt(item.value)
+            text = re.sub(rf"(?<!\w){re.escape(item.value)}(?!\w)", said.replace("\\", " "), text)
+    text = _ONLINE.sub(lambda match: _with_signs(match[1], _ADDRESS_SIGNS), text)
+    text = _PHONE.sub(lambda match: _digit_by_digit(match[0]), text)
+    return _with_signs(_MONEY.sub(_money, text).replace('"', ""), _SIGNS)
+
+
+def spoken_words(text: str) -> list[str]:
+    """The words that a recogniser would write for a text: lower case, with numbers and signs spelt out."""
+    text = re.sub(r"(?<=\d),(?=\d{3})", "", fold(_MONEY.sub(_money, text)))
+    said = (_number(word) if word[0].isdigit() else _SIGNS.get(word, word) for word in _WORD.findall(text))
+    return " ".join(said).split()
+
+
+def _with_signs(text: str, names: Mapping[str, str]) -> str:
+    for sign, name in names.items():
+        text = text.replace(sign, f" {name} ")
+    return re.sub(r" (?=[.,?!](?: |$))", "", " ".join(text.split()))
+
+
+def _money(match: re.Match[str]) -> str:
+    sign, whole, part, scale = match.groups("")
+    unit = _CURRENCIES[sign] + ("" if whole == "1" and not scale else "s")
+    if scale or len(part) != 2:
+        scale = {"k": "thousand", "m": "million"}.get(scale.strip(), scale.strip())
+        return f"{whole}{part and '.'}{part}{scale and ' '}{scale} {unit}"
+    return f"{whole} {unit} {part.lstrip('0')}".rstrip()
+
+
+def _digits(digits: str) -> str:
+    return " ".join(_UNITS[int(digit)] for digit in digits)
+
+
+def _digit_by_digit(number: str) -> str:
+    """With a pause after each written group, and within one that is too long to keep in mind."""
+    groups: list[str] = []
+    for part in re.findall(r"\d+|[^\W\d]+(?: [^\W\d]+)*", number):
+        pieces = re.findall(r"\d{2,4}$|\d{3}", part) if len(part) > 5 else [part]
+        groups += map(_digits, pieces) if part.isdecimal() else [part]
+    return "plus " * number.startswith("+") + ", ".join(groups)
+
+
+def _spelt(code: str) -> str:
+    if not any(map(str.isdecimal, code)):
+        return code
+    groups = re.findall(r"[^\W_]+", code.replace(".", "").upper())
+    return ", ".join(" ".join(_digits(c) if c.isdecimal() else c for c in group) for group in groups)
+
+
+def _number(digits: str) -> str:
+    whole, _, part = digits.partition(".")
+    said = _digits(whole) if len(whole) > 9 or whole.startswith("0") else _whole(int(whole))
+    return f"{said} point {_digits(part)}" if part else said
+
+
+def _whole(number: int) -> str:
+    for name, size in reversed(_SCALES.items()):
+        if number >= size:
+            return f"{_whole(number // size)} {name} {_whole(number % size) if number % size else ''}"
+    if number < 20:
+        return _UNITS[number]
+    return f"{_TENS[number // 10 - 2]} {_UNITS[number % 10] if number % 10 else ''}"
