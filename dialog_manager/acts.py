@@ -16,6 +16,7 @@ THIS = ""  # the slot of `inform(=dontcare)`: whichever was just asked about
 
 MAX_HYPOTHESES = 200
 MAX_ACT_LENGTH = 10_000
+MAX_TEXT_LENGTH = 10_000
 
 # fmt: off
 USER_ACT_TYPES = (

@@ -104,7 +104,7 @@ def _words_of(text: str) -> list[str]:
 
 
 @cache
-def _frequencies() -> Mapping[str, int]:
+def frequencies() -> Mapping[str, int]:
     """How common each English word is."""
     from spellchecker import SpellChecker
 
@@ -112,19 +112,19 @@ def _frequencies() -> Mapping[str, int]:
 
 
 def is_word(text: str) -> bool:
-    return text in _frequencies()
+    return text in frequencies()
 
 
 def unglued(run: str) -> tuple[str, ...]:
     """`pricerange` as `price range`, if it is no word itself and splits into common ones."""
-    if not 5 <= len(run) <= 40 or run in _SHORT_WORDS or run in _frequencies():
+    if not 5 <= len(run) <= 40 or run in _SHORT_WORDS or run in frequencies():
         return (run,)
     best: dict[int, tuple[float, tuple[str, ...]]] = {0: (0.0, ())}
     for end in range(2, len(run) + 1):
         splits = []
         for start, (cost, before) in best.items():
             word = run[start:end]
-            count = 20_000 if word in _SHORT_WORDS else _frequencies().get(word, 0)
+            count = 20_000 if word in _SHORT_WORDS else frequencies().get(word, 0)
             # Short rare words would make something of any foreign heading.
             if word in _SHORT_WORDS or count >= {1: math.inf, 2: math.inf, 3: 10_000, 4: 2_000}.get(
                 len(word), 100
@@ -153,7 +153,7 @@ def entity_in(titles: Iterable[str]) -> str | None:
     """What one row is, from the first of these names of a table or file that holds a noun."""
     for title in titles:
         found = _words_of(re.sub(r"\d+", " ", title))
-        nouns = [w for w in found if len(w) > 2 and w not in _FILE_WORDS and w in _frequencies()]
+        nouns = [w for w in found if len(w) > 2 and w not in _FILE_WORDS and w in frequencies()]
         plurals = [noun for noun in nouns if singular(noun) != noun]
         if nouns:
             return singular(plurals[0] if plurals else nouns[-1])
@@ -170,4 +170,4 @@ def singular(noun: str) -> str:
         forms.append(noun[:-2])
     if noun.endswith("ies"):
         forms.append(noun[:-3] + "y")
-    return max(forms, key=lambda form: _frequencies().get(form, 0))
+    return max(forms, key=lambda form: frequencies().get(form, 0))

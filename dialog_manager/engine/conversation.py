@@ -1,24 +1,260 @@
-"""Replies about the conversation itself, which are the same under every policy."""
+"""Replies about the conversation itself, which are the same under every policy.
 
-from dialog_manager.acts import Act, NBest
+Each row of the table answers one confident request. Where the turn also holds a wish or a question, the
+policy's reply to that follows; otherwise the question that was standing is put again.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from dialog_manager.acts import DONTCARE, NAME, Act, Acts, Item
+from dialog_manager.engine import search, suggestions
+from dialog_manager.engine.phrasing import message_for
+from dialog_manager.engine.recall import asked_slot, unmet
 from dialog_manager.engine.state import Decision, DialogueState
+from dialog_manager.engine.user_turn import UserTurn, wanted_name, wishes
 from dialog_manager.language.message import Message
+from dialog_manager.logs.dialogue import GREETING
+from dialog_manager.policy.actions import Kind
+from dialog_manager.policy.situation import Policy
+
+_VALUES_READ_OUT = 6
+_NAMES_READ_OUT = 4
+_REPEAT, _REQMORE, _RESTART = Act("repeat"), Act("reqmore"), Act("restart")
 
 
-def wants_restart(heard: NBest) -> bool:
-    return sum(each.score for each in heard if any(act.type == "restart" for act in each.acts)) > 0.5
+class Response(NamedTuple):
+    message: Message
+    decision: Decision | None = None
+    """None if the policy was not asked."""
 
 
-def aside(state: DialogueState, heard: NBest) -> Message | None:
-    """The reply to a turn that the policy is not asked about, or None."""
-    if not state.is_aside(heard):
+def reply_to(state: DialogueState, policy: Policy, turn: UserTurn) -> Response:
+    response = next(filter(None, (row(state, policy, turn) for row in _TABLE)), None)
+    return response or _decided(state, policy, turn)
+
+
+def restarted(response: Response) -> Response:
+    return response if _RESTART in response.message.acts else _after(response, _RESTART)
+
+
+def _decided(state: DialogueState, policy: Policy, turn: UserTurn, action: Kind | None = None) -> Response:
+    decision = state.decide(policy, _plain_action(state, turn) if action is None else action, turn.meant)
+    if decision.action == "repeat":
+        return _last_reply(state, turn)._replace(decision=decision)
+    return Response(message_for(state, turn, decision), decision)
+
+
+def _plain_action(state: DialogueState, turn: UserTurn) -> Kind | None:
+    """Typed words leave no doubt about what was asked, even where a slip of the keys lowers their score."""
+    if turn.channel == "text" and wanted_name(turn.acts) and state.allows(Kind.BY_NAME):
+        return Kind.BY_NAME
+    if (
+        turn.channel == "text"
+        and turn.does("request")
+        and not wishes(turn.acts)
+        and state.allows(Kind.ANSWER)
+    ):
+        return None if turn.does("reqalts") or turn.does("confirm") else Kind.ANSWER
+    if turn.channel == "text" and _refines(state, turn):
+        return Kind.OFFER
+    if turn.in_words and turn.only("reqalts") and unmet(state.prompt) is not None and state.venue is None:
+        return Kind.OFFER
+    return None
+
+
+def _refines(state: DialogueState, turn: UserTurn) -> bool:
+    """Whether the user has turned down the venue on offer for one of its kind, and so expects another."""
+    facts = state.situation.facts[0]
+    if state.venue is None or facts.fits or facts.doubtful or not wishes(turn.acts):
+        return False
+    kinds = [item for item in search.constraints(state) if item.slot == state.domain.ontology.parent]
+    return not kinds or bool(search.meeting(state, kinds[0].slot, kinds)[state.venue])
+
+
+def _after(response: Response, act: Act, **fields: object) -> Response:
+    message = replace(response.message, acts=(act, *response.message.acts), verbatim=None, **fields)  # type: ignore[arg-type]
+    return response._replace(message=message)
+
+
+def _aside(state: DialogueState, policy: Policy, turn: UserTurn, message: Message) -> Response:
+    """The message, and then the reply to the rest of the turn or the question that still stands."""
+    if turn.has_business:
+        response = _decided(state, policy, turn)
+        return _after(response, message.acts[0], total=message.total or response.message.total, understood=())
+    return Response(replace(message, pending=state.prompt, attempt=state.recall.attempts(message.acts)))
+
+
+def _last_reply(state: DialogueState, turn: UserTurn) -> Response:
+    acts, _, text = state.recall.last
+    if not turn.in_words and acts == (_REPEAT,):  # two sides that each ask for a repeat would never stop
+        return Response(Message(state.prompt))
+    # In a log, `restart()` says that the belief was cleared in that turn.
+    acts = tuple(act for act in acts if act != _RESTART) or GREETING
+    return Response(Message(acts, verbatim=text))
+
+
+def _again(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
+    return _last_reply(state, turn) if turn.only("repeat") and not turn.restart else None
+
+
+def _unknown(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
+    act = turn.does("unknown") or _outside_the_domain(state, turn)
+    if act is None or not act.items:
         return None
-    if wants_restart(heard):
-        return Message((Act("restart"),))
-    if heard and any(act.type == "repeat" for act in heard[0].acts):
-        return Message(state.prompt)
-    return Message((Act("repeat"),), pending=state.prompt)
+    item, ontology = act.items[0], state.domain.ontology
+    act = Act("unknown", (item,))
+    if item.slot == NAME or (item.value or "").startswith("@"):
+        if item.slot != NAME and wishes(turn.acts):
+            return _aside(state, policy, turn, Message((act,)))
+        # What was asked about an unknown venue must not be answered for the one on offer.
+        return Response(Message((act,), pending=state.prompt, attempt=state.recall.attempts((act,))))
+    examples = suggestions.examples(state, item.slot) if item.slot in ontology.slots else ()
+    if not examples:
+        return _aside(state, policy, turn, Message((act,)))
+    attempt = state.recall.attempts((act,))
+    kept = tuple(each for each in search.constraints(state) if each.slot == item.slot and each.op == "=")
+    if kept:
+        return Response(Message((act,), examples=examples, kept=kept, attempt=attempt))
+    return Response(Message((act, _request(item.slot)), examples=examples, attempt=attempt))
 
 
-def message_for(state: DialogueState, decision: Decision) -> Message:
-    return Message(decision.acts, asked=decision.answered, new_offer=decision.venue != state.venue)
+def _outside_the_domain(state: DialogueState, turn: UserTurn) -> Act | None:
+    """A typed `inform(food=martian)`. In a recogniser's list, such a value is only noise."""
+    if len(turn.heard) == 1 and turn.heard[0].score == 1 and state.is_aside(turn.heard):
+        for item in wishes(turn.acts):
+            if item.slot in state.domain.ontology.goal_slots and item.op == "=" and item.value != DONTCARE:
+                return Act("unknown", (item,))
+    return None
+
+
+def _unsupported(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
+    if not turn.does("unsupported") or turn.does("bye"):
+        return None
+    return _aside(state, policy, turn, Message((Act("unsupported"),)))
+
+
+def _help(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
+    if not turn.does("help") or turn.does("bye"):
+        return None
+    return _aside(state, policy, turn, Message((Act("help"),), examples=_examples_for_prompt(state)))
+
+
+def _options(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
+    recall = state.recall
+    reading_out = bool(recall.listed) and asked_slot(state.prompt) == recall.listed[0].slot
+    more = reading_out and turn.only("reqalts", "reqmore")
+    if not (more or (asked := turn.does("options"))) or wanted_name(turn.acts):
+        return None
+    slot = recall.listed[0].slot if more else _slot_of_options(state, turn, asked.items if asked else ())
+    more |= reading_out and recall.listed[0].slot == slot and turn.does("reqalts") is not None
+    told = [item.value for item in recall.listed_before] if more else []
+    room = _NAMES_READ_OUT if slot == NAME else _VALUES_READ_OUT
+    values, total = suggestions.open_values(state, slot, len(told) + room + 1)
+    if len(state.domain.venues) and (total == 0 or (slot == NAME and total == 1)):
+        if slot != NAME and len(search.matches(state, search.constraints(state))):
+            return Response(Message((Act("options"),), pending=state.prompt))
+        response = _decided(state, policy, turn, Kind.OFFER)
+        only = len(search.matches(state, search.constraints(state))) == 1
+        return response._replace(message=replace(response.message, lead="only" if only else ""))
+    values = [value for value in values if value not in told]
+    if not values:
+        return Response(Message((_request(slot),), lead="listed_all", attempt=1))
+    values = suggestions.in_order(state, slot, values if len(values) + len(told) == total else values[:room])
+    act = Act("options", tuple(Item(slot, value) for value in values))
+    return Response(Message((act, _request(slot)), total=total, continued=bool(told)))
+
+
+def _slot_of_options(state: DialogueState, turn: UserTurn, named: tuple[Item, ...]) -> str:
+    """The slot that was named or asked about; and once there is a search, the venues themselves."""
+    ontology = state.domain.ontology
+    if named and named[0].slot in ontology.goal_slots:
+        return named[0].slot
+    if wishes(turn.acts):
+        return NAME
+    if (failed := unmet(state.prompt)) and (ways := suggestions.relaxations(state, failed)):
+        return NAME if any(item.slot == NAME for item in failed) else ways[0].slot
+    if (slot := asked_slot(state.prompt)) in ontology.goal_slots:
+        return slot or NAME
+    askable = (name for name, slot in ontology.slots.items() if slot.role == "ask")
+    return NAME if search.constraints(state) else ontology.parent or next(askable, NAME)
+
+
+def _count(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
+    if not turn.does("count"):
+        return None
+    wanted = [Item(NAME, name)] if (name := wanted_name(turn.acts)) else search.constraints(state)
+    total = len(search.matches(state, wanted))
+    if total == 0 and wanted and len(state.domain.venues):
+        return _decided(state, policy, turn, Kind.OFFER)
+    return _aside(state, policy, turn, Message((Act("count", tuple(wanted)),), total=total))
+
+
+def _not_understood(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
+    if not state.is_aside(turn.heard):
+        return None
+    if turn.restart:
+        return Response(Message((_RESTART,)))
+    if turn.heard and _REPEAT in turn.heard[0].acts:
+        return _last_reply(state, turn)
+    attempt = state.recall.attempts((_REPEAT,))
+    if attempt and not turn.in_words:  # asking again brought the same, so the policy moves things on
+        return None
+    examples = _examples_for_prompt(state) if attempt else ()
+    return Response(Message((_REPEAT,), pending=state.prompt, attempt=attempt, examples=examples))
+
+
+def _gone(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
+    """A question about a venue that has left the table since it was offered."""
+    current = state.recall.current
+    if not (current and current.venue is None and turn.asks_about_venue and len(state.domain.venues)):
+        return None
+    if wishes(turn.acts) or not turn.in_words:
+        return None
+    response = _decided(state, policy, turn, Kind.OFFER)
+    return response._replace(message=replace(response.message, lead="gone"))
+
+
+def _small_talk(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
+    """A bare "yes", "no", "OK" or "thanks" that answers no question of the policy's."""
+    prompt = state.prompt
+    if not (turn.in_words and turn.only("affirm", "negate", "ack", "thankyou", "hello")):
+        return None
+    if any(act.type in ("confirm", "confreq", "select") for act in prompt):
+        return None
+    lead = "thankyou" if turn.does("thankyou") and not turn.does("negate") else ""
+    if unmet(prompt) is not None and turn.does("affirm"):  # "Would you like to try something else?"
+        return Response(Message(GREETING, lead="change", attempt=1))
+    if prompt == GREETING:
+        acts: Acts = GREETING
+        lead = "greeting" if turn.does("hello") else lead
+    elif (slot := asked_slot(prompt)) and slot != NAME:
+        acts = (_request(slot),)
+    else:
+        acts, lead = (_REQMORE,), lead or ("noted" if not turn.does("affirm") else "")
+    attempt = state.recall.attempts(acts)
+    examples = _examples_for_prompt(state) if turn.does("affirm") else ()
+    return Response(Message(acts, lead=lead, attempt=attempt, examples=examples))
+
+
+def _request(slot: str) -> Act:
+    return Act("request", (Item(slot),))
+
+
+def _examples_for_prompt(state: DialogueState) -> tuple[str, ...]:
+    slot = asked_slot(state.prompt)
+    return suggestions.examples(state, slot) if slot and state.prompt[0].type == "request" else ()
+
+
+_TABLE: tuple[Callable[[DialogueState, Policy, UserTurn], Response | None], ...] = (
+    _again,
+    _unknown,
+    _options,
+    _count,
+    _unsupported,
+    _help,
+    _not_understood,
+    _gone,
+    _small_talk,
+)

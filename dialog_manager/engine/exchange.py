@@ -2,54 +2,85 @@
 
 from dataclasses import replace
 
-from dialog_manager.acts import Act, NBest
-from dialog_manager.engine import conversation
+from dialog_manager.acts import NAME, NBest
+from dialog_manager.domain.index import NOTHING
+from dialog_manager.engine import conversation, implied, references
 from dialog_manager.engine.setup import Language
-from dialog_manager.engine.state import Decision, DialogueState, restarts
-from dialog_manager.language.message import Message
+from dialog_manager.engine.state import DialogueState, restarts
+from dialog_manager.engine.user_turn import Channel, UserTurn, wanted_name
 from dialog_manager.logs.dialogue import LoggedTurn
 from dialog_manager.logs.protocol import Request
 from dialog_manager.policy.situation import Policy
 
-
-def take(state: DialogueState, language: Language, request: Request, restart: bool | None = None) -> NBest:
-    """Understand and track the user's turn, and give the list that was tracked.
-
-    `restart` is whether the turn begins the search again, where a log has settled that.
-    """
-    state.settle(request.system)
-    heard, from_asr = request.acts, None
-    if request.asr is not None:
-        from_asr = language.understanding.asr(request.asr, state.prompt)
-    if heard is None and request.text is not None:
-        heard = language.understanding.text(request.text, state.prompt)
-    elif heard is None:
-        heard, from_asr = from_asr or (), None
-    if restart is None:
-        restart = conversation.wants_restart(heard)
-    state.listen(heard, from_asr, request.system, restart=restart)
-    return heard
+# A restart cannot be taken back by talking, so another recogniser's word for it must be firmer than ours.
+_RESTART_SCORES = {"text": 0.5, "asr": 0.5, "acts": 0.75}
 
 
-def respond(state: DialogueState, policy: Policy, heard: NBest) -> tuple[Message, Decision | None]:
+def take(state: DialogueState, language: Language, request: Request) -> UserTurn:
+    """Understand and track the user's turn."""
+    channel: Channel = "acts" if request.acts is not None else "text" if request.text is not None else "asr"
+    return _take(state, language, request, channel, None)
+
+
+def respond(state: DialogueState, policy: Policy, turn: UserTurn) -> conversation.Response:
     """What to say, and the policy's decision if it was asked. The state stays as it is."""
-    if (message := conversation.aside(state, heard)) is not None:
-        return message, None
-    decision = state.decide(policy)
-    message = conversation.message_for(state, decision)
-    if conversation.wants_restart(heard):
-        message = replace(message, acts=(Act("restart"), *message.acts))
-    return message, decision
+    response = conversation.reply_to(state, policy, turn)
+    return conversation.restarted(response) if turn.restart else response
 
 
-def take_again(state: DialogueState, language: Language, turn: LoggedTurn, asr: bool = False) -> NBest:
+def take_again(state: DialogueState, language: Language, turn: LoggedTurn, asr: bool = False) -> UserTurn:
     """Track a logged turn as it was tracked then. `asr` adds an ASR list that was left unused."""
     with_asr = turn.heard is None or turn.asr_use == "beside" or (asr and turn.asr_use is None)
     system = turn.prompt if turn.prompt_stated else None
     request = Request("", turn.text, turn.asr if with_asr else None, turn.heard, system=system)
-    return take(state, language, request, None if turn.reply is None else restarts(turn.reply))
+    spoken = turn.heard is None or turn.asr_use == "alone"
+    channel: Channel = "text" if turn.text is not None else "asr" if spoken else "acts"
+    taken = _take(state, language, request, channel, None if turn.reply is None else restarts(turn.reply))
+    if turn.venue is not None and wanted_name(taken.acts):  # the logged name does not say which namesake
+        return replace(taken, meant=state.domain.venue(turn.venue))
+    return taken
 
 
 def say_again(state: DialogueState, turn: LoggedTurn) -> None:
     """The system makes its logged reply."""
-    state.said(turn.reply or (), None if turn.venue is None else state.domain.venue(turn.venue))
+    venue = None if turn.venue is None else state.domain.venue(turn.venue)
+    gone = turn.venue is not None and venue is None  # and a namesake must not take its place
+    state.said(turn.reply or (), NOTHING if gone else venue, turn.reply_text)
+
+
+def _take(
+    state: DialogueState, language: Language, request: Request, channel: Channel, restart: bool | None
+) -> UserTurn:
+    """`restart` is whether the turn begins the search again, where a log has settled that."""
+    state.settle(request.system)
+    heard, from_asr = _understood(state, language, request)
+    if restart is None:
+        score = sum(each.score for each in heard if any(act.type == "restart" for act in each.acts))
+        restart = score > _RESTART_SCORES[channel]
+    turn = UserTurn(references.resolved(state, language, heard), channel, restart)
+    if not restart:
+        fresh = request.acts is None  # a logged list has been through all this
+        words = request.text if request.text is not None or not request.asr else request.asr[0][0]
+        turn = references.with_venue(state, turn, heard, words if fresh else None)
+        turn = implied.spelt_out(state, turn) if fresh else turn
+    tracked = turn.heard
+    if turn.does("unknown") and turn.asks_about_venue and _names_a_stranger(turn):
+        tracked = ()  # or the next venue would be given the question that was meant for this one
+    from_asr = from_asr and references.resolved(state, language, from_asr)
+    state.listen(tracked, from_asr, request.system, restart=restart)
+    state.recall.note_user(turn)
+    return turn
+
+
+def _understood(state: DialogueState, language: Language, request: Request) -> tuple[NBest, NBest | None]:
+    """The list to track, and a second one from the ASR list if that came beside it."""
+    from_asr = None if request.asr is None else language.understanding.asr(request.asr, state.prompt)
+    if request.acts is not None:
+        return request.acts, from_asr
+    if request.text is not None:
+        return language.understanding.text(request.text, state.prompt), from_asr
+    return from_asr or (), None
+
+
+def _names_a_stranger(turn: UserTurn) -> bool:
+    return any(item.slot == NAME for act in turn.acts if act.type == "unknown" for item in act.items)

@@ -70,14 +70,14 @@ def replay(setup: Setup, dialogue: Dialogue, *, asr: bool = False) -> list[Repla
         # A call lacks its last reply, but what the user said there restarted nothing.
         settled = replace(turn, reply=()) if dialogue.is_call and turn.reply is None else turn
         try:
-            heard = exchange.take_again(state, setup.language, settled, asr)
+            taken = exchange.take_again(state, setup.language, settled, asr)
         except LimitError as error:
             place = f"{dialogue.place}: dialogue {dialogue.id}, turn {turn.number}"
             raise LogError(f"{place}: {error}") from error
-        message, decision = exchange.respond(state, policy, heard)
+        message, decision = exchange.respond(state, policy, taken)
         action = decision.action if decision else None
         belief = _with_faded(state.belief(0.0), belief)
-        turns.append(ReplayedTurn(turn, heard, belief, _joint(state), message.acts, action))
+        turns.append(ReplayedTurn(turn, taken.heard, belief, _joint(state), message.acts, action))
         if dialogue.is_call:
             continue  # each turn states its own prompt
         if turn.reply is not None:

@@ -139,10 +139,11 @@ class Session:
 
     def _take(self, request: Request) -> Reply:
         state, setup = self._state, self._setup
-        heard = exchange.take(state, setup.language, request)
-        message, decision = exchange.respond(state, self._policy, heard)
-        venue = decision.venue if decision else None
-        text = setup.language.generation.say(message)
+        taken = exchange.take(state, setup.language, request)
+        message, decision = exchange.respond(state, self._policy, taken)
+        heard, text = taken.heard, setup.language.generation.say(message)
+        state.said(message.acts, decision.venue if decision else None, text)
+        venue = state.recall.last.venue
         turn = Turn(
             session=self.id,
             turn=len(self._turns) + 1,
@@ -158,7 +159,6 @@ class Session:
             policy=setup.policy.name,
             tracker=setup.tracker.name,
         )
-        state.said(message.acts, venue)
         voicing = Voicing.after([*self._turns[-SILENCES:], turn], setup.language, state.prompt)
         reply = Reply(
             self.id,

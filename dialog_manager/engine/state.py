@@ -6,14 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from dialog_manager.acts import NAME, NONE, Acts, NBest
+from dialog_manager.acts import Acts, NBest
 from dialog_manager.belief.report import NEGLIGIBLE, BeliefReport, report
 from dialog_manager.belief.state import Tracker
+from dialog_manager.compiled import Records
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.encoding import Codec, Coded
 from dialog_manager.domain.index import NOTHING
 from dialog_manager.domain.observation import ITEM, Move
 from dialog_manager.engine import turn
+from dialog_manager.engine.recall import Offer, Recall, Said, offered_name, prompt_in
 from dialog_manager.logs.dialogue import GREETING
 from dialog_manager.policy.actions import Kind, action_names
 from dialog_manager.policy.expansion import MAX_ITEMS, expand
@@ -23,7 +25,6 @@ from dialog_manager.policy.situation import Policy, Situation, summarise
 
 _REPEAT: Coded = (Move.REPEAT, NOTHING, NOTHING, False)
 _UNTRACKED = {_REPEAT, (Move.RESTART, NOTHING, NOTHING, False)}
-_PROMPTS = frozenset({"hello", "request", "confirm", "select", "confreq", "inform", "reqmore", "bye"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,8 +50,7 @@ class DialogueState:
         """Forget everything, as if the greeting had just been said."""
         self.codec = Codec(self.domain)
         self.situation = Situation.empty(self.codec.index)
-        self.offers: list[int] = []
-        """The venues offered so far, each once, in order."""
+        self.recall = Recall()
         self.prompt = GREETING
         """The system's last act that was not an aside: what the user is answering."""
         self._prompt_items = self.codec.system_items(GREETING)
@@ -66,9 +66,25 @@ class DialogueState:
         venue = int(self.situation.memory.state[0].venue)
         return None if venue == NOTHING else venue
 
-    def said(self, acts: Acts, venue: int | None = None) -> None:
+    @property
+    def by_name(self) -> bool:
+        """Whether the user asked for the venue on offer by its name."""
+        return bool(self.situation.memory.state[0].by_name)
+
+    @property
+    def _offer(self) -> int | None:
+        return next((value for move, _, value, _ in self._prompt_items if move == Move.OFFER), None)
+
+    def allows(self, action: Kind) -> bool:
+        return bool(self.situation.allowed[action])
+
+    def said(self, acts: Acts, venue: int | None = None, text: str | None = None) -> None:
         """The system makes an act. `venue` says which of several with one name it offers."""
-        if prompt := tuple(act for act in acts if act.type in _PROMPTS):
+        prompt = prompt_in(acts)
+        if venue is None and prompt == self.prompt:  # said again
+            venue = self._offer
+        self.recall.note_reply(Said(acts, None if venue == NOTHING else venue, text))
+        if prompt:
             self.prompt, self._prompt_items = prompt, self.codec.system_items(prompt, venue)
             self._noted = False
 
@@ -82,13 +98,12 @@ class DialogueState:
             same_venue = offered_name(system) is not None and offered_name(system) == offered_name(
                 self.prompt
             )
-            offer = next((value for move, _, value, _ in self._prompt_items if move == Move.OFFER), None)
-            self.said(system, offer if same_venue else None)
+            self.said(system, self._offer if same_venue else None)
         if not self._noted:
             self._noted = True
             note_system(self.codec.index, np.array(self._prompt_items, ITEM), self.situation.memory)
-            if self.venue is not None and self.venue not in self.offers:
-                self.offers.append(self.venue)
+            if (name := offered_name(self.prompt)) is not None:
+                self.recall.note_offer(Offer(name, self.venue))
 
     def listen(
         self,
@@ -110,7 +125,7 @@ class DialogueState:
         if system is None and self.is_aside(heard) and self.is_aside(from_asr or ()):
             return
         # After "could you repeat that?" the user answers the question before it.
-        asked_again = system is not None and not any(act.type in _PROMPTS for act in system)
+        asked_again = system is not None and not prompt_in(system)
         items = [_REPEAT, *self._prompt_items] if asked_again else self._prompt_items
         observation = self.codec.observation(items, heard, from_asr)  # first, as it may extend the index
         turn.listen(self.codec.index, self.tracker, observation, self.situation)
@@ -120,16 +135,21 @@ class DialogueState:
         telling = (each.score for each in heard if set(self.codec.user_items(each.acts)) - _UNTRACKED)
         return sum(telling) < FAINT
 
-    def decide(self, policy: Policy) -> Decision:
+    def decide(self, policy: Policy, settled: Kind | None = None, meant: int | None = None) -> Decision:
+        """`settled` is an action to take whatever the policy says, and `meant` the venue for a look-up."""
         index, situation = self.codec.index, self.situation
         weights = np.empty(len(situation.actions))
         action = int(turn.decide(index, policy, situation, weights, turn.BEST))
-        act = np.empty(MAX_ITEMS, ITEM)
-        act = act[: expand(index, situation, action, np.array(self._prompt_items, ITEM), act)]
-        items, allowed = act.tolist(), situation.allowed.tolist()
+        options = zip(self._actions, weights.tolist(), situation.allowed.tolist())
+        if settled is not None and settled != action:
+            action, options = int(settled), zip([self._actions[settled]], [1.0], [True])
+        act = self._expanded(action)
+        if action == Kind.BY_NAME and meant is not None and act[0]["value"] != meant:
+            act = self._expanded_for(meant)
+        items = act.tolist()
         return Decision(
             action=self._actions[action],
-            options={name: p for name, p, open_ in zip(self._actions, weights.tolist(), allowed) if open_},
+            options={name: p for name, p, open_ in options if open_},
             acts=self.prompt if action == Kind.REPEAT else self.codec.system_acts(act),
             venue=next(
                 (value for move, _, value, _ in items if move == Move.OFFER and value != NOTHING), None
@@ -137,19 +157,27 @@ class DialogueState:
             answered=tuple({self.codec.slots[s]: 0 for move, s, _, _ in items if move == Move.ANSWER}),
         )
 
+    def _expanded(self, action: int) -> Records:
+        act = np.empty(MAX_ITEMS, ITEM)
+        return act[
+            : expand(self.codec.index, self.situation, action, np.array(self._prompt_items, ITEM), act)
+        ]
+
+    def _expanded_for(self, venue: int) -> Records:
+        """The answers to what was asked, as if this venue were on offer."""
+        memory = self.situation.memory.state[0]
+        on_offer, memory.venue = int(memory.venue), venue
+        try:
+            return self._expanded(Kind.VERIFY.value)
+        finally:
+            memory.venue = on_offer
+
     def belief(self, negligible: float = NEGLIGIBLE) -> BeliefReport:
         return report(self.codec, self.situation.belief, negligible)
 
     @cached_property
     def _actions(self) -> tuple[str, ...]:
         return action_names(self.domain)
-
-
-def offered_name(acts: Acts) -> str | None:
-    """The name of the venue that a system act is about."""
-    names = (item.value for act in acts if act.type == "inform" for item in act.items if item.slot == NAME)
-    name = next(names, None)
-    return None if name == NONE else name
 
 
 def restarts(reply: Acts | None) -> bool:

@@ -8,7 +8,7 @@ from functools import cache
 from importlib import resources
 from typing import Any
 
-from dialog_manager.domain.headings import _frequencies as frequencies
+from dialog_manager.domain.headings import frequencies
 from dialog_manager.domain.ontology import fold
 
 Words = tuple[str, ...]

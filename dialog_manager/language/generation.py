@@ -33,6 +33,7 @@ class Generation:
         details = [words.label for words in slots if not words.profile.slot.is_goal and words.label != "id"]
         self._fields = {
             "entity": describer.entity,
+            "an_entity": with_article(describer.entity),
             "wanted": with_article(
                 listed(types, "or") if 0 < len(types) <= _MAX_LISTED else describer.entity
             ),
@@ -41,13 +42,15 @@ class Generation:
         }
 
     def say(self, message: Message) -> str:
-        sentences = []
+        if message.verbatim:
+            return message.verbatim
+        sentences = [self._reply(message.lead)] if message.lead else []
         if message.understood and message.acts and message.acts[0].type == "request":
             sentences.append(self._acknowledgement(message))
         acts = _merged(message.acts)
         for act in acts:
             sentences += self._sentences(act, message)
-        pending = Message(message.pending, attempt=message.attempt)
+        pending = Message(message.pending, examples=message.examples, attempt=message.attempt)
         standing = [act for act in _merged(message.pending) if act.type in (*_QUESTIONS, "hello", "reqmore")]
         for act in standing:
             sentences += [self._reply("invite")] if act.type == "hello" else self._sentences(act, pending)
@@ -72,6 +75,8 @@ class Generation:
             yield from self._inform(act.items, message)
         elif act.type == "options":
             yield from self._options(act.items, message)
+        elif act.type == "hello" and message.attempt:
+            yield self._reply("hello_again", message.attempt - 1)
         elif act.type == "count":
             yield self._reply("count", description=self._describer.several(message.total, act.items))
         elif act.type == "unknown" and act.items:
@@ -89,6 +94,9 @@ class Generation:
         if open_slots:
             if wanted:
                 yield self._reply("acknowledge", attempt, description=describer.one(wanted))
+            if _has(message, "options") and open_slots != [NAME]:
+                yield self._reply("pick" if message.total > 1 else "pick_one")
+                return
             yield from (describer.words(slot).say("request", attempt) for slot in open_slots)
             yield from self._examples(open_slots[-1], message.examples)
         elif act.type == "select" and len(stated) > 1:
@@ -127,14 +135,17 @@ class Generation:
             key = ("names" if slot == NAME else "options") + (
                 "_some" if more else "_one" if len(shown) == 1 else ""
             )
-            choices = listed(shown, "and" if more else "or")
+            key = "options_more" if message.continued else key
+            choices = listed(shown, "and" if more or slot == NAME else "or")
             yield self._reply(
                 key, message.attempt, label=words.label, choices=choices, total=f"{message.total:,}"
             )
 
     def _unknown(self, item: Item, message: Message) -> Iterator[str]:
         words = self._describer.words(item.slot)
-        if item.value in (None, NONE, DONTCARE) or words.profile.is_yes_no:
+        if (item.value or "").startswith("@"):
+            yield self._lost_reference(item)
+        elif item.value in (None, NONE, DONTCARE) or words.profile.is_yes_no:
             yield self._reply("unknown_word", message.attempt, value=words.label)
         elif item.slot == THIS:
             yield self._reply("unknown_word", message.attempt, value=item.value)
@@ -143,7 +154,20 @@ class Generation:
         else:
             label = self._describer.entity if item.slot == NAME else words.label
             yield self._reply("unknown", message.attempt, label=label, value=item.value)
-        yield from self._examples(item.slot, message.examples)
+        if message.kept:
+            yield self._reply(
+                "kept", kept=listed([words.value(each.value or "") for each in message.kept], "or")
+            )
+        if not _has(message, "request") and not message.pending:
+            yield from self._examples(item.slot, message.examples)
+
+    def _lost_reference(self, item: Item) -> str:
+        words = self._describer.words(item.slot)
+        if item.value not in ("@lower", "@higher"):
+            return self._reply("no_such_offer" if item.slot == NAME else "no_standard", label=words.label)
+        if words.profile.kind in ("price", "price_level"):
+            return self._reply("no_cheaper" if item.value == "@lower" else "no_dearer")
+        return self._reply("no_lower" if item.value == "@lower" else "no_higher", label=words.label)
 
     def _inform(self, items: Sequence[Item], message: Message) -> Iterator[str]:
         names = (item.value for item in items if item.slot == NAME and item.op == "=")
@@ -171,15 +195,31 @@ class Generation:
             answers = by_slot(further) | answers
             description = describer.one(reasons, "and")
             yield self._reply("offer", message.attempt, name=subject, description=description)
-        elif introduced:
+        elif introduced and message.lead != "nothing_more":
             yield self._reply("offer_bare", message.attempt, name=subject)
         yield from self._answers(subject, answers, message, introduced)
+        if message.namesakes:
+            yield self._namesakes(subject, message)
+
+    def _namesakes(self, name: str, message: Message) -> str:
+        marks = [item for marks in message.namesakes for item in marks]
+        words = self._describer.words(marks[0].slot) if marks else None
+        values = list(dict.fromkeys(item.value or "" for item in marks))
+        told = words.worded("phrase", values, "and") if words else ""
+        key = (
+            "namesake"
+            if message.total == 1
+            else "namesakes"
+            if message.total <= len(values)
+            else "namesakes_some"
+        )
+        return self._reply(key, name=name, total=f"{message.total:,}", marks=told).replace(", .", ".")
 
     def _answers(
         self, name: str, answers: dict[str, list[Item]], message: Message, named: bool
     ) -> Iterator[str]:
         clauses: list[str] = []
-        afterwards = []
+        remarks, afterwards = [], []
         verdicts = set(message.verdicts)
         for slot, group in answers.items():
             words = self._describer.words(slot)
@@ -188,8 +228,7 @@ class Generation:
                 verdicts = verdicts if slot not in (item.slot for item in message.checked) else set()
                 continue
             if _is_sentence(values[0], words.label):
-                text = " ".join(values)
-                afterwards.append(self._reply("remark_again" if named else "remark", name=name, value=text))
+                remarks.append(" ".join(values))
             elif predicate := words.worded("predicate", values, "and"):
                 clauses.append(f"{'it' if named else name} {predicate}")
                 if words.profile.is_yes_no and len(answers) == 1 and message.asked and not message.checked:
@@ -203,6 +242,9 @@ class Generation:
                 *first, last = clauses[start : start + _MAX_CLAUSES]
                 joined = f"{', '.join(first)}, and {last}" if first else last
                 yield self._reply("answer" if start else key, answer=joined)
+        for remark in remarks:
+            yield self._reply("remark_again" if named else "remark", name=name, value=remark)
+            named = True
         yield from afterwards
 
     def _no_match(self, constraints: Sequence[Item], exhausted: bool, message: Message) -> Iterator[str]:
@@ -214,7 +256,7 @@ class Generation:
             yield self._reply(key, description=self._relaxed(constraints, relaxation))
         if message.relaxations:
             yield describer.words(message.relaxations[0].slot).say("relax", attempt)
-        elif not message.pending and len(message.acts) == 1:
+        elif not message.pending and message.acts[-1].type == "inform":
             yield self._reply("try_again", attempt)
 
     def _relaxed(self, constraints: Sequence[Item], relaxation: Relaxation) -> str:
@@ -224,6 +266,10 @@ class Generation:
         if relaxation.matches == 1:
             return self._describer.one([*kept, *instead], "and")
         return self._describer.describe([*kept, *instead], many=True)
+
+
+def _has(message: Message, act_type: str) -> bool:
+    return any(act.type == act_type for act in message.acts)
 
 
 def _is_sentence(value: str, label: str) -> bool:

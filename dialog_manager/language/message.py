@@ -24,6 +24,7 @@ class Message:
     options(name="a",name="b")       venues that match
     count(food=thai,area=north)      `total` venues meet these constraints
     unknown(food=martian)            no such value; `unknown(=martian)` when the slot is not known either
+    unknown(name=@3)                 a reference that points to nothing
     unsupported()                    out of scope
     repeat()                         nothing was understood
     restart()                        the search begins again
@@ -43,7 +44,17 @@ class Message:
     """Values to suggest, for a question that the user is stuck on or a value that is unknown."""
     relaxations: tuple[Relaxation, ...] = ()
     """Ways forward when nothing, or nothing else, matches; the best first."""
+    kept: tuple[Item, ...] = ()
+    """The wish that stands, where the user named an unknown value in its place."""
+    namesakes: tuple[tuple[Item, ...], ...] = ()
+    """What tells apart some of the `total` other venues that have the offered one's name."""
     total: int = 0
+    continued: bool = False
+    """The `options` follow on from those read out before."""
+    verbatim: str | None = None
+    """The very words, of a reply that is said again."""
+    lead: str = ""
+    """The key of a sentence in `[replies]` to say first."""
     pending: Acts = ()
     """The question that still stands after a reply about the conversation, to put again."""
     attempt: int = 0

@@ -4,7 +4,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from weakref import WeakKeyDictionary
 
+from dialog_manager.acts import NAME
 from dialog_manager.domain.cells import truth
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.headings import Heading
@@ -12,6 +14,9 @@ from dialog_manager.domain.ontology import Slot
 from dialog_manager.language.english import PHRASES, expand, key_of
 
 _GRAMMAR = re.compile(r"^(?:number|num|no) of | (?:range|class|rating|level|type|count|name|size)$")
+
+_HEADLINE_KINDS = ("type", "food", "stars", "maker", "attribute", "price_level", "area", "city", "price")
+_MAX_HEADLINES = 6
 
 # How the label of a yes-or-no slot reads, tried in order. The kinds are sections of templates.toml.
 _YES_NO_SHAPES = (
@@ -55,6 +60,21 @@ def is_yes(value: str) -> bool:
 
 def profiles(domain: Domain) -> Mapping[str, Profile]:
     return {name: _profile(domain, name, slot) for name, slot in domain.ontology.slots.items()}
+
+
+_headlines: WeakKeyDictionary[Domain, list[str]] = WeakKeyDictionary()
+
+
+def headline_slots(domain: Domain) -> list[str]:
+    """The slots that say most about a venue in a few words, the most telling first."""
+    if domain not in _headlines:
+        goals = [p for p in profiles(domain).values() if p.slot.is_goal and not p.is_yes_no]
+        known = sorted(
+            (p for p in goals if p.kind in _HEADLINE_KINDS), key=lambda p: _HEADLINE_KINDS.index(p.kind)
+        )
+        asked = [p for p in goals if p.slot.role == "ask" and p.kind != "near" and p not in known]
+        _headlines[domain] = [p.name for p in known + asked if p.name != NAME][:_MAX_HEADLINES]
+    return _headlines[domain]
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from dialog_manager.acts import DONTCARE, NULL, THIS, Act, Acts, Hypothesis, Item, NBest
+from dialog_manager.acts import DONTCARE, MAX_TEXT_LENGTH, NULL, THIS, Act, Acts, Hypothesis, Item, NBest
 from dialog_manager.domain.domain import Domain
 from dialog_manager.errors import LimitError
 from dialog_manager.language.lexicon import Lexicon
@@ -19,7 +19,6 @@ from dialog_manager.language.rules import (
     unknowns,
 )
 
-MAX_TEXT_LENGTH = 2000
 MAX_READINGS = 5
 _LEAST_SCORE = 0.01
 
@@ -48,6 +47,21 @@ class Understanding:
                 scores[acts] = scores.get(acts, 0.0) + probability * score
         best = sorted(scores.items(), key=lambda entry: -entry[1])
         return tuple(Hypothesis(acts, min(1.0, round(score, 12))) for acts, score in best)
+
+    def scales_like(self, slot: str) -> list[str]:
+        """The slot, and after a price range also the price."""
+        lexicon = self._lexicon
+        finer = lexicon.of_kind("price") if lexicon.profiles[slot].kind == "price_level" else []
+        return [slot, *(name for name in finer if name in self._scales)]
+
+    def graded(self, slot: str, op: str, value: str | None) -> tuple[str, ...]:
+        """The values of a text slot that are `<` or `>` a value. With none, the cheap or the expensive."""
+        if value is not None:
+            return self._scales.graded(slot, op, value)
+        lexicon, grade = self._lexicon, 1 if op == ">" else -1
+        return tuple(
+            value for value in lexicon.domain.values(slot)[:20] if lexicon.price_grade(value) == grade
+        )
 
     def _read(self, text: str, context: Context) -> list[Choice]:
         reading = Reading(self._lexicon, self._scales, self._matcher.mentions(text), context)

@@ -8,12 +8,11 @@ from typing import Annotated, Any, TypeVar
 import orjson
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from dialog_manager.acts import Acts, Hypothesis, NBest, Said, Scale, parse_acts, ranked
+from dialog_manager.acts import MAX_TEXT_LENGTH, Acts, Hypothesis, NBest, Said, Scale, parse_acts, ranked
 from dialog_manager.errors import DialogManagerError, LimitError, explain
 from dialog_manager.language.vendors import is_vendor_result, read_result
 
 MAX_REQUEST_BYTES = 1_000_000
-MAX_TEXT_LENGTH = 10_000
 MAX_SESSION_LENGTH = 256
 MAX_TURN = 2**31 - 1
 

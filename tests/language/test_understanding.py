@@ -59,7 +59,7 @@ def test_recognised_texts_that_mean_the_same_add_up_and_missing_mass_stays_missi
 
 
 def test_text_past_the_limit_is_refused(understanding):
-    with pytest.raises(LimitError, match="limit is 2,000"):
+    with pytest.raises(LimitError, match="limit is 10,000"):
         understanding.text("a" * (MAX_TEXT_LENGTH + 1))
 
 

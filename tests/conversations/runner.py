@@ -1,0 +1,205 @@
+"""Reads the scripts and plays them. docs/conversation.md describes their form."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from dialog_manager.acts import parse_acts
+from tests.conversations.tables import number
+
+_HEADING = re.compile(r"\[(\w+)\] (.+)")
+_TURN = re.compile(r"\s+(?:\{(.*?\))\} ?)?(.*?)(?: ?=> (.*))?")
+_QUESTIONS = ("request", "confirm", "select")
+_MISSES = ("repeat", "unknown", "unsupported")
+_GRADES = {"free": 0, "cheap": 1, "budget": 1, "moderate": 2, "expensive": 3}
+
+
+class Script(NamedTuple):
+    table: str
+    title: str
+    turns: list
+
+
+def read_scripts(path):
+    scripts = []
+    for line in Path(path).read_text("utf-8").splitlines():
+        if heading := _HEADING.fullmatch(line):
+            scripts.append(Script(*heading.groups(), []))
+        elif line.strip() and not line.startswith("#"):
+            system, text, checks = _TURN.fullmatch(line).groups()
+            scripts[-1].turns.append(
+                (system, text, [check.strip() for check in (checks or "").split(";") if check])
+            )
+    return scripts
+
+
+def _items(text):
+    return parse_acts(f"inform({text})")[0].items
+
+
+class Player:
+    """Each `check_*` method is a word that a script may use after `=>`."""
+
+    def __init__(self, manager, table):
+        self.session, self.table = manager.session("script"), table
+        self.replies, self.transcript = [], []
+        self.rows = []
+        """For each reply, the row that it is about, or None."""
+
+    def play(self, script):
+        for system, text, checks in script.turns:
+            self.first = len(self.replies)
+            self.say(text, system, expected=checks)
+            for check in checks:
+                word, _, rest = check.partition(" ")
+                assert getattr(self, f"check_{word}")(*([rest] if rest else [])), f"{text!r} => {check}"
+
+    def say(self, text, system=None, expected=()):
+        typed_act = re.fullmatch(r"\w+\(.*\)", text)
+        reply = (self.session.act if typed_act else self.session.say)(text, system=system)
+        key = self.session.last_turn.venue
+        self.reply, self.row = reply, None if key is None else self.table.domain.venue(key)
+        self.replies.append(reply)
+        self.rows.append(self.row)
+        self.transcript += [
+            f"> {text}    [{self.session.last_turn.to_dict()['heard'][:1]}]",
+            f"  {reply.text}",
+        ]
+        self._check_always(expected)
+
+    def _check_always(self, expected):
+        reply = self.reply
+        assert reply.text[-1] in ".?!" and not reply.text[0].islower(), "not a sentence"
+        assert not re.search(r"\bNone\b|dontcare|@\w|  |\.\.|[,:] ?[.,]", reply.text), "a placeholder"
+        assert reply.ended == ("ends" in expected), "only a goodbye ends a dialogue"
+        for act in reply.acts:
+            assert act.type not in _MISSES or {f"act {act.type}", "again"} & {*expected}, "not understood"
+            facts = [item for item in act.items if item.value != "none"] if act.type == "inform" else []
+            if facts and self.row is None:
+                assert not self.table.matches(facts), "something does match"
+            for item in facts if self.row is not None else ():
+                assert self.table.meets(self.row, [item]), f"{item} is not so"
+
+    def _answer_questions(self):
+        """Which questions come before an offer is the policy's business."""
+        for _ in range(8):
+            question = self.reply.acts[-1].type
+            if question not in _QUESTIONS or self.reply.acts[0].type == "options":
+                return
+            self.say({"request": "any", "confirm": "yes", "select": "the first one"}[question])
+
+    def _earlier_rows(self):
+        return [row for row in self.rows[: self.first] if row is not None]
+
+    def _act(self, act_type):
+        return next((act for act in self.reply.acts if act.type == act_type), None)
+
+    def check_offers(self, constraints=""):
+        return self.row is not None and self.table.meets(self.row, _items(constraints))
+
+    def check_finds(self, constraints=""):
+        self._answer_questions()
+        return self.check_offers(constraints)
+
+    def check_nothing(self, constraints):
+        self._answer_questions()
+        return self.reply.act.startswith("inform(name=none") and not self.table.matches(_items(constraints))
+
+    def check_exhausts(self, constraints):
+        """Asks for another until there is none: each venue that matches must come exactly once."""
+        self._answer_questions()
+        seen = []
+        while self.row is not None and len(seen) < 40:
+            seen.append(self.row)
+            self.say("anything else?")
+        return sorted(seen) == self.table.matches(_items(constraints)) and "That is all" in self.reply.text
+
+    def check_new(self):
+        return self.row is not None and self.row not in self._earlier_rows()
+
+    def check_same(self):
+        return self.row == self._earlier_rows()[-1]
+
+    def check_offer(self, place):
+        return self.row == list(dict.fromkeys(self._earlier_rows()))[int(place) - 1]
+
+    def check_picks(self, place):
+        acts = (act for reply in reversed(self.replies) for act in reply.acts if act.type == "options")
+        item = next(acts).items[int(place) - (int(place) > 0)]
+        return self.check_offers(str(item)) if item.slot == "name" else self.check_wants(str(item))
+
+    def check_shares(self, slot):
+        return self.table.cell(self.row, slot) == self.table.cell(self._earlier_rows()[-1], slot)
+
+    def _rise(self, slot):
+        cells = (self.table.cell(row, slot)[0] for row in (self._earlier_rows()[-1], self.row))
+        before, now = (_GRADES[cell] if cell in _GRADES else number(cell) for cell in cells)
+        return now - before
+
+    def check_lower(self, slot):
+        return self.check_finds() and self._rise(slot) < 0
+
+    def check_higher(self, slot):
+        return self.check_finds() and self._rise(slot) > 0
+
+    def check_tells(self, slots):
+        if self.row is None:
+            return False
+        cells = [self.table.cell(self.row, slot.strip()) for slot in slots.split(",")]
+        text = self.reply.text.lower()
+        return all(all(value in text for value in cell) if cell else "don't have" in text for cell in cells)
+
+    def check_verdict(self, constraint):
+        if self.row is not None and not self.table.cell(self.row, _items(constraint)[0].slot):
+            return "don't have" in self.reply.text
+        return (
+            self.row is not None and ("Yes, " if self.check_offers(constraint) else "No, ") in self.reply.text
+        )
+
+    def check_wants(self, constraints):
+        goal = self.reply.belief.goal
+        return all(goal.get(item.slot, {}).get(item.value, 0) > 0.5 for item in _items(constraints))
+
+    def check_free(self, slot):
+        return (
+            sum(p for value, p in self.reply.belief.goal.get(slot, {}).items() if value != "dontcare") < 0.5
+        )
+
+    def check_kept(self):
+        def likely(reply):
+            return {
+                (slot, v) for slot, values in reply.belief.goal.items() for v, p in values.items() if p > 0.5
+            }
+
+        return likely(self.reply) == likely(self.replies[self.first - 1])
+
+    def check_counts(self, constraints=""):
+        total = len(self.table.matches(_items(constraints)))
+        return self._act("count") and f" {'one' if total == 1 else total} " in self.reply.text
+
+    def check_lists(self, rest):
+        slot, _, constraints = rest.partition(" ")
+        held = {
+            value for row in self.table.matches(_items(constraints)) for value in self.table.cell(row, slot)
+        }
+        items = self._act("options").items if self._act("options") else ()
+        true = all(item.slot == slot and item.value.lower() in held for item in items)
+        return true and len(items) >= min(len(held), 2) and all(self.check_says(i.value) for i in items)
+
+    def check_says(self, texts):
+        return any(text.lower() in self.reply.text.lower() for text in texts.split("|"))
+
+    def check_omits(self, texts):
+        return not self.check_says(texts)
+
+    def check_act(self, act_type):
+        return self._act(act_type) is not None
+
+    def check_again(self):
+        return self.reply.text == self.replies[-2].text
+
+    def check_reworded(self):
+        return not self.check_again()
+
+    def check_ends(self):
+        return self.reply.ended

@@ -1,0 +1,83 @@
+"""The tables that scripts talk about, read without the product so that they can serve as its oracle."""
+
+import csv
+import json
+import operator
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.folder import make_domain
+from dialog_manager.files import DATA
+
+OWN = {
+    "town": DATA / "database/town_info.csv",
+    **{path.stem: path for path in (Path(__file__).parent / "tables").glob("*.csv")},
+}
+PUBLISHED = {
+    "cambridge": "tables/CamRestaurants-dbase.db",
+    "laptops": "tables/Laptops11-dbase.db",
+    "hotels": "tables/hotel_db.json",
+    "venues": "dstc3/dbase.json",
+}
+_EMPTY = ("", "not available", "none", "n/a")
+_COMPARE = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+class Table:
+    """The domain is what `domain init` makes of the file, with no edit."""
+
+    def __init__(self, name, path, folder):
+        if name != "town":
+            make_domain(path, folder)
+        self.domain = Domain.load() if name == "town" else Domain.load(folder)
+        self.rows = _rows(path)
+
+    def cell(self, row, slot):
+        known = self.domain.ontology.slots[slot]
+        cell = {key.lower(): value for key, value in self.rows[row].items()}.get(
+            (known.column or slot).lower()
+        )
+        if isinstance(cell, dict):
+            cell = [f"{key}: {value}" for key, value in cell.items()]
+        elif not isinstance(cell, list):
+            cell = str(cell or "").split(known.separator) if known.separator else [str(cell or "")]
+        values = [" ".join(value.lower().split()) for value in cell]
+        return [value for value in values if value not in _EMPTY]
+
+    def meets(self, row, items):
+        """Several `=` on one slot mean either."""
+        for slot in {item.slot for item in items}:
+            own = [item for item in items if item.slot == slot]
+            either = [self._holds(row, item, "=") for item in own if item.op == "="]
+            bounds = [self._holds(row, item, item.op) for item in own if item.op[0] in "<>"]
+            refused = [self._holds(row, item, "=") for item in own if item.op == "!="]
+            if (either and not any(either)) or not all(bounds) or any(refused):
+                return False
+        return True
+
+    def matches(self, items):
+        return [row for row in range(len(self.rows)) if self.meets(row, items)]
+
+    def _holds(self, row, item, op):
+        cell = self.cell(row, item.slot)
+        if self.domain.ontology.slots[item.slot].kind == "number":
+            return any(_COMPARE[op](number(value), float(item.value)) for value in cell)
+        return item.value.lower() in cell
+
+
+def number(text):
+    return float(re.search(r"\d+(\.\d+)?", text)[0])
+
+
+def _rows(path):
+    if path.suffix == ".csv":
+        return list(csv.DictReader(path.read_text("utf-8").splitlines()))
+    if path.suffix == ".json":
+        rows = json.loads(path.read_bytes())
+        return rows["venues"] if isinstance(rows, dict) else rows
+    with closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
+        database.row_factory = sqlite3.Row
+        return [dict(row) for row in database.execute(f"SELECT * FROM {path.stem.partition('-')[0]}")]
