@@ -6,7 +6,7 @@ import pkgutil
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -24,6 +24,7 @@ from dialog_manager.files import DATA
 from dialog_manager.parameters import ParameterFile, Part
 from dialog_manager.policy.actions import action_names
 from dialog_manager.policy.handcrafted import HandcraftedPolicy
+from dialog_manager.policy.shared import SharedPolicy
 from dialog_manager.policy.situation import Policy
 from dialog_manager.policy.softmax import SoftmaxPolicy
 
@@ -66,20 +67,36 @@ def _softmax(domain: Domain, part: Part) -> Factory[Policy]:
     return partial(_copy_policy, SoftmaxPolicy.create(index_of(domain), part.tables.get("theta")))
 
 
-def _copy_policy(policy: SoftmaxPolicy, domain: Domain) -> Policy:
+def _shared(domain: Domain, part: Part) -> Factory[Policy]:
+    return partial(_copy_policy, SharedPolicy.create(index_of(domain), part.tables.get("theta")))
+
+
+def _copy_policy(policy: SoftmaxPolicy | SharedPolicy, domain: Domain) -> Policy:
     """The parameters are shared between dialogues; the working vector is not."""
     return policy._replace(features=policy.features.copy())
 
 
-def _his(domain: Domain, part: Part) -> Factory[Tracker]:
-    model = lru_cache(1)(lambda snapshot: HisModel.of(snapshot, part))  # an edit may renumber the values
-    model(domain)
-    return lambda snapshot: HisTracker.create(index_of(snapshot), model(snapshot))
+class _His:
+    """A class and not a closure, so that it can be sent to workers."""
+
+    def __init__(self, domain: Domain, part: Part) -> None:
+        self._part, self._latest = part, (domain, HisModel.of(domain, part))
+
+    def __call__(self, domain: Domain) -> Tracker:
+        known, model = self._latest
+        if domain is not known:  # an edit may renumber the values
+            model = HisModel.of(domain, self._part)
+            self._latest = domain, model
+        return HisTracker.create(index_of(domain), model)
 
 
 Kinds = Mapping[str, Callable[[Domain, Part], Factory[Any]]]
-TRACKER_KINDS: Kinds = {"buds": _buds, "his": _his, "focus": lambda domain, part: FocusTracker.create}
-POLICY_KINDS: Kinds = {"handcrafted": lambda domain, part: _new_handcrafted, "softmax": _softmax}
+TRACKER_KINDS: Kinds = {"buds": _buds, "his": _His, "focus": lambda domain, part: FocusTracker.create}
+POLICY_KINDS: Kinds = {
+    "handcrafted": lambda domain, part: _new_handcrafted,
+    "softmax": _softmax,
+    "shared": _shared,
+}
 _BUILT_IN = {"tracker": ("buds", "focus"), "policy": ("handcrafted",)}
 _GROUPS = {"tracker": "dialog_manager.trackers", "policy": "dialog_manager.policies"}
 

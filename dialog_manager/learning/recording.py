@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from dialog_manager.belief.buds import BudsTracker
 from dialog_manager.belief.state import Tracker
 from dialog_manager.compiled import Floats, Ints, Records, kernel
+from dialog_manager.policy.actions import summary_actions
 from dialog_manager.policy.features import Vector
 from dialog_manager.policy.situation import Policy
 from dialog_manager.simulation.episode import Batch
+from dialog_manager.simulation.insight import Insight
 from dialog_manager.simulation.simulator import IDLE, Simulator
 
 
@@ -27,6 +29,7 @@ class Decisions(NamedTuple):
     features: NDArray[np.float32]
     probabilities: NDArray[np.float32]
     actions: Ints
+    insights: NDArray[np.float32]
 
 
 def run(
@@ -43,14 +46,19 @@ def run(
         assert isinstance(tracker, BudsTracker)
         probe = probe._replace(model=tracker.model.flat, draws=draws)
     if features is not None:
-        room, actions = int(batch.profiles["most_turns"].sum()), len(simulator.call().weights)
-        trace, weights = np.empty((room, len(features)), np.float32), np.empty((room, actions), np.float32)
+        room, actions = int(batch.profiles["most_turns"].sum()), len(summary_actions(simulator.index))
         probe = probe._replace(
-            features=features, trace=trace, weights=weights, actions=np.empty(room, np.int64)
+            features=features,
+            trace=np.empty((room, len(features)), np.float32),
+            weights=np.empty((room, actions), np.float32),
+            actions=np.empty(room, np.int64),
+            insights=np.empty((room, len(Insight)), np.float32),
         )
     outcomes = simulator.run(tracker, policy, batch, probe)
     turns = outcomes["turns"].sum()
-    return outcomes, Decisions(probe.trace[:turns], probe.weights[:turns], probe.actions[:turns])
+    return outcomes, Decisions._make(
+        a[:turns] for a in (probe.trace, probe.weights, probe.actions, probe.insights)
+    )
 
 
 @kernel

@@ -19,6 +19,7 @@ from dialog_manager.learning.gradient import METHODS, GradientLearner
 from dialog_manager.learning.learner import Arrays, Learner, Shard, Task
 from dialog_manager.learning.recipe import recipe_of
 from dialog_manager.learning.search import CmaEs, Spsa
+from dialog_manager.learning.shared import SharedLearner
 from dialog_manager.parameters import ParameterFile, Part
 from dialog_manager.simulation.episode import SUCCESS_REWARD
 from dialog_manager.simulation.simulator import needs_processes
@@ -26,6 +27,7 @@ from dialog_manager.simulation.workers import Workers
 
 DEFAULT_LEARNER = "nabc"
 LEARNERS: Mapping[str, Callable[[Task], Learner]] = {
+    "shared": SharedLearner,
     **{name: partial(GradientLearner, method) for name, method in METHODS.items()},
     "spsa": Spsa,
     "cmaes": CmaEs,

@@ -8,7 +8,7 @@ from dialog_manager.domain.observation import Move, put
 from dialog_manager.policy.actions import Kind
 from dialog_manager.policy.mask import SURE
 from dialog_manager.policy.memory import LIKELY, PLAUSIBLE
-from dialog_manager.policy.situation import ACCEPTED, PREFERRED, Situation, constrains
+from dialog_manager.policy.situation import ACCEPTED, HINTED, Situation, constrains
 
 MAX_ITEMS = 512  # of a system act
 DETAILS = 3  # facts in one answer to "tell me more"
@@ -59,7 +59,7 @@ def _search(index: Index, situation: Situation, another: bool, act: Records) -> 
         value = situation.goals[slot].value
         if _holds(act, at, slot):
             continue
-        if constrains(index, situation, slot, PREFERRED) and matching.has(index, venue, slot, value):
+        if constrains(index, situation, slot, HINTED) and matching.has(index, venue, slot, value):
             if is_set(index, slot, value):
                 at = _quote(index, venue, slot, Move.INFORM, act, at)
             else:
@@ -74,11 +74,11 @@ def _prefer(index: Index, situation: Situation, candidates: Ints) -> None:
     """Narrow the candidates by each likely value, the likeliest first, as long as some remain."""
     ceiling, done = 2.0, NOTHING
     while True:
-        best, likeliest = NOTHING, PREFERRED
+        best, likeliest = NOTHING, HINTED
         for slot in range(index.goals):
             first = situation.goals[slot].first
             waiting = first < ceiling or (first == ceiling and slot > done)
-            if waiting and first > likeliest and constrains(index, situation, slot, PREFERRED):
+            if waiting and first > likeliest and constrains(index, situation, slot, HINTED):
                 best, likeliest = slot, first
         if best == NOTHING:
             return
@@ -154,7 +154,7 @@ def _look_up(index: Index, situation: Situation, act: Records) -> int:
 def _answer(index: Index, situation: Situation, venue: int, kind: int, act: Records, at: int) -> int:
     """Add the answers to the questions that were probably asked; on demand, to the likeliest at least."""
     memory = situation.memory
-    needed = min(PLAUSIBLE, situation.facts[0].requested) if kind == Kind.ANSWER else LIKELY
+    needed = min(HINTED, situation.facts[0].requested) if kind == Kind.ANSWER else PLAUSIBLE
     for slot in range(len(index.slots)):
         note = memory.notes[slot]
         believed = situation.belief.history[slot, History.REQUESTED] >= needed

@@ -8,7 +8,7 @@ from dialog_manager.domain.index import NOTHING, Index
 from dialog_manager.domain.observation import Move
 from dialog_manager.policy.actions import GLOBAL_ACTIONS, Kind
 from dialog_manager.policy.memory import LIKELY, PLAUSIBLE
-from dialog_manager.policy.situation import ACCEPTED, PREFERRED, Situation
+from dialog_manager.policy.situation import ACCEPTED, DOUBTFUL, Situation
 
 SURE = 0.9  # a request heard with this score leaves the policy no choice
 SETTLED = 0.97  # a value this likely is not questioned
@@ -44,7 +44,7 @@ def _is_premature(index: Index, situation: Situation) -> bool:
     """Whether an offer would be a shot in the dark: there are many, and "a restaurant" is all it knows."""
     facts, state, heard = situation.facts[0], situation.memory.state[0], situation.memory.heard[0]
     known = facts.accepted + facts.doubtful + facts.indifferent + state.exclusions
-    if index.parent != NOTHING and situation.goals[index.parent].first > PREFERRED:
+    if index.parent != NOTHING and situation.goals[index.parent].first > DOUBTFUL:
         known -= 1
     return known <= 0 and facts.matches > FEW and heard.alternative < LIKELY
 

@@ -12,7 +12,8 @@ from dialog_manager.policy.actions import summary_actions
 from dialog_manager.policy.memory import Memory, is_excluded
 
 ACCEPTED = 0.8  # a value this likely is trusted, and the database is searched with it
-PREFERRED = 0.25  # among the matches, those with a value this likely are offered first
+DOUBTFUL = 0.25  # from here up, a value is worth a question or a new offer
+HINTED = 0.08  # a wish or request this likely is met where that costs nothing
 
 GOAL = record(
     value=np.int64,  # the likeliest value, or NOTHING,
@@ -25,11 +26,11 @@ GOAL = record(
 FACTS = record(
     accepted=np.int64,  # slots that constrain the search
     indifferent=np.int64,  # slots accepted as `dontcare`
-    doubtful=np.int64,  # slots with a value that is preferred and not accepted
+    doubtful=np.int64,  # slots with a value that is DOUBTFUL and not accepted
     matches=np.int64,
     unseen=np.int64,  # matches that have not been offered
     fits=np.bool_,  # a venue is on offer, and it meets the accepted constraints
-    suits=np.bool_,  # and the preferred values too
+    suits=np.bool_,  # and the doubtful values too
     requested=np.float64,  # the probability of the likeliest unanswered request
 )
 
@@ -98,7 +99,7 @@ def summarise(index: Index, situation: Situation) -> None:
         if constrains(index, situation, slot, ACCEPTED):
             matching.keep(index, situation.matches, slot, goal.value)
             facts.accepted += 1
-        elif constrains(index, situation, slot, PREFERRED):
+        elif constrains(index, situation, slot, DOUBTFUL):
             facts.doubtful += 1
             facts.suits = facts.suits and matching.has(index, state.venue, slot, goal.value)
         elif goal.applies and goal.first > ACCEPTED and slot != index.name:

@@ -15,6 +15,7 @@ from dialog_manager.policy.memory import note_system
 from dialog_manager.policy.situation import Policy, Situation
 from dialog_manager.simulation.chance import uniform
 from dialog_manager.simulation.channel import Channel, transmit
+from dialog_manager.simulation.insight import describe
 from dialog_manager.simulation.user import HUNG_UP, User, arrive, respond
 
 SUCCESS_REWARD = 20.0  # and each turn costs 1
@@ -71,6 +72,8 @@ class Probe(NamedTuple):
     """[turn, action]."""
     actions: Ints
     """[turn]."""
+    insights: NDArray[np.float32]
+    """[turn, Insight]."""
 
 
 @jitable
@@ -128,6 +131,7 @@ def run_batch(index: Index, tracker: Tracker, policy: Policy, call: Call, batch:
                 _copy(probe.features, probe.trace[turn])
                 _copy(call.weights, probe.weights[turn])
                 probe.actions[turn] = action
+                describe(index, profile, call.user, call.situation, probe.insights[turn])
             turn += 1
         outcome, mind = batch.outcomes[number], call.user.mind[0]
         outcome.success, outcome.turns = mind.success, mind.turns

@@ -73,4 +73,5 @@ IDLE = Probe(
     trace=np.empty((0, 0), np.float32),
     weights=np.empty((0, 0), np.float32),
     actions=np.empty(0, np.int64),
+    insights=np.empty((0, 0), np.float32),
 )

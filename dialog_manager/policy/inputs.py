@@ -1,0 +1,125 @@
+"""The inputs of the shared policy: continuous, and with the same meaning in every domain and slot."""
+
+import math
+from enum import IntEnum
+
+from dialog_manager.belief.state import UNMENTIONED, Discourse, Method
+from dialog_manager.compiled import jitable
+from dialog_manager.domain import matching
+from dialog_manager.domain.index import ANY, NOTHING, Index
+from dialog_manager.domain.observation import Move
+from dialog_manager.policy.features import Vector
+from dialog_manager.policy.situation import ACCEPTED, Situation, constrains
+
+
+class Input(IntEnum):
+    """About the whole dialogue. Each lies between 0 and about 1."""
+
+    ACCEPTED = 0
+    DOUBTFUL = 1
+    INDIFFERENT = 2
+    MATCHES = 3
+    NO_MATCH = 4
+    ON_OFFER = 5
+    SUITS = 6
+    AFTER_QUESTION = 7
+    AFTER_APOLOGY = 8
+    # The questions about a slot see only the inputs above.
+    AFTER_REQMORE = 9
+    REPEATING = 10
+    FITS = 11
+    SERVED = 12
+    UNSEEN = 13
+    MISFIT = 14  # the likeliest value that the venue on offer lacks
+    UNTOLD = 15  # the likeliest that it has, and has not been said to have
+    WEAKEST = 16  # the doubt about the least certain accepted value
+    UNKNOWN_WISH = 17  # the probability that some slot wants a value that was not heard
+    REQUESTED = 18
+    NAME = 19
+    FINISHED = 20
+    REPEAT = 21
+    MORE = 22
+    CHECK = 23
+    ALTERNATIVE = 24
+    HEARD_CONSTRAINT = 25
+    HEARD_NAME = 26
+    HEARD_REQUEST = 27
+
+
+class SlotInput(IntEnum):
+    FIRST = 0
+    SECOND = 1
+    INDIFFERENT = 2
+    UNKNOWN_WISH = 3
+    ASKED = 4
+    JUST_ASKED = 5
+    PARENT = 6
+    MISFIT = 7
+    NARROWING = 8
+
+
+CONTEXT = Input.AFTER_REQMORE.value
+
+
+@jitable
+def read_dialogue(index: Index, situation: Situation, inputs: Vector) -> None:
+    belief, facts = situation.belief, situation.facts[0]
+    state, heard = situation.memory.state[0], situation.memory.heard[0]
+    inputs[Input.ACCEPTED] = min(facts.accepted, 5) / 3
+    inputs[Input.DOUBTFUL] = min(facts.doubtful, 3) / 2
+    inputs[Input.INDIFFERENT] = min(facts.indifferent, 3) / 2
+    inputs[Input.MATCHES] = math.log1p(min(facts.matches, 200)) / 4
+    inputs[Input.NO_MATCH] = facts.matches == 0
+    inputs[Input.ON_OFFER] = state.venue != NOTHING
+    inputs[Input.SUITS] = facts.suits
+    inputs[Input.AFTER_QUESTION] = state.move in (Move.REQUEST, Move.CONFIRM, Move.SELECT)
+    inputs[Input.AFTER_APOLOGY] = state.move == Move.NO_MATCH
+    inputs[Input.AFTER_REQMORE] = state.move == Move.REQMORE
+    inputs[Input.REPEATING] = min(state.streak - 1, 4) / 4
+    inputs[Input.FITS] = facts.fits
+    inputs[Input.SERVED] = state.served
+    inputs[Input.UNSEEN] = facts.unseen > 0
+    inputs[Input.REQUESTED] = facts.requested
+    inputs[Input.NAME] = situation.goals[index.name].first * (state.name != NOTHING)
+    inputs[Input.FINISHED] = belief.method[Method.FINISHED]
+    inputs[Input.REPEAT] = belief.discourse[Discourse.REPEAT]
+    inputs[Input.MORE] = belief.discourse[Discourse.MORE]
+    inputs[Input.CHECK] = belief.discourse[Discourse.CHECK]
+    inputs[Input.ALTERNATIVE] = belief.discourse[Discourse.ALTERNATIVE]
+    inputs[Input.HEARD_CONSTRAINT] = heard.constraint
+    inputs[Input.HEARD_NAME] = heard.name
+    inputs[Input.HEARD_REQUEST] = heard.request
+    misfit = untold = weakest = unknown = 0.0
+    for slot in range(index.goals):
+        first = situation.goals[slot].first
+        unknown = max(unknown, belief.goal[slot, UNMENTIONED])
+        if _misfits(index, situation, slot):
+            misfit = max(misfit, first)
+        elif constrains(index, situation, slot, 0.0) and not situation.memory.notes[slot].told:
+            untold = max(untold, first)
+        if constrains(index, situation, slot, ACCEPTED):
+            weakest = max(weakest, (1 - first) / (1 - ACCEPTED))
+    inputs[Input.MISFIT], inputs[Input.UNTOLD] = misfit, untold
+    inputs[Input.WEAKEST], inputs[Input.UNKNOWN_WISH] = weakest, unknown
+
+
+@jitable
+def _misfits(index: Index, situation: Situation, slot: int) -> bool:
+    venue = situation.memory.state[0].venue
+    if venue == NOTHING or not constrains(index, situation, slot, 0.0):
+        return False
+    return not matching.has(index, venue, slot, situation.goals[slot].value)
+
+
+@jitable
+def read_slot(index: Index, situation: Situation, slot: int, inputs: Vector) -> None:
+    goal, state = situation.goals[slot], situation.memory.state[0]
+    inputs[SlotInput.FIRST] = goal.first
+    inputs[SlotInput.SECOND] = 2 * goal.second
+    inputs[SlotInput.INDIFFERENT] = goal.first * (goal.value == ANY)
+    inputs[SlotInput.UNKNOWN_WISH] = situation.belief.goal[slot, UNMENTIONED]
+    inputs[SlotInput.ASKED] = min(situation.memory.notes[slot].asked, 2)
+    inputs[SlotInput.JUST_ASKED] = state.slot == slot
+    inputs[SlotInput.PARENT] = slot == index.parent
+    inputs[SlotInput.MISFIT] = goal.first * _misfits(index, situation, slot)
+    inputs[SlotInput.NARROWING] = goal.narrowing
