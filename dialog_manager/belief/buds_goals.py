@@ -232,7 +232,8 @@ def propagate(index: Index, model: BudsModel, belief: Belief, messages: Messages
             node.unsettled = _message(model, belief, node, slot, True)
             node.absent = node.unstated_fit
             if node.mention == Mention.ANY:  # "any" is a fair answer to a question that makes no sense
-                node.absent = node.steady
+                renewal = model.change[slot, node.context, 0, RENEW]
+                node.absent += renewal * (node.renewed_fit - node.unstated_fit)
             node.absent_mass = node.steady_mass = node.unsettled_mass = 0.0
         elif slot != index.parent:
             total *= node.steady

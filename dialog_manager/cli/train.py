@@ -76,8 +76,9 @@ def train(
         print(
             f"Learnt {summary['policy_parameters']:,} policy and {summary['model_parameters']:,} model "
             f"parameters from {summary['dialogues']:,} dialogues in {sum(i.seconds for i in history):.0f} s: "
-            f"reward {history[-1].reward:.2f}, success {history[-1].success:.1%}.\nSaved {printable(str(out))}."
+            f"reward {history[-1].reward:.2f}, success {history[-1].success:.1%}."
         )
+        print(f"Saved {printable(str(out))}.")
 
 
 def _setting(text: str) -> tuple[str, float]:

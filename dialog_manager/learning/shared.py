@@ -30,7 +30,15 @@ class SharedLearner:
         task.refuse("policy", "tracker")
         self._task = task
         self._settings = task.tuned(
-            trust=0.02, ridge=0.001, trace=0.5, critic=1, model_step=3.0, perturbation=0.4, decay=0.1, honesty=1.0, anchor=0.002
+            trust=0.02,
+            ridge=0.001,
+            trace=0.5,
+            critic=1,
+            model_step=3.0,
+            perturbation=0.4,
+            decay=0.1,
+            honesty=1.0,
+            anchor=0.002,
         )
         self._start = {name: np.log(np.maximum(table, FLOOR)) for name, table in handcrafted_tables().items()}
         self.policy_parameters = WEIGHTS
@@ -81,9 +89,9 @@ class SharedLearner:
             actor = design(int(free.sum()), WEIGHTS)
             recording.add_scores(policy, decisions, np.where(free, free.cumsum() - 1, -1), actor)
             actor[:, -1] = advantages[free]
-            dialogue = np.repeat(np.arange(count), outcomes['turns'])
-            errors = np.bincount(dialogue, insights[:, Insight.SQUARED_ERROR]) / outcomes['turns']
-            differences = np.bincount(twin, signs * (rewards(outcomes) - settings['honesty'] * errors))
+            dialogue = np.repeat(np.arange(count), outcomes["turns"])
+            errors = np.bincount(dialogue, insights[:, Insight.SQUARED_ERROR]) / outcomes["turns"]
+            differences = np.bincount(twin, signs * (rewards(outcomes) - settings["honesty"] * errors))
             differences[-1] *= count % 2 == 0
             part = {
                 "actor": moments(actor),
@@ -104,7 +112,13 @@ class SharedLearner:
         return {
             "theta": state["theta"] + step * (iteration > 0),
             "critic": np.append(value_weights, critic.constant(value_weights)) * settings["critic"],
-            "model": state["model"] + settings["model_step"] * fade**0.5 * (sums["model"] / sums["tally"][0] - settings["anchor"] * (state["model"] - self.start()["model"])),
+            "model": state["model"]
+            + settings["model_step"]
+            * fade**0.5
+            * (
+                sums["model"] / sums["tally"][0]
+                - settings["anchor"] * (state["model"] - self.start()["model"])
+            ),
         }
 
     def result(self, state: Arrays) -> ParameterFile:

@@ -1,0 +1,73 @@
+"""The prior and the critic, on problems whose answers are known."""
+
+import numpy as np
+import pytest
+from scipy import special, stats
+
+from dialog_manager.learning.prior import LOG_ALPHA_RANGE, DirichletPrior
+from dialog_manager.learning.regression import Regression, design, moments
+from dialog_manager.learning.shared import estimate_advantages
+from dialog_manager.simulation.episode import OUTCOME
+
+ROWS = np.array([3, 2])
+
+
+def critic(scores, rewards):
+    matrix = design(*scores.shape)
+    matrix[:, :-2], matrix[:, -1] = scores, rewards
+    half = len(matrix) // 2  # as two workers would
+    return Regression(moments(matrix[:half]) + moments(matrix[half:]))
+
+
+def test_the_priors_score_matches_finite_differences():
+    generator = np.random.default_rng(0)
+    log_alpha = generator.normal(size=5)
+    prior = DirichletPrior(log_alpha, ROWS)
+    (draw,) = draws = prior.sample(generator, 1)
+
+    def density(at):
+        return stats.dirichlet.logpdf(draw[:3], np.exp(at[:3])) + stats.dirichlet.logpdf(
+            draw[3:], np.exp(at[3:])
+        )
+
+    numeric = [(density(log_alpha + step) - density(log_alpha - step)) / 2e-6 for step in 1e-6 * np.eye(5)]
+    np.testing.assert_allclose(prior.score(draws)[0], numeric, atol=1e-6)
+
+
+def test_draws_have_the_priors_mean_and_a_finite_score_at_the_smallest_alpha():
+    prior = DirichletPrior(np.array([LOG_ALPHA_RANGE[0], 0, 2, LOG_ALPHA_RANGE[0], LOG_ALPHA_RANGE[1]]), ROWS)
+    draws = prior.sample(np.random.default_rng(0), 200_000)
+    np.testing.assert_allclose(draws.mean(axis=0), prior.mean(), atol=2e-3)
+    assert np.isfinite(prior.score(draws)).all()
+
+
+def test_enacs_step_is_the_inverse_fisher_times_the_gradient():
+    """Two turns of a bandit with three actions, whose F and ∇J are sums over the nine trajectories."""
+    generator, features = np.random.default_rng(0), np.array([[1.0, 0], [0, 1], [-1, 0.5]])
+    policy = special.softmax(features @ [0.3, -0.2])
+    rewards, one = generator.normal(0, 3, (3, 3)).ravel(), features - policy @ features
+    chances, scores = np.outer(policy, policy).ravel(), (one[:, None] + one[None]).reshape(9, 2)
+    gradient, fisher = (chances * rewards) @ scores, scores.T @ (chances[:, None] * scores)
+    drawn = generator.choice(9, 400_000, p=chances)
+    regression = critic(scores[drawn], rewards[drawn])
+    np.testing.assert_allclose(regression.gradient, gradient, atol=0.02)
+    np.testing.assert_allclose(regression.weights(1e-6), np.linalg.solve(fisher, gradient), atol=0.02)
+
+
+def test_nbc_finds_the_optimum_from_an_uninformative_prior():
+    generator, best, log_alpha = np.random.default_rng(0), np.array([0.7, 0.2, 0.1, 0.35, 0.65]), np.zeros(5)
+    for _ in range(100):
+        prior = DirichletPrior(log_alpha, ROWS)
+        draws = prior.sample(generator, 2000)
+        rewards = -20 * ((draws - best) ** 2).sum(axis=1) + generator.normal(0, 0.3, len(draws))
+        log_alpha += 0.1 * critic(prior.score(draws), rewards).weights(1e-3)
+    assert DirichletPrior(log_alpha, ROWS).mean() == pytest.approx(best, abs=0.02)
+
+
+def test_advantages_run_from_the_temporal_difference_to_the_return():
+    outcomes, values = np.array([(True, 3), (False, 2)], OUTCOME), np.array([10.0, 12, 15, 9, 4])
+    advantages = np.empty(5)
+    estimate_advantages(outcomes, values, 1.0, advantages)
+    assert (advantages + values).tolist() == [17, 18, 19, -2, -1]
+    estimate_advantages(outcomes, values, 0.0, advantages)
+    assert advantages.tolist() == [1, 2, 4, -6, -5]

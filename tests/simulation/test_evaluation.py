@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from dialog_manager import compiled
+from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.encoding import Codec
+from dialog_manager.engine.plugins import find_policy, find_tracker
+from dialog_manager.engine.state import DialogueState
+from dialog_manager.errors import DialogManagerError
+from dialog_manager.logs.corpus import read_logs
+from dialog_manager.policy.handcrafted import HandcraftedPolicy
+from dialog_manager.simulation.confusions import estimate_rivals
+from dialog_manager.simulation.evaluation import Contender, contenders, evaluate, interval
+from dialog_manager.simulation.profiles import KINDS, POPULATION, Callers
+from dialog_manager.simulation.simulator import Simulator
+from dialog_manager.simulation.transcripts import transcripts
+from dialog_manager.simulation.workers import Workers
+
+
+class InPython:
+    def __init__(self, domain):
+        self.rules = HandcraftedPolicy()
+
+    def weigh(self, index, situation, weights):
+        self.rules.weigh(index, situation, weights)
+
+
+@pytest.fixture(scope="module")
+def handcrafted(town):
+    return Contender.find(town, "handcrafted")
+
+
+def test_the_simulator_runs_the_very_turn_that_live_dialogues_run(town, handcrafted):
+    policy = find_policy(town, "handcrafted").make(town)
+    for transcript in transcripts(Simulator(town, Callers().at(0.35)), handcrafted, 150):
+        state = DialogueState(town, find_tracker(town, "buds").make(town))
+        for turn in transcript.turns:
+            state.settle()
+            state.listen(turn.heard, None, state.prompt if state.is_aside(turn.heard) else None)
+            decision = state.decide(policy)
+            assert decision.acts == turn.act
+            state.said(decision.acts, decision.venue)
+
+
+def test_compiled_interpreted_and_python_policies_give_the_same_dialogues(town, handcrafted):
+    simulator = Simulator(town, Callers().at(0.35))
+    ours, own = evaluate(
+        simulator, contenders(town, ["handcrafted", InPython], []), [0.35], 15, workers=Workers(1)
+    )
+    with compiled.interpreted():
+        slow = list(transcripts(simulator, handcrafted, 15))
+    assert (own.gain, own.gain_ci95) == (0, 0)
+    assert ours.reward == pytest.approx(np.mean([20 * each.success - len(each.turns) for each in slow]))
+
+
+def test_the_seed_decides_the_result_and_the_workers_do_not(town, handcrafted):
+    def run(seed, workers):
+        return evaluate(Simulator(town), [handcrafted], [0.3], 2500, seed=seed, workers=Workers(workers))
+
+    assert run(1, 1) == run(1, 3) != run(2, 1)
+
+
+def test_errors_cost_reward_and_the_belief_wins_some_back(town):
+    clean, _, noisy, focus = evaluate(
+        Simulator(town), contenders(town, ["handcrafted"], ["buds", "focus"]), [0, 0.4]
+    )
+    assert clean.success >= 0.99
+    assert clean.reward > noisy.reward + 1
+    assert focus.gain + focus.gain_ci95 < 0
+
+
+def test_the_interval_is_students():
+    samples = np.array([1.0, 4, 2, 8, 5])
+    low, high = stats.ttest_1samp(samples, 0).confidence_interval()
+    assert interval(samples) == pytest.approx((high - low) / 2)
+
+
+def test_a_percentage_is_refused_as_an_error_rate(town, handcrafted):
+    with pytest.raises(DialogManagerError, match="fraction from 0 to 1"):
+        evaluate(Simulator(town), [handcrafted], [35])
+
+
+def test_each_other_kind_of_caller_lies_outside_the_population():
+    for name, profile in KINDS.items():
+        inside = all(low <= getattr(profile, field) <= high for field, (low, high) in POPULATION.items())
+        assert inside == (name == "standard")
+
+
+def test_confusions_come_from_labelled_calls(dstc2, dstc2_config):
+    rivals, codec = (
+        estimate_rivals(dstc2, read_logs(dstc2_config / "dstc2_dev.flist", labels=True)),
+        Codec(dstc2),
+    )
+    area = codec.slot("area")
+    usual = rivals[codec.index.slots[area].first + codec.value(area, "west")]
+    assert codec.value(area, "east") in usual
+
+
+@pytest.mark.parametrize("table", ["CamRestaurants", "Laptops11"])
+def test_published_domains_can_be_simulated(corpora, table):
+    domain = Domain.load(corpora / f"tables/{table}-rules.json", corpora / f"tables/{table}-dbase.db")
+    assert evaluate(Simulator(domain), [Contender.find(domain, "handcrafted")], [0], 1000)[0].success >= 0.97
