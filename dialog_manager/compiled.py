@@ -41,7 +41,8 @@ _lock = threading.RLock()
 _unregistered: list[Callable[..., Any]] = []
 _method_names: set[str] = set()
 _enabled = False
-_awaited: Path | None = None
+_awaiting = False
+_ready: set[Callable[..., Any]] = set()
 
 
 def record(**fields: type) -> np.dtype[Any]:
@@ -63,7 +64,7 @@ def kernel(function: Function) -> Function:
 
     @functools.wraps(function)
     def entry(*arguments: Any) -> Any:
-        if _enabled or (_awaited is not None and _check_awaited()):
+        if _enabled or (_awaiting and _is_ready(function)):
             return _dispatcher(function)(*arguments)
         return function(*arguments)
 
@@ -84,26 +85,26 @@ def enable() -> None:
 @contextmanager
 def interpreted() -> Iterator[None]:
     """Run kernels as plain Python for a while, to debug them or to check the compiler."""
-    global _enabled, _awaited
-    before = _enabled, _awaited
-    _enabled, _awaited = False, None
+    global _enabled, _awaiting
+    before = _enabled, _awaiting
+    _enabled = _awaiting = False
     try:
         yield
     finally:
-        _enabled, _awaited = before
+        _enabled, _awaiting = before
 
 
 def enable_when_ready(module: str) -> None:
-    """Interpret until `python -m module` has filled the cache, in a process that ends by itself.
+    """Interpret each kernel until `python -m module` has compiled it, in a process that ends by itself.
 
     The module calls `fill_cache`. A process rather than a thread: even a short chat then leaves a
     whole cache for the next, and the compiler does not compete for the interpreter's lock.
     """
-    global _awaited
-    if _enabled or _awaited is not None:
+    global _awaiting
+    if _enabled or _awaiting:
         return
-    _awaited = cache_folder() / "ready"
-    if not _check_awaited():
+    _awaiting = True
+    if not (cache_folder() / "ready").exists():
         compiler = subprocess.Popen(
             [sys.executable, "-m", module],
             cwd=_PACKAGE.parent,
@@ -117,16 +118,20 @@ def enable_when_ready(module: str) -> None:
 
 
 def fill_cache(exercise: Callable[[], None]) -> None:
-    """Compile whatever `exercise` calls, and tell those who wait in `enable_when_ready`."""
+    """Compile whatever `exercise` calls, so that `enable_when_ready` need not start it again."""
     enable()
     exercise()
     (cache_folder() / "ready").touch()
 
 
-def _check_awaited() -> bool:
-    if _awaited is not None and _awaited.exists():
-        enable()
-    return _enabled
+def _is_ready(function: Callable[..., Any]) -> bool:
+    if function not in _ready and _marker(function, "compiled").exists():
+        _ready.add(function)
+    return function in _ready
+
+
+def _marker(function: Callable[..., Any], suffix: str) -> Path:
+    return cache_folder() / f"{function.__module__}.{function.__qualname__}.{suffix}"
 
 
 @functools.cache
@@ -177,9 +182,11 @@ def _dispatcher(function: Callable[..., Any]) -> Any:
 
     def alone(signature: Any) -> Any:
         # Two processes that save one function at once can mix up its cache entries.
-        with _lock, FileLock(cache_folder() / f"{function.__module__}.{function.__qualname__}.lock"):
+        with _lock, FileLock(_marker(function, "lock")):
             _register_pending()
-            return load_or_compile(signature)
+            compiled = load_or_compile(signature)
+            _marker(function, "compiled").touch()
+        return compiled
 
     dispatcher.compile = alone
     return dispatcher

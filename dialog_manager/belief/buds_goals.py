@@ -81,6 +81,7 @@ def begin_turn(index: Index, observation: Observation, belief: Belief, messages:
             general = Context.OFFERED.value
         elif _names_value(index, item):
             mention(index, belief, item.slot, item.value)
+            mention(index, belief, item.slot, ANY)  # which it does not contradict, unlike the other values
     for item in observation.items:
         if is_wish(item) or is_refusal(item):
             mention(index, belief, item.slot, item.value)
@@ -231,7 +232,8 @@ def propagate(index: Index, model: BudsModel, belief: Belief, messages: Messages
         if index.slots[slot].dependent:
             node.unsettled = _message(model, belief, node, slot, True)
             node.absent = node.unstated_fit
-            if node.mention == Mention.ANY:  # "any" is a fair answer to a question that makes no sense
+            if node.mention != Mention.VALUE and node.mention != Mention.YES:
+                # Silence and "any" must be no evidence against the parents that have more slots.
                 renewal = model.change[slot, node.context, 0, RENEW]
                 node.absent += renewal * (node.renewed_fit - node.unstated_fit)
             node.absent_mass = node.steady_mass = node.unsettled_mass = 0.0

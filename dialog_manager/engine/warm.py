@@ -14,11 +14,14 @@ def exercise() -> None:
     domain = Domain.load()
     slot = domain.ontology.goal_slots[-1]
     heard = nbest([("inform({0}={1},{0}={2})".format(slot, *domain.values(slot)), 1.0)])
-    for tracker in names("tracker"):
-        state = DialogueState(domain, find_tracker(domain, tracker).make(domain))
+    pairs: list[tuple[str | None, str | None]] = [(None, None)]  # the defaults first: a chat is waiting
+    pairs += [(policy, None) for policy in names("policy")]
+    pairs += [("handcrafted", tracker) for tracker in names("tracker")]
+    for policy_name, tracker_name in pairs:
+        policy = find_policy(domain, policy_name)
+        state = DialogueState(domain, find_tracker(domain, tracker_name, policy).make(domain))
         state.listen(heard)
-    for policy in names("policy"):
-        state.decide(find_policy(domain, policy).make(domain))
+        state.decide(policy.make(domain))
 
 
 if __name__ == "__main__":

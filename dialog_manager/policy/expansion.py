@@ -44,10 +44,10 @@ def expand(index: Index, situation: Situation, action: int, previous: Records, a
 @jitable
 def _search(index: Index, situation: Situation, another: bool, act: Records) -> int:
     memory, candidates = situation.memory, situation.workspace[2 * matching.SAMPLE :]
-    if (situation.facts[0].unseen if another else situation.facts[0].matches) == 0:
-        return _no_match(index, situation, act)
     for word in range(len(candidates)):
         candidates[word] = situation.matches[word] & (~memory.offered[word] if another else -1)
+    if matching.count(candidates) == 0:
+        return _no_match(index, situation, act)
     _prefer(index, situation, candidates)
     venue = memory.state[0].venue
     if not matching.contains(candidates, venue):

@@ -56,7 +56,7 @@ class ExactNetwork:
             for value, _, weight in self._moves(slot, before, system, said, row):
                 merged[value] += weight
             return list(merged.items())
-        if said.get(slot, (None,))[0] == Mention.ANY:
+        if said.get(slot, (None,))[0] not in (Mention.VALUE, Mention.YES):
             return [(ABSENT, sum(weight for *_, weight in self._moves(slot, UNSTATED, system, said)))]
         return [(ABSENT, self._likelihood(slot, UNSTATED, False, system, said))]
 

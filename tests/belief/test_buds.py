@@ -241,7 +241,7 @@ def test_compiled_and_interpreted_beliefs_agree(town):
 def test_handcrafted_parameters_match_the_focus_baseline_on_dstc2_dev(dstc2, dstc2_config):
     compiled.enable()
     calls = list(read_logs(dstc2_config / "dstc2_dev.flist", labels=True))
-    outputs = tracker_outputs(dstc2, find_tracker(dstc2, "buds"), calls)
+    outputs = tracker_outputs(dstc2, "buds", calls)
     metrics = score(outputs, calls).metrics("goal.joint")
     assert metrics["acc"] >= 0.6121
     assert metrics["l2"] <= 0.6319

@@ -36,7 +36,6 @@ def test_the_simulator_runs_the_very_turn_that_live_dialogues_run(town, handcraf
     for transcript in transcripts(Simulator(town, Callers().at(0.35)), handcrafted, 150):
         state = DialogueState(town, find_tracker(town, "buds").make(town))
         for turn in transcript.turns:
-            state.settle()
             state.listen(turn.heard, None, state.prompt if state.is_aside(turn.heard) else None)
             decision = state.decide(policy)
             assert decision.acts == turn.act
@@ -83,7 +82,8 @@ def test_a_percentage_is_refused_as_an_error_rate(town, handcrafted):
 
 def test_each_other_kind_of_caller_lies_outside_the_population():
     for name, profile in KINDS.items():
-        inside = all(low <= getattr(profile, field) <= high for field, (low, high) in POPULATION.items())
+        ranges = {field: (value, value) for field, value in vars(KINDS["standard"]).items()} | POPULATION
+        inside = all(low <= getattr(profile, field) <= high for field, (low, high) in ranges.items())
         assert inside == (name == "standard")
 
 
