@@ -7,9 +7,9 @@ import threading
 import time
 import tracemalloc
 from collections import OrderedDict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -31,7 +31,7 @@ from dialog_manager.logs.protocol import Request
 MAX_LOG_BYTES = 16_000_000
 _THREADS = 4
 _QUICK_CHARACTERS = 500
-_SLOW_SECONDS = 0.1
+_SLOW_SECONDS = 0.25
 _WARY_FACTOR = 10  # turns stay in threads for this many times as long as a slow one took
 _ATTEMPTS = 5
 _SWEEP_SECONDS = 60.0
@@ -194,12 +194,17 @@ class Service:
         return short and self.store.is_local and time.monotonic() > self._slow_until
 
     def _turn(self, scope: Scope, seat: str, request: Request, policy: str) -> Reply:
+        for _ in range(_ATTEMPTS):
+            with suppress(OvertakenError):  # by another process: this turn then follows that one
+                return self._attempt(scope, seat, request, policy)
+        raise TurnConflictError("other turns of this dialogue keep coming first; send one at a time")
+
+    @contextmanager
+    def _timed(self) -> Iterator[None]:
+        """For the engine's work only: threads do not help with a slow store, which they all wait for."""
         began = time.monotonic()
         try:
-            for _ in range(_ATTEMPTS):
-                with suppress(OvertakenError):  # by another process: this turn then follows that one
-                    return self._attempt(scope, seat, request, policy)
-            raise TurnConflictError("other turns of this dialogue keep coming first; send one at a time")
+            yield
         finally:
             if (spent := time.monotonic() - began) > _SLOW_SECONDS:
                 self._slow_until = max(self._slow_until, began + _WARY_FACTOR * spent)
@@ -210,9 +215,11 @@ class Service:
             session = live.session
         else:
             log = () if head is None or request.start else self.store.log(head)
-            session = Session(self.setup(policy), request.session, log)
+            with self._timed():
+                session = Session(self.setup(policy), request.session, log)
         before = session.last_turn
-        reply = session.handle(request)
+        with self._timed():
+            reply = session.handle(request)
         turn = session.last_turn  # None after `start`
         if head is not None and turn is not None and turn is before:
             pass  # a retry
