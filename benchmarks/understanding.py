@@ -145,7 +145,9 @@ def report_speed(root: Path) -> None:
     )
     talk = " ".join(turn.label.transcription for turn in turns)
     for length in (MAX_TEXT_LENGTH // 8, MAX_TEXT_LENGTH):
-        pieces = [talk[start : start + length] for start in range(0, 40 * length, length)]
+        pieces = [
+            talk[start : start + length] for start in range(0, min(40 * length, len(talk) - length), length)
+        ]
         spent = median_ms(partial(understanding.text, piece) for piece in pieces)
         print(f"{length:,} characters: {spent:.2f} ms, {1000 * spent / length:.1f} µs a character")
 

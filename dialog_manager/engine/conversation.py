@@ -8,12 +8,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from dialog_manager.acts import DONTCARE, NAME, Act, Acts, Item
+from dialog_manager.acts import DONTCARE, NAME, THIS, Act, Acts, Item
 from dialog_manager.engine import search, suggestions
 from dialog_manager.engine.phrasing import message_for
 from dialog_manager.engine.recall import asked_slot, unmet
 from dialog_manager.engine.state import Decision, DialogueState
-from dialog_manager.engine.user_turn import UserTurn, wanted_name, wishes
+from dialog_manager.engine.user_turn import UserTurn, wanted_name, wanted_names, wishes
 from dialog_manager.language.message import Message
 from dialog_manager.logs.dialogue import GREETING
 from dialog_manager.policy.actions import Kind
@@ -41,6 +41,8 @@ def restarted(response: Response) -> Response:
 
 def _decided(state: DialogueState, policy: Policy, turn: UserTurn, action: Kind | None = None) -> Response:
     decision = state.decide(policy, _plain_action(state, turn) if action is None else action, turn.meant)
+    if turn.channel == "text" and _is_idle(state, decision):
+        decision = state.decide(policy, Kind.OFFER)
     if decision.action == "repeat":
         return _last_reply(state, turn)._replace(decision=decision)
     return Response(message_for(state, turn, decision), decision)
@@ -59,9 +61,17 @@ def _plain_action(state: DialogueState, turn: UserTurn) -> Kind | None:
         return None if turn.does("reqalts") or turn.does("confirm") else Kind.ANSWER
     if turn.channel == "text" and _refines(state, turn):
         return Kind.OFFER
-    if turn.in_words and turn.only("reqalts") and unmet(state.prompt) is not None and state.venue is None:
-        return Kind.OFFER
+    if turn.in_words and turn.does("reqalts") and state.venue is None and state.prompt != GREETING:
+        return None if search.without(wishes(turn.acts), THIS) else Kind.OFFER  # "just pick one"
     return None
+
+
+def _is_idle(state: DialogueState, decision: Decision) -> bool:
+    """Whether the answer to a question could make no difference, as all that matches agrees on it."""
+    slot = asked_slot(decision.acts)
+    if slot is None or decision.acts[0].type == "confirm" or not state.allows(Kind.OFFER):
+        return False
+    return not state.situation.facts[0].doubtful and suggestions.open_values(state, slot, 1)[1] < 2
 
 
 def _refines(state: DialogueState, turn: UserTurn) -> bool:
@@ -130,9 +140,27 @@ def _outside_the_domain(state: DialogueState, turn: UserTurn) -> Act | None:
 
 
 def _unsupported(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
-    if not turn.does("unsupported") or turn.does("bye"):
+    if (asked := turn.does("unsupported")) is None or turn.does("bye"):
         return None
-    return _aside(state, policy, turn, Message((Act("unsupported"),)))
+    current = state.recall.current
+    if current is None or turn.has_business or asked_slot(state.prompt):
+        return _aside(state, policy, turn, Message((Act("unsupported"),)))
+    act = Act("unsupported", (Item(NAME, current.name),))
+    questioned = tuple(item.slot for item in asked.items)
+    return Response(Message((act,), asked=questioned, attempt=state.recall.attempts((act,))))
+
+
+def _which_of_them(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
+    """A name that begins several, as a chain's does."""
+    names = wanted_names(turn.acts)
+    if not turn.in_words or len(names) < 2:
+        return None
+    venues = [venue for name in names for venue in search.called(state, name)]
+    fitting = search.among(state, venues, search.without(wishes(turn.acts), NAME)).tolist() or venues
+    if len(fitting) < 2:
+        return _decided(state, policy, replace(turn, meant=next(iter(fitting), None)))
+    items = tuple(dict.fromkeys(Item(NAME, search.name_of(state, venue)) for venue in fitting))
+    return Response(Message((Act("options", items), _request(NAME)), total=len(items)))
 
 
 def _help(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
@@ -227,10 +255,11 @@ def _small_talk(state: DialogueState, policy: Policy, turn: UserTurn) -> Respons
     if unmet(prompt) is not None and turn.does("affirm"):  # "Would you like to try something else?"
         return Response(Message(GREETING, lead="change", attempt=1))
     if prompt == GREETING:
-        acts: Acts = GREETING
+        response = _decided(state, policy, turn)
         lead = "greeting" if turn.does("hello") else lead
-    elif (slot := asked_slot(prompt)) and slot != NAME:
-        acts = (_request(slot),)
+        return response._replace(message=replace(response.message, lead=lead))
+    if (slot := asked_slot(prompt)) and slot != NAME:
+        acts: Acts = (_request(slot),)
     else:
         acts, lead = (_REQMORE,), lead or ("noted" if not turn.does("affirm") else "")
     attempt = state.recall.attempts(acts)
@@ -252,6 +281,7 @@ _TABLE: tuple[Callable[[DialogueState, Policy, UserTurn], Response | None], ...]
     _unknown,
     _options,
     _count,
+    _which_of_them,
     _unsupported,
     _help,
     _not_understood,

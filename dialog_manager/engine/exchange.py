@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from dialog_manager.acts import NAME, NBest
 from dialog_manager.domain.index import NOTHING
-from dialog_manager.engine import conversation, implied, references
+from dialog_manager.engine import conversation, implied, namesakes, references
 from dialog_manager.engine.setup import Language
 from dialog_manager.engine.state import DialogueState, restarts
 from dialog_manager.engine.user_turn import Channel, UserTurn, wanted_name
@@ -57,16 +57,15 @@ def _take(
     if restart is None:
         score = sum(each.score for each in heard if any(act.type == "restart" for act in each.acts))
         restart = score > _RESTART_SCORES[channel]
-    turn = UserTurn(references.resolved(state, language, heard), channel, restart)
+    heard, meant = references.resolved(state, language, heard)
+    words = request.text if request.text is not None or not request.asr else request.asr[0][0]
+    turn = UserTurn(heard, channel, restart, meant, words if request.acts is None else None)
     if not restart:
-        fresh = request.acts is None  # a logged list has been through all this
-        words = request.text if request.text is not None or not request.asr else request.asr[0][0]
-        turn = references.with_venue(state, turn, heard, words if fresh else None)
-        turn = implied.spelt_out(state, turn) if fresh else turn
+        turn = implied.spelt_out(state, namesakes.with_venue(state, turn))
     tracked = turn.heard
     if turn.does("unknown") and turn.asks_about_venue and _names_a_stranger(turn):
         tracked = ()  # or the next venue would be given the question that was meant for this one
-    from_asr = from_asr and references.resolved(state, language, from_asr)
+    from_asr = from_asr and references.resolved(state, language, from_asr)[0]
     state.listen(tracked, from_asr, request.system, restart=restart)
     state.recall.note_user(turn)
     return turn

@@ -1,5 +1,6 @@
 """What a short answer means in the light of our last words, spelt out as acts before it is tracked."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -8,13 +9,15 @@ from dialog_manager.engine import search, suggestions
 from dialog_manager.engine.recall import asked_slot, offered_name, unmet
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.engine.user_turn import UserTurn, wanted_name, wishes
+from dialog_manager.language.slots import type_slot
 from dialog_manager.policy.mask import SURE
 
 _ANOTHER = Act("reqalts")
+_ELLIPSIS = re.compile(r"\W*(ok\w*\W+|thanks\W+)?(and|what about|how about)\b", re.IGNORECASE)
 
 
 def spelt_out(state: DialogueState, turn: UserTurn) -> UserTurn:
-    for rule in _RULES if turn.acts and len(state.domain.venues) else ():
+    for rule in _RULES if turn.words and turn.acts and len(state.domain.venues) else ():
         if (acts := rule(state, turn)) is not None:
             best, *rest = turn.heard
             return replace(turn, heard=nbest([(acts, best.score), *((h.acts, h.score) for h in rest)]))
@@ -50,7 +53,16 @@ def _takes_leave(state: DialogueState, turn: UserTurn) -> Acts | None:
 def _declines_offer(state: DialogueState, turn: UserTurn) -> Acts | None:
     """A plain "no" to a venue asks for the next."""
     offering = offered_name(state.recall.last.acts) and not state.situation.memory.state[0].served
-    return (_ANOTHER,) if offering and turn.only("negate") and not state.by_name else None
+    return (_ANOTHER,) if offering and turn.acts == (Act("negate"),) and not state.by_name else None
+
+
+def _asks_what_there_is(state: DialogueState, turn: UserTurn) -> Acts | None:
+    """ "What brand?" before any offer."""
+    asked = turn.does("request")
+    if asked is None or state.venue is not None or wishes(turn.acts) or state.recall.listed_names:
+        return None
+    slot = state.domain.ontology.slots.get(asked.items[0].slot) if asked.items else None
+    return (Act("options", asked.items[:1]),) if slot and slot.is_goal and slot.kind == "text" else None
 
 
 def _leaves_the_pick(state: DialogueState, turn: UserTurn) -> Acts | None:
@@ -63,6 +75,14 @@ def _leaves_the_pick(state: DialogueState, turn: UserTurn) -> Acts | None:
         questions = (act for act in turn.acts if act.type in ("request", "confirm", "reqmore"))
         return (*questions, _inform(Item(NAME, names[0])))
     return None
+
+
+def _asks_the_same(state: DialogueState, turn: UserTurn) -> Acts | None:
+    """ "What is the number of Sakura?" ... "And Hanami?"."""
+    questions = [act for act in state.recall.last_heard if act.type in ("request", "confirm")]
+    if not (questions and wanted_name(turn.acts)) or turn.asks_about_venue or asked_slot(state.prompt):
+        return None
+    return (*turn.acts, *questions) if _ELLIPSIS.match(turn.words or "") else None
 
 
 def _begins_new_search(state: DialogueState, turn: UserTurn) -> Acts | None:
@@ -87,7 +107,7 @@ def _begins_new_search(state: DialogueState, turn: UserTurn) -> Acts | None:
 
 def _keeps_the_kind(state: DialogueState, turn: UserTurn) -> Acts | None:
     """After a hotel that was asked for by name, "anything cheaper?" is about hotels."""
-    parent, said = state.domain.ontology.parent, wishes(turn.acts)
+    parent, said = type_slot(state.domain), wishes(turn.acts)
     if parent is None or state.venue is None or not state.by_name or not (said or turn.does("reqalts")):
         return None
     kinds = search.facts(state, state.venue, parent)[:1]
@@ -104,7 +124,9 @@ _RULES: tuple[Callable[[DialogueState, UserTurn], Acts | None], ...] = (
     _accepts_relaxation,
     _takes_leave,
     _declines_offer,
+    _asks_what_there_is,
     _leaves_the_pick,
+    _asks_the_same,
     _begins_new_search,
     _keeps_the_kind,
 )

@@ -9,7 +9,7 @@ from dialog_manager.engine.recall import asked_slot, unmet
 from dialog_manager.engine.state import Decision, DialogueState
 from dialog_manager.engine.user_turn import UserTurn, wanted_name, wishes
 from dialog_manager.language.message import Message
-from dialog_manager.language.slots import headline_slots
+from dialog_manager.language.slots import headline_slots, profiles, type_slot
 
 _FACTS_IN_AN_OFFER = 4
 _MAX_NAMESAKES_TOLD = 3
@@ -24,7 +24,7 @@ def message_for(state: DialogueState, turn: UserTurn, decision: Decision) -> Mes
         return replace(message, relaxations=suggestions.relaxations(state, failed, message.attempt))
     if acts[0].type == "request" and (slot := asked_slot(acts)):
         understood = _understood(state, turn)
-        stuck = message.attempt > 0 and not understood
+        stuck = (message.attempt > 0 and not understood) or _is_obscure(state, slot)
         message = replace(
             message, understood=understood, examples=suggestions.examples(state, slot) if stuck else ()
         )
@@ -35,12 +35,20 @@ def message_for(state: DialogueState, turn: UserTurn, decision: Decision) -> Mes
     return message
 
 
+def _is_obscure(state: DialogueState, slot: str) -> bool:
+    """Whether the question is unlikely to make sense without examples, as "which utility?" is."""
+    profile = profiles(state.domain)[slot]
+    return profile.kind in ("text", "brand") and "request" not in profile.slot.wording
+
+
 def _understood(state: DialogueState, turn: UserTurn) -> tuple[Item, ...]:
     """The wishes of this turn that the tracker took in, with the kind of venue for a noun."""
     slots = {item.slot for item in wishes(turn.acts)}
     held = search.constraints(state) if slots else []
     if any(item.slot in slots for item in held):
-        return tuple(item for item in held if item.slot in slots or item.slot == state.domain.ontology.parent)
+        wanted = {item.slot for item in held if item.op != "!="}
+        told = (item for item in held if item.slot in slots or item.slot == type_slot(state.domain))
+        return tuple(item for item in told if item.op != "!=" or item.slot not in wanted)
     return (Item(THIS, DONTCARE),) if any(item.value == DONTCARE for item in wishes(turn.acts)) else ()
 
 
@@ -67,7 +75,7 @@ def _about_venue(state: DialogueState, turn: UserTurn, decision: Decision, venue
         (Act(offer.type, tuple(items)), *rest),
         asked=decision.answered,
         checked=checked,
-        verdicts=tuple(bool(search.meeting(state, item.slot, checked)[venue]) for item in checked),
+        verdicts=_verdicts(state, venue, checked),
         new_offer=new,
         namesakes=tuple(
             tuple(search.facts(state, other, telling or NAME)) for other in untold[:_MAX_NAMESAKES_TOLD]
@@ -76,6 +84,13 @@ def _about_venue(state: DialogueState, turn: UserTurn, decision: Decision, venue
         lead="nothing_more" if rest and turn.does("reqmore") else "",
         attempt=int(new and turn.does("reqalts") is not None and len(offered) % 2 == 1),
     )
+
+
+def _verdicts(state: DialogueState, venue: int, checked: tuple[Item, ...]) -> tuple[bool, ...]:
+    """No verdict where the venue is one of "this or that?", since the value is the answer."""
+    verdicts = tuple(bool(search.meeting(state, item.slot, checked)[venue]) for item in checked)
+    slots = [item.slot for item in checked if item.op == "="]
+    return () if len(set(slots)) < len(slots) and all(verdicts) else verdicts
 
 
 def _description(state: DialogueState, venue: int, stated: set[str]) -> list[Item]:

@@ -34,8 +34,9 @@ class Recall:
     listed_before: tuple[Item, ...] = ()
     """Those and their earlier pages."""
     last: Said = field(default_factory=lambda: Said(GREETING))
-    wished: list[str] = field(default_factory=list)
-    """The slots that the user has spoken of, the latest last."""
+    wished: frozenset[str] = frozenset()
+    """The slots of the user's latest wishes."""
+    last_heard: Acts = ()
     _prompt: Acts = GREETING
     _prompts: int = 1
     _replies: int = 1
@@ -51,9 +52,10 @@ class Recall:
 
     def note_user(self, turn: UserTurn) -> None:
         self._echo = turn.does("repeat") is not None
-        for item in wishes(turn.acts):
-            self.wished = [*(slot for slot in self.wished if slot != item.slot), item.slot]
-            if item.slot != NAME:
+        self.last_heard = turn.acts
+        if wished := frozenset(item.slot for item in wishes(turn.acts)):
+            self.wished = wished
+            if NAME not in wished:
                 self.listed = self.listed_before = ()
 
     def note_reply(self, said: Said) -> None:

@@ -5,20 +5,28 @@ One that points to nothing becomes `unknown(slot=@...)`, so that the reply can s
 
 from dataclasses import replace
 
-from dialog_manager.acts import NAME, Act, Acts, Hypothesis, Item, NBest, nbest
+from dialog_manager.acts import DONTCARE, NAME, Act, Acts, Item, NBest, nbest
+from dialog_manager.compiled import Ints
 from dialog_manager.engine import search
-from dialog_manager.engine.namesakes import namesakes, singled_out
+from dialog_manager.engine.namesakes import namesakes
 from dialog_manager.engine.recall import Offer, unmet
 from dialog_manager.engine.setup import Language
 from dialog_manager.engine.state import DialogueState
-from dialog_manager.engine.user_turn import UserTurn, wanted_name, wishes
+from dialog_manager.engine.user_turn import wanted_name, wishes
+from dialog_manager.language.slots import headline_slots
+
+_THAT, _SIMILAR = Item(NAME, "@that"), Item(NAME, "@similar")
+_EXTREMES = {"@lowest": min, "@highest": max}
+_ALIKE_IN = 3  # slots, for "something similar"
 
 
-def resolved(state: DialogueState, language: Language, heard: NBest) -> NBest:
-    """A list with no reference in it is given back as it is."""
+def resolved(state: DialogueState, language: Language, heard: NBest) -> tuple[NBest, int | None]:
+    """The list, and the venue that its best hypothesis points to, which a shared name would not tell."""
     if not any(_is_reference(state, item) for each in heard for act in each.acts for item in act.items):
-        return heard
-    return nbest((_resolved_acts(state, language, each.acts), each.score) for each in heard)
+        return heard, None
+    resolvers = [_Resolver(state, language, each.acts) for each in heard]
+    entries = [(resolver.acts(), each.score) for resolver, each in zip(resolvers, heard)]
+    return nbest(entries), resolvers[0].meant
 
 
 def _is_reference(state: DialogueState, item: Item) -> bool:
@@ -27,97 +35,131 @@ def _is_reference(state: DialogueState, item: Item) -> bool:
     return state.domain.position(item.slot, item.value or "") is None
 
 
-def _resolved_acts(state: DialogueState, language: Language, acts: Acts) -> Acts:
-    result, lost = [], []
-    for act in acts:
-        items: list[Item] = []
-        for item in act.items:
-            refers = act.type != "unknown" and _is_reference(state, item)
-            found = _values(state, language, item) if refers else [item]
-            items += found
-            lost += [] if found else [Item(item.slot, item.value)]
-        if items or not act.items:
-            result.append(Act(act.type, tuple(items)))
-    return (*result, *(Act("unknown", (item,)) for item in lost[:1]))
-
-
-def _values(state: DialogueState, language: Language, item: Item) -> list[Item]:
-    word = (item.value or "")[1:]
-    if item.slot == NAME:
-        listed, offer = state.recall.listed, _offer(state, word)
-        if listed and listed[0].slot != NAME and (place := _place(word, len(listed))) is not None:
-            return [replace(listed[place], op=item.op)]
-        return [Item(NAME, offer.name, item.op)] if offer else []
-    if word == "same":
-        return [replace(own, op=item.op) for own in _standard(state, item.slot) if own.op == "="]
-    return _beyond(state, language, item.slot, word == "higher") if word in ("lower", "higher") else []
-
-
 def _place(word: str, length: int) -> int | None:
     place = length if word == "last" else int(word) if word.isdecimal() and len(word) < 5 else 0
     return place - 1 if 0 < place <= length else None
 
 
-def _offer(state: DialogueState, word: str) -> Offer | None:
-    recall = state.recall
-    if word == "previous":  # also "the other one"
-        others = namesakes(state, state.venue) if state.venue is not None and state.by_name else []
-        if recall.current and others and not (recall.previous and recall.previous.venue in others):
-            return Offer(recall.current.name, others[0])
-        rest = [name for name in recall.listed_names if recall.current and name != recall.current.name]
-        if len(rest) == 1 and len(recall.listed) == 2:
-            return Offer(rest[0], None)
-        return recall.previous or (recall.current if unmet(state.prompt) is not None else None)
-    choices = [Offer(name, None) for name in recall.listed_names] or recall.offers
-    place = _place(word, len(choices))
-    return None if place is None else choices[place]
+class _Resolver:
+    """Of one hypothesis."""
 
+    def __init__(self, state: DialogueState, language: Language, acts: Acts) -> None:
+        self._state, self._language, self._acts = state, language, acts
+        self._plain = [item for item in wishes(acts) if not _is_reference(state, item)]
+        self.meant: int | None = None
 
-def _standard(state: DialogueState, slot: str) -> list[Item]:
-    """What "same" and "cheaper" compare with: the venue on offer or, failing that, the wish so far."""
-    cell = [] if state.venue is None else search.facts(state, state.venue, slot)
-    return cell or [item for item in search.constraints(state) if item.slot == slot and item.op != "!="]
+    def acts(self) -> Acts:
+        if _THAT in wishes(self._acts) and (singled := self._singled_out()):
+            return singled
+        result, lost = [], []
+        for act in self._acts:
+            items: list[Item] = []
+            for item in act.items:
+                refers = act.type != "unknown" and _is_reference(self._state, item)
+                found = self._values(item) if refers else [item]
+                items += found
+                lost += [] if found or item == _THAT else [self._unknown(item)]
+            if _SIMILAR in act.items and items:
+                items = [item for item in items if item.slot != NAME or item.op == "!="]
+            if items or not act.items:
+                result.append(Act(act.type, tuple(items)))
+        return (*result, *lost[:1])
 
+    def _unknown(self, item: Item) -> Act:
+        baseless = item.value in ("@lower", "@higher") and not self._standard(item.slot)
+        return Act("unknown", (Item(item.slot, "@same" if baseless else item.value),))
 
-def _beyond(state: DialogueState, language: Language, slot: str, up: bool) -> list[Item]:
-    op, understanding = ">" if up else "<", language.understanding
-    for scale in understanding.scales_like(slot):  # below the lowest price range, there is still the price
-        standard = _standard(state, scale)
-        if state.domain.ontology.slots[scale].kind == "number" and standard:
-            bound = Item(scale, standard[0].value, op)
-            if len(search.matches(state, [bound])):
-                return [bound]
-        elif grades := understanding.graded(scale, op, standard[0].value if standard else None):
-            return [Item(scale, grade) for grade in grades]
-    return []
+    def _values(self, item: Item) -> list[Item]:
+        word = (item.value or "")[1:]
+        if item == _SIMILAR:
+            return self._similar()
+        if item.slot == NAME:
+            listed = self._state.recall.listed
+            if listed and listed[0].slot != NAME and (place := _place(word, len(listed))) is not None:
+                return [replace(listed[place], op=item.op)]
+            offer = self._offer(word)
+            self.meant = offer.venue if offer else None
+            return [Item(NAME, offer.name, item.op)] if offer else []
+        if word == "same":
+            return [replace(own, op=item.op) for own in self._standard(item.slot) if own.op == "="]
+        if item.value in _EXTREMES:
+            return self._extreme(item, self._searched(item.slot))
+        return self._beyond(item.slot, word == "higher") if word in ("lower", "higher") else []
 
+    def _offer(self, word: str) -> Offer | None:
+        state, recall = self._state, self._state.recall
+        if word == "previous":  # also "the other one"
+            others = namesakes(state, state.venue) if state.venue is not None and state.by_name else []
+            if recall.current and others and not (recall.previous and recall.previous.venue in others):
+                return Offer(recall.current.name, others[0])
+            rest = [name for name in recall.listed_names if recall.current and name != recall.current.name]
+            if len(rest) == 1 and len(recall.listed) == 2:
+                return Offer(rest[0], None)
+            return recall.current if unmet(state.prompt) is not None else recall.previous
+        choices = [Offer(name, None) for name in recall.listed_names] or recall.offers
+        place = _place(word, len(choices))
+        return None if place is None else choices[place]
 
-def with_venue(state: DialogueState, turn: UserTurn, unresolved: NBest, text: str | None) -> UserTurn:
-    """Settle which venue is meant where several have the name. "The one in the north" gains its name."""
-    pointers = (item for each in unresolved[:1] for item in wishes(each.acts) if item.slot == NAME)
-    for item in pointers:
-        if _is_reference(state, item) and (offer := _offer(state, (item.value or "")[1:])):
-            return replace(turn, meant=offer.venue)
-    name = wanted_name(turn.acts)
-    if name is not None:
-        venues = search.called(state, name)
-        meant = singled_out(state, venues, wishes(turn.acts), text or "") if len(venues) > 1 else None
-        return replace(turn, meant=meant)
-    if (
-        text is None
-        or state.venue is None
-        or not state.by_name
-        or not (others := namesakes(state, state.venue))
-    ):
-        return turn
-    name = search.name_of(state, state.venue)
-    if turn.only("reqalts"):
-        offered = {offer.venue for offer in state.recall.offers}
-        meant = next((venue for venue in others if venue not in offered), None)
-    else:
-        meant = singled_out(state, [*others, state.venue], wishes(turn.acts), text)
-    if meant is None:
-        return turn
-    kept = (act for act in turn.acts if act.type not in ("reqalts", "unknown", "null"))
-    acts = (*kept, Act("inform", (Item(NAME, name),)))
-    return replace(turn, heard=(Hypothesis(acts),), meant=meant)
+    def _singled_out(self) -> Acts:
+        """ "The Thai one", "which is cheaper?": one of the venues that have been named, the latest first."""
+        state, recall = self._state, self._state.recall
+        named = [venue for name in recall.listed_names for venue in search.called(state, name)]
+        named = named or [offer.venue for offer in reversed(recall.offers) if offer.venue is not None]
+        rest = [act for act in self._acts if act.type not in ("inform", "reqalts", "negate")]
+        if extreme := next((item for item in wishes(self._acts) if item.value in _EXTREMES), None):
+            rivals = search.among(state, named, search.constraints(state))
+            best = self._extreme(extreme, rivals) if len(rivals) > 1 else []
+            fitting = search.among(state, rivals.tolist(), best) if best else rivals[:0]
+            rest.append(Act("request", (Item(extreme.slot),)))
+        else:
+            fitting = search.among(state, named, self._plain)
+            if not self._plain or unmet(state.prompt) is not None or fitting[:1].tolist() == [state.venue]:
+                return ()
+        if not len(fitting):
+            return ()
+        self.meant = int(fitting[0])
+        return (*rest, Act("inform", (Item(NAME, search.name_of(state, self.meant)),)))
+
+    def _similar(self) -> list[Item]:
+        """The main traits of the venue, as far as some other venue shares them."""
+        state, name = self._state, wanted_name((Act("inform", tuple(self._plain)),))
+        venue = next(iter(search.called(state, name)), None) if name else state.venue
+        if venue is None:
+            return []
+        said = search.without(self._plain, NAME)
+        alike = [Item(NAME, search.name_of(state, venue), "!=")]
+        for slot in headline_slots(state.domain):
+            trait = search.without(search.facts(state, venue, slot)[:1], *(item.slot for item in said))
+            if trait and len(alike) <= _ALIKE_IN and len(search.matches(state, [*said, *alike, *trait])):
+                alike += trait
+        return alike
+
+    def _standard(self, slot: str) -> list[Item]:
+        """What "same" and "cheaper" compare with: the venue on offer or, failing that, the wish so far."""
+        state = self._state
+        cell = [] if state.venue is None else search.facts(state, state.venue, slot)
+        return cell or [item for item in search.constraints(state) if item.slot == slot and item.op != "!="]
+
+    def _beyond(self, slot: str, up: bool) -> list[Item]:
+        op, understanding = ">" if up else "<", self._language.understanding
+        for scale in understanding.scales_like(slot):  # below the lowest price range there is still the price
+            standard = self._standard(scale)
+            if self._state.domain.ontology.slots[scale].kind == "number" and standard:
+                bound = Item(scale, standard[0].value, op)
+                if len(search.matches(self._state, [bound])):
+                    return [bound]
+            elif grades := understanding.graded(scale, op, standard[0].value if standard else None):
+                return [Item(scale, grade) for grade in grades]
+        return []
+
+    def _searched(self, slot: str) -> Ints:
+        """The venues that meet this turn's wishes and, if any are left, the earlier ones too."""
+        said = [item for item in self._plain if item.value != DONTCARE]
+        old = search.without(search.constraints(self._state), slot, *(item.slot for item in self._plain))
+        venues = search.matches(self._state, said + old)
+        return venues if len(venues) else search.matches(self._state, said)
+
+    def _extreme(self, item: Item, venues: Ints) -> list[Item]:
+        values = search.commonest(self._state, venues, item.slot, None)[0]
+        rank = self._language.understanding.ranking(item.slot)
+        return [Item(item.slot, _EXTREMES[item.value or ""](values, key=rank))] if values else []

@@ -42,6 +42,14 @@ def matches(state: DialogueState, items: Sequence[Item]) -> Ints:
     return np.flatnonzero(meet)
 
 
+def among(state: DialogueState, venues: Sequence[int], items: Sequence[Item]) -> Ints:
+    """Those of the venues that meet the constraints, in the order given."""
+    kept = np.array(venues, np.int64)
+    for slot in dict.fromkeys(item.slot for item in items):
+        kept = kept[meeting(state, slot, items)[kept]]
+    return kept
+
+
 def meeting(state: DialogueState, slot_name: str, items: Sequence[Item]) -> Flags:
     """[venue]: whether it meets those of the constraints that are on one slot."""
     codec, slot = state.codec, state.codec.slot(slot_name)
@@ -67,7 +75,7 @@ def _having(state: DialogueState, slot: int, values: Sequence[int]) -> Ints:
     return words
 
 
-def commonest(state: DialogueState, venues: Ints, slot: str, limit: int) -> tuple[list[str], int]:
+def commonest(state: DialogueState, venues: Ints, slot: str, limit: int | None) -> tuple[list[str], int]:
     """Up to `limit` of the values that these venues hold, the commonest first, and how many there are."""
     column = state.domain.venues.columns[slot]
     starts, sizes = column.starts[venues], column.starts[venues + 1] - column.starts[venues]

@@ -9,8 +9,10 @@ from dialog_manager.compiled import Ints
 from dialog_manager.engine import search
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.language.message import Relaxation
+from dialog_manager.language.slots import profiles, type_slot
 
 EXAMPLES = 3
+_CIRCUMSTANCES = ("area", "near", "price_level", "price")
 _MAX_NUMBERS = 2000  # looked through for those nearest to a bound
 
 
@@ -41,27 +43,35 @@ def in_order(state: DialogueState, slot: str, values: Sequence[str]) -> list[str
 def relaxations(state: DialogueState, unmet: Sequence[Item], attempt: int = 0) -> tuple[Relaxation, ...]:
     """The best two ways to drop one constraint of a fruitless search. Each attempt leads with another.
 
-    What the user asked for last is what they care for now, so older wishes yield first, and the kind of
-    venue only when nothing else helps.
+    What the user asked for last is what they care for now, so older wishes yield first; where and at what
+    price yield before what; and the kind of venue only when nothing else helps.
     """
-    ontology, wished = state.domain.ontology, state.recall.wished
-    slots = [slot for slot in dict.fromkeys(item.slot for item in unmet) if slot in ontology.slots]
+    found, newest, known = _near_misses(state, unmet), state.recall.wished, profiles(state.domain)
+    helpful = [slot for slot in found if slot != type_slot(state.domain)] or list(found)
+    # To drop the newest wish may only lead back to the venue that the user has just turned from.
+    backwards = [
+        slot for slot in helpful if slot in newest and state.venue is not None and state.venue in found[slot]
+    ]
+    helpful = [slot for slot in helpful if slot not in backwards] or helpful
+    helpful.sort(key=lambda slot: (known[slot].kind not in _CIRCUMSTANCES, -len(found[slot])))
+    older = [slot for slot in helpful if slot not in newest] or helpful
+    first = attempt % len(older) if older else 0
+    slots = list(dict.fromkeys([*older[first:], *older[:first], *helpful]))[:2]
+    return tuple(
+        Relaxation(slot, len(found[slot]), _instead(state, found[slot], slot, unmet)) for slot in slots
+    )
+
+
+def _near_misses(state: DialogueState, unmet: Sequence[Item]) -> dict[str, Ints]:
+    """By slot, the venues that fail on it alone."""
+    slots = dict.fromkeys(item.slot for item in unmet if item.slot in state.domain.ontology.slots)
     met = {slot: search.meeting(state, slot, unmet) for slot in slots}
     failures = np.zeros(state.codec.index.venues, np.int16)
     for meets in met.values():
         failures += ~meets
-    near_misses = np.flatnonzero(failures == 1)
-    found = {slot: near_misses[~met[slot][near_misses]] for slot in slots if slot != NAME}
-    helpful = [slot for slot, venues in found.items() if len(venues)]
-    helpful = [slot for slot in helpful if slot != ontology.parent] or helpful
-    helpful.sort(
-        key=lambda slot: (slot in wished[-1:], bool(ontology.slots[slot].applies_to), -len(found[slot]))
-    )
-    first = attempt % len(helpful) if helpful else 0
-    return tuple(
-        Relaxation(slot, len(found[slot]), _instead(state, found[slot], slot, unmet))
-        for slot in (helpful[first:] + helpful[:first])[:2]
-    )
+    near = np.flatnonzero(failures == 1)
+    found = {slot: near[~meets[near]] for slot, meets in met.items() if slot != NAME}
+    return {slot: venues for slot, venues in found.items() if len(venues)}
 
 
 def _instead(state: DialogueState, venues: Ints, slot: str, unmet: Sequence[Item]) -> tuple[str, ...]:

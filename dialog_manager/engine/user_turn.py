@@ -21,6 +21,8 @@ class UserTurn:
     restart: bool = False
     meant: int | None = None
     """Which of several venues with one name the user's words point to."""
+    words: str | None = None
+    """What was said, while the turn's acts may still be spelt out from it. Logged acts are final."""
 
     @property
     def in_words(self) -> bool:
@@ -62,6 +64,10 @@ def wishes(acts: Acts) -> list[Item]:
     return found
 
 
-def wanted_name(acts: Acts) -> str | None:
+def wanted_names(acts: Acts) -> list[str]:
     names = (item.value for item in wishes(acts) if item.slot == NAME and item.op == "=")
-    return next((name for name in names if name != DONTCARE), None)
+    return [name for name in dict.fromkeys(names) if name and name != DONTCARE]
+
+
+def wanted_name(acts: Acts) -> str | None:
+    return next(iter(wanted_names(acts)), None)

@@ -41,7 +41,7 @@ class Sentence:
     def mark_modes(self) -> None:
         mode = ""
         for at, mention in enumerate(self.mentions):
-            if mention.kind in STOPS or (mode == "suppose" and mention.kind == ","):
+            if mention.kind in STOPS or (mode == "suppose" and mention.text in (",", "then")):
                 mode = ""
             elif mention.kind == "check" and mode == "ask" and self._follows_question_word(at):
                 pass  # "what area is it in"

@@ -7,7 +7,7 @@ from dialog_manager.acts import DONTCARE, NAME, NONE, RANGE_OPERATORS, Item
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import Slot, fold
 from dialog_manager.language.grammar import for_several, is_plural, listed, negated, plural, with_article
-from dialog_manager.language.slots import Profile, is_yes, profiles
+from dialog_manager.language.slots import Profile, is_yes, profiles, type_slot
 from dialog_manager.language.wording import UNCOUNTABLE, fill, slot_templates
 
 _BOUNDS = {"<": "less than {}", "<=": "at most {}", ">": "more than {}", ">=": "at least {}"}
@@ -22,6 +22,7 @@ _NATIONALITY = re.compile(
 )
 # Phrases after the noun stand in the order of their first words; one that is not listed counts as "".
 _PHRASE_ORDER = ("called", "by", "in", "on", "at", "near", "", "with", "without", "other", "that", "whose")
+_ADJECTIVE_ORDER = {"price_level": 0, "attribute": 1, "brand": 3}
 _SHORT_DESCRIPTION = 3
 
 
@@ -57,13 +58,9 @@ class SlotWords:
         if self.profile.kind == "food":
             value = _NATIONALITY.sub(lambda match: match[0].title(), value)
         if unit := self.profile.slot.unit:
-            value = (
-                unit + value
-                if unit in ("£", "$", "€", "¥")
-                else value + unit
-                if unit == "%"
-                else f"{value} {unit}"
-            )
+            sign = unit[0] if unit[0] in "£$€¥" else ""  # "£ pcm" stands on both sides: £700 pcm
+            after = unit.removeprefix(sign).strip()
+            value = sign + value + (after if after[:1] in ("", "%", "/") else f" {after}")
         return fill(self._template("value", value), {"value": value})
 
     def has_own(self, key: str, value: str) -> bool:
@@ -115,11 +112,16 @@ class SlotWords:
         subject = self.profile.subject if self.profile.kind != "stars" else "stars"
         forms = {
             "value": text,
-            "a_value": listed([with_article(value) for value in shown], conjunction),
+            "a_value": listed([self._indefinite(value) for value in shown], conjunction),
             "the_value": listed([self._definite(value) for value in shown], conjunction),
             "units": subject.removesuffix("s") if text.split()[-1:] == ["1"] else subject,
         }
         return fill(template, {**self._fields, **forms, **fields})
+
+    def _indefinite(self, value: str) -> str:
+        return (
+            f"among the {value}" if self.profile.kind == "type" and is_plural(value) else with_article(value)
+        )
 
     def _definite(self, value: str) -> str:
         if self.profile.kind == "area":
@@ -131,9 +133,7 @@ class Describer:
     def __init__(self, domain: Domain) -> None:
         self.entity = domain.ontology.entity
         self.slots = {name: SlotWords(profile, self.entity) for name, profile in profiles(domain).items()}
-        self.type_slot = next(
-            (name for name, words in self.slots.items() if words.profile.kind == "type"), None
-        )
+        self.type_slot = type_slot(domain)
 
     def words(self, slot: str) -> SlotWords:
         """A logged act may hold a slot that the domain lacks."""
@@ -141,16 +141,25 @@ class Describer:
         return self.slots.get(slot) or SlotWords(Profile(slot, Slot(), label, "text", label), self.entity)
 
     def one(self, items: Iterable[Item], conjunction: str = "or") -> str:
-        return with_article(self.describe(items, conjunction))
+        items = list(items)
+        description = self.describe(items, conjunction)
+        return description if self.is_plural(items) else with_article(description)
+
+    def is_plural(self, items: Iterable[Item]) -> bool:
+        """Whether the noun is plural even for one, as "boots" is."""
+        nouns = [item.value for item in items if item.slot == self.type_slot and item.op == "="]
+        return is_plural(next((noun for noun in nouns if noun and noun != DONTCARE), self.entity))
 
     def several(self, count: int, items: Iterable[Item]) -> str:
         number = {0: "no", 1: "one"}.get(count, f"{count:,}")
-        return f"{number} {self.describe(items, many=count != 1)}"
+        return f"{number} {self.describe(items, many=count != 1, counted=True)}"
 
-    def describe(self, items: Iterable[Item], conjunction: str = "or", many: bool = False) -> str:
+    def describe(
+        self, items: Iterable[Item], conjunction: str = "or", many: bool = False, counted: bool = False
+    ) -> str:
         """A noun phrase with no article. `conjunction` joins the values of one slot."""
         nouns, phrases = [self.entity], []
-        adjectives: list[str] = []
+        adjectives: list[tuple[int, str]] = []
         for slot, group in by_slot(
             item for item in items if item.value not in (None, NONE, DONTCARE)
         ).items():
@@ -158,17 +167,20 @@ class Describer:
             values = [item.value for item in group if item.op == "=" and item.value]
             if values and slot == self.type_slot:
                 nouns = [words.value(value) for value in values]
+            elif values and counted and words.profile.is_number:  # not "9 5-star hotels"
+                phrases.append(words.worded("phrase", values, conjunction))
             elif values and (adjective := words.adjective(values, conjunction)):
-                adjectives.insert(0 if words.profile.kind == "price_level" else len(adjectives), adjective)
+                adjectives.append((_ADJECTIVE_ORDER.get(words.profile.kind, 2), adjective))
             elif values:
                 phrases.append(words.worded("phrase", values, conjunction))
             if bounds := [item for item in group if item.op in RANGE_OPERATORS]:
                 phrases.append(words.bounded(bounds))
             if refused := [item.value for item in group if item.op == "!=" and item.value]:
                 phrases.append(self._excluded(words, refused))
-        if many:
+        if many or is_plural(nouns[0]):
             nouns, phrases = list(map(plural, nouns)), list(map(for_several, phrases))
-        return " ".join([*adjectives, listed(nouns, conjunction), *_chained(phrases)])
+        ordered = [adjective for _, adjective in sorted(adjectives, key=lambda entry: entry[0])]
+        return " ".join([*ordered, listed(nouns, conjunction), *_chained(phrases)])
 
     def split(self, items: Iterable[Item]) -> tuple[list[Item], list[Item]]:
         """What of an offer fits in one easy noun phrase, and what is better said after it."""
@@ -194,7 +206,11 @@ class Describer:
         if words.profile.is_yes_no:
             return words.worded("phrase", ["no" if is_yes(values[0]) else "yes"], "or")
         if words.profile.name in (NAME, self.type_slot):
-            others = values if words.profile.name == NAME else [with_article(value) for value in values]
+            others = (
+                values
+                if words.profile.name == NAME
+                else [v if is_plural(v) else with_article(v) for v in values]
+            )
             return f"other than {listed(others, 'or')}"
         if predicate := words.worded("predicate", values, "or"):
             return f"that {negated(predicate)}"

@@ -112,7 +112,9 @@ def is_number(word: str) -> bool:
 
 FUNCTION_WORDS = frozenset(PHRASES["function_words"].split())
 NAME_WORDS = frozenset(PHRASES["name_words"].split())
-_NEWER_WORDS = frozenset(PHRASES["newer_words"].split())
+_NEWER_WORDS = frozenset(
+    (*PHRASES["newer_words"].split(), *PHRASES["spellings"])
+)  # the dictionary is American
 VAGUE_WORDS = frozenset(PHRASES["vague_words"].split())
 
 

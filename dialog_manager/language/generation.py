@@ -77,6 +77,9 @@ class Generation:
             yield from self._options(act.items, message)
         elif act.type == "hello" and message.attempt:
             yield self._reply("hello_again", message.attempt - 1)
+        elif act.type == "unsupported" and (name := _venue_name(act.items)):
+            key = "unsupported_question" if message.asked else "unsupported_offer"
+            yield self._reply(key, message.attempt, name=name)
         elif act.type == "count":
             yield self._reply("count", description=self._describer.several(message.total, act.items))
         elif act.type == "unknown" and act.items:
@@ -163,6 +166,8 @@ class Generation:
 
     def _lost_reference(self, item: Item) -> str:
         words = self._describer.words(item.slot)
+        if item.value in ("@lowest", "@highest"):
+            return self._reply("no_ranking")
         if item.value not in ("@lower", "@higher"):
             return self._reply("no_such_offer" if item.slot == NAME else "no_standard", label=words.label)
         if words.profile.kind in ("price", "price_level"):
@@ -194,7 +199,8 @@ class Generation:
             reasons, further = describer.split(reasons)
             answers = by_slot(further) | answers
             description = describer.one(reasons, "and")
-            yield self._reply("offer", message.attempt, name=subject, description=description)
+            key = "offer_plural" if describer.is_plural(reasons) else "offer"
+            yield self._reply(key, message.attempt, name=subject, description=description)
         elif introduced and message.lead != "nothing_more":
             yield self._reply("offer_bare", message.attempt, name=subject)
         yield from self._answers(subject, answers, message, introduced)
@@ -253,7 +259,9 @@ class Generation:
             "no_other" if exhausted else "no_match", attempt, description=describer.describe(constraints)
         )
         for key, relaxation in zip(("relaxation", "relaxation_also"), message.relaxations):
-            yield self._reply(key, description=self._relaxed(constraints, relaxation))
+            label = describer.words(relaxation.slot).label
+            key = key if relaxation.values else "relaxation_unrecorded"
+            yield self._reply(key, description=self._relaxed(constraints, relaxation), label=label)
         if message.relaxations:
             yield describer.words(message.relaxations[0].slot).say("relax", attempt)
         elif not message.pending and message.acts[-1].type == "inform":
@@ -266,6 +274,11 @@ class Generation:
         if relaxation.matches == 1:
             return self._describer.one([*kept, *instead], "and")
         return self._describer.describe([*kept, *instead], many=True)
+
+
+def _venue_name(items: Sequence[Item]) -> str | None:
+    names = (item.value for item in items if item.slot == NAME and item.op == "=")
+    return next((name for name in names if name not in (NONE, DONTCARE)), None)
 
 
 def _has(message: Message, act_type: str) -> bool:

@@ -16,7 +16,7 @@ def with_article(phrase: str) -> str:
 
 def is_plural(noun: str) -> bool:
     return noun.endswith(("children", "people")) or (
-        noun.endswith("s") and not noun.endswith(("ss", "us", "is"))
+        noun.endswith("s") and not noun.endswith(("ss", "us", "is", "ics", "gas", "lens", "canvas", "series"))
     )
 
 

@@ -19,7 +19,7 @@ from dialog_manager.language.english import (
     key_of,
     tokenise,
 )
-from dialog_manager.language.slots import Profile, profiles
+from dialog_manager.language.slots import Profile, profiles, type_slot
 
 PART_SCORE = 0.8
 """For a part of a value that stands for the whole: "station" for "railway station"."""
@@ -51,7 +51,7 @@ class Lexicon:
         self.plain_phrases: set[tuple[str, ...]] = set()
         """Phrases made of common words only, which count only when spaced like this."""
         self.entity = key_of(domain.ontology.entity)
-        self.type_slot = next(iter(self.of_kind("type")), None)
+        self.type_slot = type_slot(domain)
         self.longest = 6
         """The most words that a phrase has, as the user may space it."""
         for profile in self.profiles.values():
@@ -64,6 +64,8 @@ class Lexicon:
         for profile in searchable:
             if profile.name != NAME and not profile.is_number:
                 self._add_parts(profile.name)
+        self.name_words: dict[str, list[str]] = defaultdict(list)
+        """The names that hold each word, in a table small enough for one word to tell."""
         self._add_short_names()
         endings = Counter(
             (value[-2:].lower(), profile.name)
@@ -178,7 +180,7 @@ class Lexicon:
                 self._add(part, Sense("value", slot, tuple(whole), PART_SCORE), only_if_new=True)
 
     def _add_short_names(self) -> None:
-        """ "Metropole" for "Hotel Metropole", where no other name shortens to the same."""
+        """ "Metropole" for "Hotel Metropole", where no other name shortens to it; a chain's name for all."""
         types = self.domain.values(self.type_slot) if self.type_slot else ()
         generic = {self.domain.ontology.entity, *map(str.lower, types), *NAME_WORDS}
         holders: dict[str, list[str]] = defaultdict(list)
@@ -191,14 +193,18 @@ class Lexicon:
         if len(self.domain.values(NAME)) <= _MAX_VALUES_WITH_PARTS:
             for name in self.domain.values(NAME):
                 words = name.lower().removeprefix("the ").split()
+                for word in dict.fromkeys(tokenise(name)):
+                    self.name_words[word].append(name)
                 if (model := name.partition("-")[2]) and len(model) > 4 and any(map(str.isdigit, model)):
                     holders[model].append(name)  # "c50-a-1jn" for "satellite-c50-a-1jn"
                 for part in _ends(words[:8]):
                     if self._is_distinctive(part.split()) and name not in holders[part]:
                         holders[part].append(name)
         for short, names in holders.items():
-            if len(names) == 1 and len(short) > 3 and not _COMMON.issuperset(short.split()):
-                self._add(short, Sense("value", NAME, (names[0],), 0.9), only_if_new=True)
+            chain = 1 < len(names) <= _MAX_VALUES_SHARING_A_PART and " " in short
+            chain = chain and all(name.lower().removeprefix("the ").startswith(short) for name in names)
+            if (chain or len(names) == 1) and len(short) > 3 and not _COMMON.issuperset(short.split()):
+                self._add(short, Sense("value", NAME, tuple(names), 0.9), only_if_new=True)
 
     def _is_distinctive(self, words: Sequence[str]) -> bool:
         """Whether a part of a name is more than a search: "North Star", but not "Thai Food"."""

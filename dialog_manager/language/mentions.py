@@ -222,6 +222,9 @@ class Matcher:
                 edits,
                 _TYPO_SCORES[edits],
             )
+        holders = self._lexicon.name_words.get(key, ()) if len(phrase) == 1 else ()
+        if len(holders) == 1 and len(key) > 4 and not english.is_ordinary(key):  # "the Marriott"
+            return (Sense("value", NAME, (holders[0],)),), 0, PART_SCORE
         whole = self._speller.completions(key, 4) if len(key) > 6 else []
         names = tuple(dict.fromkeys(sense._replace(score=1) for other in whole for sense in senses[other]))
         if (

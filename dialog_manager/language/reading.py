@@ -43,6 +43,11 @@ class Context:
         return self.requested if len(self.requested) > 1 else (THIS,)
 
     @property
+    def listing(self) -> bool:
+        """It has just named some venues."""
+        return self.requested == (NAME,)
+
+    @property
     def may_have_offered(self) -> bool:
         return not (self.opening or self.asked)
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cache
 from weakref import WeakKeyDictionary
 
-from dialog_manager.acts import NAME
 from dialog_manager.domain.cells import truth
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.headings import Heading
@@ -15,7 +14,18 @@ from dialog_manager.language.english import PHRASES, expand, key_of
 
 _GRAMMAR = re.compile(r"^(?:number|num|no) of | (?:range|class|rating|level|type|count|name|size)$")
 
-_HEADLINE_KINDS = ("type", "food", "stars", "maker", "attribute", "price_level", "area", "city", "price")
+_HEADLINE_KINDS = (
+    "type",
+    "food",
+    "stars",
+    "maker",
+    "brand",
+    "attribute",
+    "price_level",
+    "area",
+    "city",
+    "price",
+)
 _MAX_HEADLINES = 6
 
 # How the label of a yes-or-no slot reads, tried in order. The kinds are sections of templates.toml.
@@ -58,23 +68,30 @@ def is_yes(value: str) -> bool:
     return truth(value) is True
 
 
+_profiles: WeakKeyDictionary[Domain, Mapping[str, Profile]] = WeakKeyDictionary()
+
+
 def profiles(domain: Domain) -> Mapping[str, Profile]:
-    return {name: _profile(domain, name, slot) for name, slot in domain.ontology.slots.items()}
+    if domain not in _profiles:
+        _profiles[domain] = {
+            name: _profile(domain, name, slot) for name, slot in domain.ontology.slots.items()
+        }
+    return _profiles[domain]
 
 
-_headlines: WeakKeyDictionary[Domain, list[str]] = WeakKeyDictionary()
+def type_slot(domain: Domain) -> str | None:
+    """The slot whose values are what venues are called: "hotel", "boots"."""
+    return next((name for name, profile in profiles(domain).items() if profile.kind == "type"), None)
 
 
 def headline_slots(domain: Domain) -> list[str]:
     """The slots that say most about a venue in a few words, the most telling first."""
-    if domain not in _headlines:
-        goals = [p for p in profiles(domain).values() if p.slot.is_goal and not p.is_yes_no]
-        known = sorted(
-            (p for p in goals if p.kind in _HEADLINE_KINDS), key=lambda p: _HEADLINE_KINDS.index(p.kind)
-        )
-        asked = [p for p in goals if p.slot.role == "ask" and p.kind != "near" and p not in known]
-        _headlines[domain] = [p.name for p in known + asked if p.name != NAME][:_MAX_HEADLINES]
-    return _headlines[domain]
+    goals = [p for p in profiles(domain).values() if p.slot.is_goal and not p.is_yes_no]
+    known = [p.name for kind in _HEADLINE_KINDS for p in goals if p.kind == kind]
+    asked = [
+        p.name for p in goals if p.slot.role == "ask" and p.kind not in ("near", "name", *_HEADLINE_KINDS)
+    ]
+    return (known + asked)[:_MAX_HEADLINES]
 
 
 @cache

@@ -1,16 +1,17 @@
 """English text, or a recogniser's N-best list, to an N-best list of acts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from dialog_manager.acts import DONTCARE, MAX_TEXT_LENGTH, NULL, THIS, Act, Acts, Hypothesis, Item, NBest
 from dialog_manager.domain.domain import Domain
 from dialog_manager.errors import LimitError
 from dialog_manager.language.lexicon import Lexicon
 from dialog_manager.language.mentions import Matcher
-from dialog_manager.language.quantities import Scales
+from dialog_manager.language.quantities import Scales, number_in
 from dialog_manager.language.reading import Choice, Claim, Context, Reading
 from dialog_manager.language.rules import (
     answers,
+    comparisons,
     constraints,
     dontcares,
     questions,
@@ -21,6 +22,7 @@ from dialog_manager.language.rules import (
 
 MAX_READINGS = 5
 _LEAST_SCORE = 0.01
+_MARKS = ("@that", "@similar")  # they stand beside a name, not in its place
 
 
 class Understanding:
@@ -63,6 +65,12 @@ class Understanding:
             value for value in lexicon.domain.values(slot)[:20] if lexicon.price_grade(value) == grade
         )
 
+    def ranking(self, slot: str) -> Callable[[str], float]:
+        """What orders a slot's values from the lowest."""
+        if self._lexicon.profiles[slot].kind == "price_level":
+            return self._lexicon.price_grade
+        return lambda value: number_in(value) or 0
+
     def _read(self, text: str, context: Context) -> list[Choice]:
         reading = Reading(self._lexicon, self._scales, self._matcher.mentions(text), context)
         senses.settle_terms(reading)
@@ -71,6 +79,7 @@ class Understanding:
         reading.sentence.mark_negation(self._lexicon.type_slot)
         # Each rule takes up the mentions that it accounts for, and the later ones read what is left.
         dontcares.read_dontcares(reading)
+        comparisons.read_comparisons(reading)
         references.read_references(reading)
         constraints.read_numbers(reading)
         constraints.read_values(reading)
@@ -115,9 +124,12 @@ def _wishes(claims: Sequence[Claim], context: Context) -> list[Act]:
     """The constraints that stand at the end of the utterance."""
     wanted: dict[str, list[Item]] = {}
     refused: dict[str, list[Item]] = {}
+    marks: list[Item] = []
     for _, items, link in claims:
         slot, earlier = items[0].slot, wanted.get(items[0].slot, [])
-        if items[0].op == "!=":
+        if items[0].value in _MARKS:
+            marks += items
+        elif items[0].op == "!=":
             refused.setdefault(slot, []).extend(items)
             wanted[slot] = [item for item in earlier if Item(slot, item.value, "!=") not in items]
         elif earlier and earlier[0].value != DONTCARE and (link == "otherwise" or items[0].value == DONTCARE):
@@ -131,7 +143,7 @@ def _wishes(claims: Sequence[Claim], context: Context) -> list[Act]:
             refused[slot] = [item for item in refused.get(slot, ()) if Item(slot, item.value) not in items]
     if context.asked and all(slot in wanted for slot in context.asked):
         wanted.pop(THIS, None)
-    denials, informed = [], []
+    denials, informed = [], marks[:1]
     for slot, kept in wanted.items():
         out = list(dict.fromkeys(refused.get(slot, ())))
         kept = [item for item in dict.fromkeys(kept) if not (out and item.value == DONTCARE)]

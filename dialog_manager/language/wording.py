@@ -46,6 +46,10 @@ def slot_templates(profile: Profile) -> Mapping[str, str]:
         kind = "number"
     if kind == "number" and is_plural(profile.subject):
         kind = "counted"
+    if kind == "text" and profile.slot.separator and is_plural(profile.label):
+        kind = "several"
+    if kind in ("text", "rating") and profile.label.endswith("rating"):
+        kind = "graded"
     own = {_folded_key(key): template for key, template in profile.slot.wording.items()}
     built_in = {**_TEMPLATES["slots"]["text"], **_TEMPLATES["slots"].get(kind, {})}
     # An ontology's template also replaces the built-in ones for single values, and its phrase the adjective.

@@ -85,7 +85,7 @@ def test_the_second_time_is_worded_differently(town, acts):
         ("year>=1950", "a flat from 1950 or later"),
         ("bedrooms>=1,bedrooms<=3", "a flat with between 1 and 3 bedrooms"),
         ("bedrooms=1,colour=red,colour=grey", "a red or grey flat with 1 bedroom"),
-        ("city!=York,viewrating=good", "a flat that is not in York and whose view rating is good"),
+        ("city!=York,viewrating=good", "a flat with a good view rating that is not in York"),
     ],
 )
 def test_a_table_is_worded_from_its_column_names(flats, constraints, description):

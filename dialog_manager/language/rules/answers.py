@@ -1,5 +1,7 @@
 """Yes and no, courtesies, and talk about the conversation itself."""
 
+import re
+
 from dialog_manager.acts import DONTCARE, NAME, THIS, Item
 from dialog_manager.language import english
 from dialog_manager.language.english import PHRASES
@@ -7,6 +9,11 @@ from dialog_manager.language.reading import Claim, Reading
 
 _PLAIN_ACTS = ("hello", "bye", "thankyou", "repeat", "restart", "help", "reqalts", "reqmore", "unsupported")
 _ALONE = {text: act for act, texts in PHRASES["alone"].items() for text in english.expand(texts)}
+_HINTS = {
+    act: re.compile(rf"\b(?:{'|'.join(english.expand(patterns))})\b")
+    for act, patterns in PHRASES["hints"].items()
+}
+_OPENERS = frozenset(PHRASES["question_openers"].split())
 _PASSES = frozenset(english.expand(PHRASES["passes"]))
 _PRAISE = frozenset(
     {"good", "great", "fine", "perfect", "lovely", "excellent", "cool", "nice", "wonderful", "awesome"}
@@ -24,7 +31,11 @@ def read_plain_acts(reading: Reading) -> None:
                 and said & {"request", "inform"}
                 and not _names_only(reading, kind)
             )
-            if not idle and not (kind in ("bye", "restart") and sentence.beside(at, -1).kind == "not"):
+            # "What else do they serve" asks about the venue, not for another.
+            if kind == "reqalts" and mention.words[0] in ("what", "which") and _is_about_offer(reading, at):
+                if "request" not in said:
+                    reading.claim(at, "reqmore")
+            elif not idle and not (kind in ("bye", "restart") and sentence.beside(at, -1).kind == "not"):
                 reading.claim(at, kind)
         elif kind == "about" and context.may_have_offered and _proposes_constraint(reading, at):
             reading.claim(at, "reqalts")
@@ -38,12 +49,27 @@ def read_plain_acts(reading: Reading) -> None:
             and not said
             and sentence.touching(at, 1).kind != "word"
         ):
-            if context.proposed and said <= {"request"} and kind != "fine":
+            if mention.mode in ("check", "ask") and kind == "word":  # "is it any good?"
+                reading.claim(at, "reqmore" if context.may_have_offered else "options")
+            elif context.proposed and said <= {"request"} and kind != "fine":
                 reading.claim(at, "affirm")
             elif kind != "fine" or not said:
                 reading.claim(at, "ack")
-    if next(iter(reading.claims()), None) is None:
+    claimed = {claim.act for claim in reading.claims()}
+    if not claimed:
         _read_leftover(reading)
+    elif claimed <= {"hello", "ack", "thankyou"} and _is_question(reading):  # "OK, and is it open late?"
+        _read_stray_sentence(reading)
+
+
+def _is_question(reading: Reading) -> bool:
+    asks = any(mention.kind in ("ask", "check") for mention in reading.mentions)
+    return asks and any(reading.of_kind("other"))
+
+
+def _is_about_offer(reading: Reading, at: int) -> bool:
+    following = reading.sentence.beside(at, 1, ("word", "slot"), 3)
+    return reading.context.offered and following.text in ("do they", "does it", "has it got", "have they got")
 
 
 def _agrees(reading: Reading, at: int, said: set[str]) -> bool:
@@ -93,7 +119,7 @@ def _read_leftover(reading: Reading) -> None:
     """Words that mean something only when nothing else was said."""
     kinds = {mention.kind for mention in reading.mentions}
     text = " ".join(mention.text for mention in reading.mentions if mention.kind not in (".", ",", "?"))
-    act = _ALONE.get(text)
+    act, context = _ALONE.get(text), reading.context
     if text in _PASSES and reading.context.requested:
         for slot in reading.context.unnamed:
             reading.claim(0, "inform", Item(slot, DONTCARE))
@@ -103,7 +129,24 @@ def _read_leftover(reading: Reading) -> None:
         reading.claim(0, act)
     elif "you help" in text or "you assist" in text:
         reading.claim(0, "help")
-    elif kinds & {"ask", "check", "wish"} and any(
-        m.mode == "check" or english.is_word(m.text) for _, m in reading.of_kind("other")
-    ):
+    elif hint := next((act for act, pattern in _HINTS.items() if pattern.search(text)), None):
+        if hint != "dislike" or context.may_have_offered:
+            reading.claim(0, "reqalts" if hint == "dislike" else hint)
+    elif kinds & {"ask", "check", "wish"} or (text.partition(" ")[0] in _OPENERS and " " in text):
+        _read_stray_sentence(reading)
+
+
+def _read_stray_sentence(reading: Reading) -> None:
+    """A wish or a question in good English, with nothing of the domain in it."""
+    strange = [mention for _, mention in reading.of_kind("other")]
+    checks = any(mention.kind == "check" for mention in reading.mentions)
+    if strange and not checks and not any(english.is_word(m.text) for m in strange):
+        return
+    wishing = any(mention.kind == "wish" for mention in reading.mentions)
+    if reading.context.may_have_offered and not wishing:
+        reading.claim(0, "unsupported", Item(NAME), score=0.8)
+    elif strange:
         reading.claim(0, "unsupported", score=0.8)
+    elif not reading.context.may_have_offered and not reading.context.proposed:
+        asks = reading.mentions[0].text in ("what", "which")
+        reading.claim(0, "options" if asks else "ack", score=0.8)  # "I need a place", where all are places

@@ -20,6 +20,9 @@ def read_values(reading: Reading) -> None:
             continue  # the "office" of "tourist information office" is not the post office
         if slots == {reading.lexicon.type_slot} and before.kind == "value" and before.senses[0].slot == NAME:
             continue  # "the Red Lion pub", whatever the table calls it
+        if slots == {reading.lexicon.type_slot} and _asks_what_kind(reading, at):
+            reading.claim(at, "reqmore")
+            continue
         for step in (-1, 1):
             named = reading.sentence.beside(at, step, ("word", "wish", "not"), 4)
             named.used |= named.kind == "slot" and any(sense.slot in slots for sense in named.senses)
@@ -27,6 +30,15 @@ def read_values(reading: Reading) -> None:
         reading.doubt(
             at, [(_value_claim(reading, at, sense), share * sense.score) for sense in mention.senses]
         )
+
+
+def _asks_what_kind(reading: Reading, at: int) -> bool:
+    """ "What sort of hotel is it?"."""
+    sentence = reading.sentence
+    return sentence.touching(at, -1).words[-1] == "of" and sentence.touching(at, 1).text in (
+        "is it",
+        "is that",
+    )
 
 
 def _value_claim(reading: Reading, at: int, sense: Sense) -> Claim:
@@ -67,6 +79,8 @@ def _link(reading: Reading, at: int) -> str:
         return "otherwise"
     if slot == reading.lexicon.type_slot and place < at - 1 and {"with", "slot", "word"}.issuperset(kinds):
         return "otherwise"  # "a hotel with a bar" is a hotel
+    if slot == reading.lexicon.type_slot and "and" in kinds and reading.mentions[place].kind == "value":
+        return "otherwise"  # "a hotel and then a bar": one search at a time
     listed = kinds == [","] and reading.sentence.beside(at, 1, ("word", "slot")).kind in ("or", "and", ",")
     before = reading.sentence.touching(at, -1)
     listed |= place == at - 2 and before.text == "to"  # "cheap to moderate"
@@ -86,6 +100,7 @@ def _read_feature(reading: Reading, at: int) -> None:
     )
     queried = before.kind in (".", "and") and reading.sentence.touching(at, 1).kind == "?"
     asked = reading.context.offered and (before.kind == "about" or queried)
+    asked |= reading.context.offered and reading.sentence.touching(at, 1).text in ("there", "included")
     if _act_for(reading, at) == "confirm" or is_there or asked or not profile.slot.is_goal:
         reading.claim(at, "request", Item(profile.name))
         return
@@ -151,6 +166,10 @@ def _is_bare_number(reading: Reading, at: int) -> bool:
 def _is_pronoun(reading: Reading, at: int) -> bool:
     """ "That one", "a cheap one", "one with a garden"."""
     before, following = reading.sentence.touching(at, -1), reading.sentence.touching(at, 1)
+    if reading.mentions[at].text == "1" and before.words[-1] in ("that", "this", "the", "which"):
+        return (
+            following.kind != "slot" or following.senses[0].slot not in reading.scales or before.text != "the"
+        )
     if reading.mentions[at].text != "1" or following.kind in ("slot", "money", "_<=", "_>=", "or"):
         return False
     if before.kind in (*COMPARE, "between", "money", "or") or before.text in ("of", "is"):

@@ -98,6 +98,6 @@ def _waives_what_was_asked(reading: Reading, at: int) -> bool:
         "i",
         "we",
     )
-    if following.kind in ("value", "feature", "other", "with", "not", "reqalts", "lower", "higher", *COMPARE):
+    if following.kind in ("value", "feature", "other", "with", "not", "reqalts", "degree", *COMPARE):
         return False
     return not asks_for_some and (bool(reading.context.asked) or reading.is_alone(at))

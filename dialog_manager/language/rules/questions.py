@@ -1,9 +1,13 @@
 """Requests for details, options and counts."""
 
 from dialog_manager.acts import NAME, Item
+from dialog_manager.language.english import NAME_WORDS
+from dialog_manager.language.grammar import is_plural
 from dialog_manager.language.reading import Reading
 
 _LISTING = ("is there", "are there", "do you have", "have you got", "do you know of")
+_STOCKED = ("do you have", "have you got")
+_NOT_A_PLACE = frozenset({"a", "an", "some", "there", "i", "we"})
 _DEFINITE = frozenset({"the", "its", "their", "what", "which"})
 
 
@@ -18,7 +22,14 @@ def read_questions(reading: Reading) -> None:
         if named.kind == "wish" and sentence.touching(at + 1, 1).kind == "slot":
             continue  # "what is there address", for "their"
         about_offer = any(m.kind == "check" or m.text in ("it", "its", "their", "they") for m in rest)
-        if mention.kind == "count":
+        opens = mention.text in ("what", "which") and not about_offer
+        opens &= NAME not in reading.slots_claimed() and sentence.touching(at, 1).text not in ("is", "are")
+        if opens and not slot and _names_several(reading, at):
+            reading.claim(at, "options")
+        elif opens and slot and slot not in reading.scales and is_plural(named.text):
+            named.used = True
+            reading.claim(at, "options", Item(slot))
+        elif mention.kind == "count":
             if named.kind != "slot" or (listing and slot not in reading.scales):
                 reading.claim(at, "options" if slot else "count", *([Item(slot)] if slot else []))
                 named.used |= slot is not None
@@ -34,8 +45,28 @@ def read_questions(reading: Reading) -> None:
     constrained = reading.slots_claimed()
     for at, mention in reading.of_kind("slot"):
         slot = max(mention.senses, key=lambda sense: sense.score).slot
-        if _is_requested(reading, at, slot, constrained):
+        if mention.words[0] in ("what", "which") and is_plural(mention.text) and reading.goal_slot(mention):
+            reading.claim(at, "options", Item(slot))  # "which parts of town"
+        elif (
+            mention.text == "where"
+            and sentence.touching(at, 1).text in _STOCKED
+            and reading.goal_slot(mention)
+        ):
+            reading.claim(at, "options", Item(slot))
+        elif _is_requested(reading, at, slot, constrained):
             reading.claim(at, "request", Item(slot), score=mention.score)
+
+
+def _names_several(reading: Reading, at: int) -> bool:
+    """ "What cheap bars", "which places"."""
+    nouns = ("place", "one", reading.lexicon.entity, *NAME_WORDS)
+    for mention in reading.sentence.clause(at, 1):
+        of_type = mention.kind == "value" and mention.senses[0].slot == reading.lexicon.type_slot
+        if is_plural(mention.text) and (of_type or mention.text.removesuffix("s") in nouns):
+            return True
+        if mention.kind not in ("value", "other", "number", "slot"):
+            break
+    return False
 
 
 def _is_requested(reading: Reading, at: int, slot: str, constrained: set[str]) -> bool:
@@ -45,8 +76,14 @@ def _is_requested(reading: Reading, at: int, slot: str, constrained: set[str]) -
         return False
     if mention.words[0] == "how" and "it" not in mention.words and sentence.beside(at, 1).kind == "slot":
         return False  # "how much memory"
-    if mention.words[0] == "where" and sentence.touching(at, 1).text in ("a", "an", "some", "there"):
-        return False  # "where is a good bar"
+    if (
+        mention.text == "how much"
+        and (after := sentence.touching(at, 1)).kind == "other"
+        and after.text != "per"
+    ):
+        return False  # "how much storage"
+    if mention.words[0] == "where" and sentence.touching(at, 1).words[0] in _NOT_A_PLACE:
+        return False  # "where is a good bar", "where I can swim"
     if mention.text == "where":  # "somewhere where I can eat" asks nothing
         return sentence.beside(at, 1).kind in ("value", ".", "?") and before.kind != "value"
     if not reading.lexicon.profiles[slot].slot.is_goal:
@@ -62,6 +99,10 @@ def _is_requested(reading: Reading, at: int, slot: str, constrained: set[str]) -
     listed = any(other.kind == "slot" and not other.used for other in neighbours)
     if constrained - {NAME}:
         return listed or (mention.mode == "ask" and definite)
+    if before.kind == "reqalts" and sentence.touching(at, 1).kind == "check":
+        return True  # "what other classes do they run"
+    if mention.mode == "about" and before.kind == "about" and reading.context.offered:
+        return True  # "what about drinks?"
     if mention.mode in ("wish", "about"):
         return definite or listed
     if mention.mode in ("ask", "check") or definite or listed:

@@ -1,4 +1,4 @@
-"""What points at earlier offers: "the first one", "the same area", "something cheaper"."""
+"""What points at earlier offers: "the first one", "the same area", "something similar"."""
 
 from dialog_manager.acts import DONTCARE, NAME, Item
 from dialog_manager.language.english import ORDINALS
@@ -28,14 +28,18 @@ def read_references(reading: Reading) -> None:
                 reading.claim(at, "inform", Item(item.slot, item.value, op), link="or")
         elif mention.words[-1] in ("other", "another", "different") and following.kind == "slot":
             if (slot := reading.goal_slot(following)) and slot != NAME and mention.mode != "ask":
+                if any(m.kind == "check" for m in sentence.clause(at, 1)):
+                    continue  # "what other classes do they run"
                 following.used = True
                 reading.claim(
                     at,
                     "inform",
                     Item(slot, "@same", "!=") if reading.context.offered else Item(slot, DONTCARE),
                 )
-        elif mention.kind in ("lower", "higher", "excess", "cheaper", "dearer"):
-            _read_comparative(reading, at)
+        elif mention.kind == "similar" and (not reading.context.opening or any(reading.of_kind("value"))):
+            reading.claim(at, "inform", Item(NAME, "@similar"))
+        elif mention.kind == "value" and not mention.used:
+            _read_description(reading, at)
 
 
 def _read_nearby(reading: Reading, at: int) -> None:
@@ -79,32 +83,17 @@ def _ordinal(reading: Reading, at: int) -> int | None:
     return None
 
 
-def _read_comparative(reading: Reading, at: int) -> None:
-    """ "Cheaper", "less expensive", "too expensive", "more stars", "a higher rating"."""
-    lexicon, mention, following = reading.lexicon, reading.mentions[at], reading.sentence.touching(at, 1)
-    prices = [
-        s
-        for kind in ("price_level", "price")
-        for s in lexicon.of_kind(kind)
-        if lexicon.profiles[s].slot.is_goal
-    ]
-    up, slot = mention.kind in ("higher", "dearer"), None
-    if mention.kind in ("cheaper", "dearer"):
-        slot = next(iter(prices), None)
-    elif following.kind == "value" and (grade := lexicon.price_grade(following.senses[0].values[0])):
-        if mention.kind == "excess" and following.negated:  # "not too expensive" only rules it out
-            return
-        slot, up = following.senses[0].slot, (grade > 0) == (mention.kind == "higher")
-        up ^= following.negated
-    elif following.kind == "slot" and mention.kind != "excess":
-        slot = reading.goal_slot(following)
-        slot = slot if slot in prices or (slot and slot in reading.scales) else None
-    elif mention.text in ("bigger", "larger", "smaller"):
-        slot = next((slot for slot in lexicon.of_kind("size") if slot in reading.scales), None)
-    if slot:
-        following.used |= following.kind == "slot" or mention.kind not in ("cheaper", "dearer")
-        value = "@higher" if up else "@lower"
-        if reading.context.opening or slot in reading.context.requested:  # there is nothing to compare with
-            grades = {lexicon.price_grade(value): value for value in lexicon.domain.values(slot)[:20]}
-            value = grades.get(1 if up else -1, value)
-        reading.claim(at, "inform", Item(slot, value))
+def _read_description(reading: Reading, at: int) -> None:
+    """ "The Thai one", "back to the curry place", "the hotel's number": perhaps a venue already named."""
+    sentence, mention = reading.sentence, reading.mentions[at]
+    before, following = sentence.touching(at, -1), sentence.touching(at, 1)
+    if before.words[-1] not in ("the", "that") or mention.senses[0].slot == NAME or mention.negated:
+        return
+    of_type = mention.senses[0].slot == reading.lexicon.type_slot
+    going_back = sentence.touching(at - 1, -1).kind == "back"
+    owned = sentence.touching(at - 1, -1).text in ("of", "for") or following.kind == "slot"
+    noun = following.text in ("1", "place")
+    if (going_back or noun or (of_type and owned)) and (
+        reading.context.offered or reading.context.listing or going_back
+    ):
+        reading.claim(at, "inform", Item(NAME, "@that"))

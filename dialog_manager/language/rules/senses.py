@@ -92,7 +92,7 @@ def _is_meant(reading: Reading, at: int, sense: Sense) -> bool:
         return (unlike_a_cue and (cued or alone or several)) or (cued and several)
     if len(mention.words) > 1 and mention.kind == "term":
         return True
-    return sense.slot in reading.context.asked and mention.kind in ("term", "lower", "higher", "fine")
+    return sense.slot in reading.context.asked and mention.kind in ("term", "degree", "fine")
 
 
 def _likeliest(reading: Reading, at: int, senses: list[Sense]) -> tuple[Sense, ...]:

@@ -62,6 +62,8 @@ def _slot_named(reading: Reading, run: _Run) -> str | None:
     profiles, cue, following = reading.lexicon.profiles, run.cue, run.following
     if cue.kind == "called":
         return NAME
+    if _is_a_strange_name(run):
+        return NAME
     if following.kind == "slot" and not following.used and following.senses[0].role == "slot":
         slot = max(following.senses, key=lambda sense: sense.score).slot
         if profiles[slot].slot.is_goal and run.mode != "ask" and profiles[slot].kind not in ("name", "near"):
@@ -71,9 +73,33 @@ def _slot_named(reading: Reading, run: _Run) -> str | None:
         if goal and profiles[goal].kind == "near":
             return goal
         like_a_name = len(run.words) > 1 or not (reading.context.offered and english.is_word(run.words[0]))
-        if run.between & {"of", "for"} and like_a_name and (run.mode != "wish" or not goal):
+        if (
+            run.between & {"of", "for"}
+            and run.lead.text not in ("a", "an")
+            and like_a_name
+            and (run.mode != "wish" or not goal)
+        ):
             return NAME
     return None
+
+
+def _is_a_strange_name(run: _Run) -> bool:
+    """ "Do you know the Blue Dolphin?", "tell me about Zanzibar", "is the Ritz cheap?"."""
+    if not all(word.isalpha() for word in run.words):
+        return False
+    definite = run.lead.text == "the"
+    if definite and "is" in run.between and run.cue.kind == "." and run.following.kind == "value":
+        return True
+    if run.cue.text in ("tell me about", "do you know") and run.ends_clause:
+        return len(run.words) > 1 or not english.is_ordinary(run.words[0])
+    seeking = run.cue.kind in ("about", ".") or run.cue.text in ("where is", "looking for", "find")
+    return (
+        definite
+        and seeking
+        and run.ends_clause
+        and len(run.words) > 1
+        and run.between <= {"the", run.cue.text}
+    )
 
 
 def _slot_implied(reading: Reading, run: _Run) -> str | None:

@@ -1,0 +1,96 @@
+"""Degrees: "something cheaper", "more stars", "the lightest", "which is cheaper?"."""
+
+from dialog_manager.acts import NAME, Item
+from dialog_manager.language.english import PHRASES, expand
+from dialog_manager.language.reading import Reading
+
+_DEGREES = ("lower", "higher", "lowest", "highest")
+# By the phrase, the kind of slot that it grades and how.
+_WORDS = {
+    phrase: (kind, degree)
+    for kind, words in PHRASES["slots"].items()
+    for degree in _DEGREES
+    for phrase in expand(words.get(degree, ()))
+}
+_BEFORE_A_SLOT = {phrase: degree for degree in _DEGREES for phrase in expand(PHRASES["degrees"][degree])}
+_KINDS = {"price": ("price_level", "price"), "rating": ("rating", "stars")}
+
+
+def read_comparisons(reading: Reading) -> None:
+    for at, mention in enumerate(reading.mentions):
+        graded = mention.text in _WORDS or mention.text in _BEFORE_A_SLOT or mention.kind == "excess"
+        if graded and not mention.used and (found := _before_a_word(reading, at) or _alone(reading, at)):
+            _claim(reading, at, *found)
+
+
+def _before_a_word(reading: Reading, at: int) -> tuple[str, str, int] | None:
+    """ "More stars", "the highest rating", "less expensive": the slot, the degree and the mentions taken."""
+    mention, following = reading.mentions[at], reading.sentence.touching(at, 1)
+    degree = "lower" if mention.kind == "excess" else _BEFORE_A_SLOT.get(mention.text)
+    if degree is None:
+        return None
+    if following.kind == "value" and (grade := reading.lexicon.price_grade(following.senses[0].values[0])):
+        if mention.kind == "excess" and following.negated:  # "not too expensive" only rules it out
+            return None
+        up = (grade > 0) == degree.startswith("high")
+        up ^= following.negated
+        return following.senses[0].slot, ("high" if up else "low") + degree[-3:].lstrip("hw"), 2
+    if mention.text in ("best", "better") and reading.goal_slot(following) in _slots(reading, "price"):
+        degree = degree.replace("high", "low")
+    slot = reading.goal_slot(following) if following.kind == "slot" and mention.kind != "excess" else None
+    return (
+        (slot, degree, 2) if slot and (slot in reading.scales or slot in _slots(reading, "price")) else None
+    )
+
+
+def _alone(reading: Reading, at: int) -> tuple[str, str, int] | None:
+    mention, following = reading.mentions[at], reading.sentence.touching(at, 1)
+    kind, degree = _WORDS.get(mention.text, ("", ""))
+    named = following.kind == "slot" and following.senses[0].slot not in _slots(reading, kind)
+    if not kind or (named and kind != "price") or mention.negated:
+        return None
+    slots = _slots(reading, kind)
+    if (
+        kind == "rating" and degree == "higher"
+    ):  # where stars are for hotels alone, a nicer bar is a dearer one
+        slots = [slot for slot in slots if not reading.lexicon.profiles[slot].slot.applies_to]
+        slots = slots or _slots(reading, "price")
+    return (slots[0], degree, 1) if slots else None
+
+
+def _slots(reading: Reading, kind: str) -> list[str]:
+    lexicon = reading.lexicon
+    slots = (slot for each in _KINDS.get(kind, (kind,)) for slot in lexicon.of_kind(each))
+    return [
+        slot
+        for slot in slots
+        if slot in reading.scales
+        or (lexicon.profiles[slot].kind == "price_level" and lexicon.profiles[slot].slot.is_goal)
+    ]
+
+
+def _claim(reading: Reading, at: int, slot: str, degree: str, length: int) -> None:
+    lexicon, context = reading.lexicon, reading.context
+    low, extreme = degree.startswith("low"), degree.endswith("est")
+    choosing = (context.offered or context.listing) and _asks_which(reading, at)
+    baseless = context.opening or slot in context.requested
+    if (extreme or choosing) and slot not in reading.scales:  # the price tells more than its range
+        slot = next((other for other in _slots(reading, "price") if other in reading.scales), slot)
+    value = f"@{degree}"
+    if choosing:
+        value = "@lowest" if low else "@highest"
+        reading.claim(at, "inform", Item(NAME, "@that"))
+    elif (extreme or baseless) and slot not in reading.scales:
+        grades = {lexicon.price_grade(each): each for each in lexicon.domain.values(slot)[:20]}
+        value = grades.get(-1 if low else 1, value)
+    elif baseless and not extreme and reading.mentions[at].kind == "value":
+        return  # with nothing to compare with, "lighter" is the value "light"
+    for mention in reading.mentions[at : at + length]:
+        mention.used = True
+    reading.claim(at, "inform", Item(slot, value))
+
+
+def _asks_which(reading: Reading, at: int) -> bool:
+    """ "Which one is cheaper", but not "which hotel in town is cheapest"."""
+    before = list(reading.sentence.clause(at, -1))
+    return any(m.text == "which" for m in before) and all(m.kind in ("ask", "word", "number") for m in before)
