@@ -30,7 +30,7 @@ from dialog_manager.policy.softmax import SoftmaxPolicy
 
 SHIPPED = DATA / "policies"
 DOMAIN_POLICY = "policy.json"  # in a domain's folder, it is the domain's default
-DEFAULT_POLICY = "handcrafted"
+DEFAULT_POLICY = "shared"
 DEFAULT_TRACKER = "buds"
 
 Made = TypeVar("Made")

@@ -1,6 +1,6 @@
 """The contract of a learner."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
@@ -91,3 +91,13 @@ class Learner(Protocol):
 def tally(outcomes: Records) -> NDArray[np.float64]:
     """Dialogues, successes and turns."""
     return np.array([len(outcomes), outcomes["success"].sum(), outcomes["turns"].sum()], np.float64)
+
+
+def added(parts: Iterator[Arrays]) -> Arrays:
+    """Sums added up in their order, which keeps the rounding the same. The first are added to in place."""
+    # What comes off a cluster's wire is read-only.
+    total = {name: np.require(array, requirements="W") for name, array in next(parts).items()}
+    for part in parts:
+        for name, array in part.items():
+            total[name] += array
+    return total

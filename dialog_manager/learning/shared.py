@@ -1,144 +1,128 @@
 """The default learner: the shared policy and a model that is shared between slots, learnt together.
 
 The policy takes a trust-region natural step on each turn's advantage, which a critic estimates from how the
-dialogue really stands. The model starts from the hand-crafted one. It is perturbed for each dialogue, in
-opposite directions for a pair of dialogues with the same user and errors, and moves toward the better.
+dialogue really stands. The model starts from the hand-crafted one and is perturbed for each dialogue.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dialog_manager.belief.buds import BudsTracker
-from dialog_manager.belief.buds_model import FLOOR, BudsModel, handcrafted_tables
+from dialog_manager.belief.buds_model import BudsModel, handcrafted_tables
 from dialog_manager.compiled import Floats, Records, kernel
 from dialog_manager.learning import recording
-from dialog_manager.learning.learner import Arrays, Shard, Task, tally
-from dialog_manager.learning.prior import normalise_rows
+from dialog_manager.learning.learner import Arrays, Shard, Task, added, tally
 from dialog_manager.learning.regression import Regression, design, moments
+from dialog_manager.learning.tied_model import TiedModel
 from dialog_manager.parameters import ParameterFile, Part
 from dialog_manager.policy.shared import WEIGHTS, SharedPolicy, first_weights
 from dialog_manager.simulation.episode import SUCCESS_REWARD, rewards
 from dialog_manager.simulation.insight import Insight
 
 BLOCK = 500
-_PAIRS = np.triu_indices(len(Insight))
-_CRITIC = len(Insight) + len(_PAIRS[0])
+_PRODUCTS = np.triu_indices(len(Insight))
+_CRITIC_WEIGHTS = len(Insight) + len(_PRODUCTS[0])
+_CRITIC_RIDGE = 1e-3
 
 
 class SharedLearner:
     def __init__(self, task: Task) -> None:
         task.refuse("policy", "tracker")
-        self._task = task
+        self._task, self._model = task, TiedModel(task.simulator.index)
         self._settings = task.tuned(
-            trust=0.02,
+            trust=0.03,  # the KL divergence of the policy's first step
+            decay=0.1,  # what is left of it by the last
             ridge=0.001,
-            trace=0.5,
-            critic=1,
+            trace=0.5,  # λ of the advantages; at 1 the critic is only a baseline
             model_step=3.0,
-            perturbation=0.4,
-            decay=0.1,
-            honesty=1.0,
-            anchor=0.002,
+            perturbation=0.4,  # of the model's log-probabilities
+            honesty=2.0,  # the reward that the model gives up for each unit of the belief's L2 error
+            anchor=0.002,  # the pull back to the hand-crafted model
         )
-        self._start = {name: np.log(np.maximum(table, FLOOR)) for name, table in handcrafted_tables().items()}
-        self.policy_parameters = WEIGHTS
-        self.model_parameters = sum(table.size for table in self._start.values())
+        self.policy_parameters, self.model_parameters = WEIGHTS, len(self._model.handcrafted)
         self.iterations, self.dialogues = task.iterations or 96, task.dialogues or 2000
-        index = task.simulator.index
-        places = self._tables(np.arange(self.model_parameters))
-        model = BudsModel.of(index, handcrafted_tables())
-        self._spread = np.concatenate(
-            [np.broadcast_to(places[n], t.shape).ravel() for n, t in model.tables().items()]
-        )
-        self._rows = np.concatenate(
-            [np.full(t.size // t.shape[-1], t.shape[-1]) for t in self._start.values()]
-        )
 
     def start(self) -> Arrays:
         return {
             "theta": first_weights(np.random.default_rng(self._task.seed)),
-            "critic": np.zeros(_CRITIC + 1),
-            "model": np.concatenate([table.ravel() for table in self._start.values()]),
+            "critic": np.zeros(_CRITIC_WEIGHTS + 1),
+            "model": self._model.handcrafted,
         }
 
     def collect(self, state: Arrays, shard: Shard) -> Arrays:
-        simulator, settings = self._task.simulator, self._settings
-        index, generator = simulator.index, np.random.default_rng(shard.seed)
+        return added(self._collect_block(state, shard, start) for start in range(0, shard.dialogues, BLOCK))
+
+    def _collect_block(self, state: Arrays, shard: Shard, start: int) -> Arrays:
+        """Dialogues come in twins: the same user and errors, under opposite perturbations of the model."""
+        simulator, seed = self._task.simulator, [*shard.seed, start]
+        count, index = min(BLOCK, shard.dialogues - start), simulator.index
+        twin, signs = np.arange(count) // 2, 1 - 2 * (np.arange(count) % 2)
+        batch = simulator.batch(seed, count, sampling=True)
+        batch = batch._replace(profiles=batch.profiles[twin], streams=batch.streams[twin])
+        noise = np.random.default_rng([*seed, 3]).standard_normal((twin[-1] + 1, self.model_parameters))
+        draws = self._model.untied(
+            state["model"] + self._settings["perturbation"] * signs[:, None] * noise[twin]
+        )
         policy = SharedPolicy.create(index, state["theta"])
         tracker = BudsTracker.create(index, BudsModel.of(index, handcrafted_tables()))
-        sums: Arrays = {}
-        for start in range(0, shard.dialogues, BLOCK):
-            count = min(BLOCK, shard.dialogues - start)
-            twin = np.arange(count) // 2
-            batch = simulator.batch([*shard.seed, start], count, sampling=True)
-            batch = batch._replace(profiles=batch.profiles[twin], streams=batch.streams[twin])
-            noise = generator.standard_normal((twin[-1] + 1, self.model_parameters))
-            signs = 1 - 2 * (np.arange(count) % 2)
-            offsets = settings["perturbation"] * signs[:, None] * noise[twin]
-            draws = self._probabilities(state["model"] + offsets).take(self._spread, axis=1)
-            outcomes, decisions = recording.run(simulator, tracker, policy, batch, draws, policy.features)
-            critic = design(len(decisions.actions), _CRITIC)
-            insights = decisions.insights
-            critic[:, : len(Insight)] = insights
-            critic[:, len(Insight) : -2] = insights[:, _PAIRS[0]] * insights[:, _PAIRS[1]]
-            values = critic[:, :-1] @ state["critic"]
-            advantages = np.empty(len(values))
-            estimate_advantages(outcomes, values, settings["trace"] if shard.iteration else 1.0, advantages)
-            critic[:, -1] = values + advantages
-            free = decisions.probabilities.max(axis=1) < 1
-            actor = design(int(free.sum()), WEIGHTS)
-            recording.add_scores(policy, decisions, np.where(free, free.cumsum() - 1, -1), actor)
-            actor[:, -1] = advantages[free]
-            dialogue = np.repeat(np.arange(count), outcomes["turns"])
-            errors = np.bincount(dialogue, insights[:, Insight.SQUARED_ERROR]) / outcomes["turns"]
-            differences = np.bincount(twin, signs * (rewards(outcomes) - settings["honesty"] * errors))
-            differences[-1] *= count % 2 == 0
-            part = {
-                "actor": moments(actor),
-                "critic": moments(critic),
-                "model": differences @ noise,
-                "tally": tally(outcomes),
-            }
-            sums = {name: sums[name] + part[name] for name in sums} or part
-        return sums
+        outcomes, decisions = recording.run(simulator, tracker, policy, batch, draws, policy.features)
+
+        # Reward alone teaches a model to believe faint hypotheses, which nobody could then rely on.
+        dialogue = np.repeat(np.arange(count), outcomes["turns"])
+        errors = np.bincount(dialogue, decisions.insights[:, Insight.SQUARED_ERROR]) / outcomes["turns"]
+        differences = np.bincount(twin, signs * (rewards(outcomes) - self._settings["honesty"] * errors))
+        differences[-1] *= count % 2 == 0
+
+        critic = _critic_design(decisions.insights)
+        values, advantages = (critic[:, :-1] @ state["critic"]).astype(np.float64), np.empty(len(critic))
+        estimate_advantages(outcomes, values, self._settings["trace"] if shard.iteration else 1.0, advantages)
+        critic[:, -1] = values + advantages
+
+        free = decisions.probabilities.max(axis=1) < 1
+        actor = design(int(free.sum()), WEIGHTS)
+        recording.add_scores(policy, decisions, np.where(free, free.cumsum() - 1, -1), actor)
+        actor[:, -1] = advantages[free]
+        return {
+            "actor": moments(actor),
+            "critic": moments(critic),
+            "model": differences @ noise,
+            "tally": tally(outcomes),
+        }
 
     def improve(self, state: Arrays, sums: Arrays, iteration: int) -> Arrays:
         settings = self._settings
-        fade = settings["decay"] ** (iteration / self.iterations)
+        fade = settings["decay"] ** (iteration / self.iterations / 2)
         critic, actor = Regression(sums["critic"]), Regression(sums["actor"])
-        value_weights, direction = critic.weights(1e-3), actor.weights(settings["ridge"])
-        divergence = direction @ (actor.fisher @ direction) / 2
-        step = np.sqrt(settings["trust"] * fade / max(divergence, 1e-12)) * direction
+        value_weights, direction = critic.weights(_CRITIC_RIDGE), actor.weights(settings["ridge"])
+        divergence = max(direction @ (actor.fisher @ direction) / 2, 1e-12)
+        ascent = sums["model"] / sums["tally"][0] - settings["anchor"] * (
+            state["model"] - self._model.handcrafted
+        )
         return {
-            "theta": state["theta"] + step * (iteration > 0),
-            "critic": np.append(value_weights, critic.constant(value_weights)) * settings["critic"],
-            "model": state["model"]
-            + settings["model_step"]
-            * fade**0.5
-            * (
-                sums["model"] / sums["tally"][0]
-                - settings["anchor"] * (state["model"] - self.start()["model"])
-            ),
+            "theta": state["theta"] + fade * np.sqrt(settings["trust"] / divergence) * direction,
+            "critic": np.append(value_weights, critic.constant(value_weights)),
+            "model": state["model"] + fade * settings["model_step"] * ascent,
         }
 
     def result(self, state: Arrays) -> ParameterFile:
-        tables = self._tables(self._probabilities(state["model"][None])[0])
+        """It names no slots, since it fits any domain."""
         policy = Part(kind="shared", tables={"theta": state["theta"]})
-        return ParameterFile(policy=policy, tracker=Part(kind="buds", tables=tables))
+        return ParameterFile(
+            policy=policy, tracker=Part(kind="buds", tables=self._model.tables(state["model"]))
+        )
 
-    def _probabilities(self, logits: Floats) -> Floats:
-        draws = np.exp(logits)
-        normalise_rows(draws, self._rows, FLOOR)
-        return draws
 
-    def _tables(self, vector: NDArray[np.generic]) -> Arrays:
-        parts = np.split(vector, np.cumsum([table.size for table in self._start.values()])[:-1])
-        return {name: part.reshape(table.shape) for (name, table), part in zip(self._start.items(), parts)}
+def _critic_design(insights: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The value of a state is quadratic in its insights."""
+    matrix = design(len(insights), _CRITIC_WEIGHTS)
+    matrix[:, : len(Insight)] = insights
+    matrix[:, len(Insight) : -2] = insights[:, _PRODUCTS[0]] * insights[:, _PRODUCTS[1]]
+    return matrix
 
 
 @kernel
 def estimate_advantages(outcomes: Records, values: Floats, trace: float, advantages: Floats) -> None:
-    """A(t) = δ(t) + λ A(t + 1), where δ(t) = r(t) + V(t + 1) − V(t): Schulman et al. (2016)."""
+    """A(t) = δ(t) + λ A(t + 1), where δ(t) = r(t) + V(t + 1) − V(t)."""
     turn = 0
     for outcome in outcomes:
         following, advantage = SUCCESS_REWARD * outcome.success, 0.0

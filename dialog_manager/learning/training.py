@@ -16,7 +16,7 @@ from dialog_manager.domain.domain import Domain
 from dialog_manager.engine.plugins import DOMAIN_POLICY, find_code
 from dialog_manager.errors import ParameterError
 from dialog_manager.learning.gradient import METHODS, GradientLearner
-from dialog_manager.learning.learner import Arrays, Learner, Shard, Task
+from dialog_manager.learning.learner import Arrays, Learner, Shard, Task, added
 from dialog_manager.learning.recipe import recipe_of
 from dialog_manager.learning.search import CmaEs, Spsa
 from dialog_manager.learning.shared import SharedLearner
@@ -25,7 +25,7 @@ from dialog_manager.simulation.episode import SUCCESS_REWARD
 from dialog_manager.simulation.simulator import needs_processes
 from dialog_manager.simulation.workers import Workers
 
-DEFAULT_LEARNER = "nabc"
+DEFAULT_LEARNER = "shared"
 LEARNERS: Mapping[str, Callable[[Task], Learner]] = {
     "shared": SharedLearner,
     **{name: partial(GradientLearner, method) for name, method in METHODS.items()},
@@ -92,7 +92,7 @@ class Training:
         with (workers or Workers()).running(partial(_collect, self.learner), in_python=in_python) as run:
             while (iteration := len(self.history)) < self.learner.iterations:
                 began = time.perf_counter()
-                sums = _total(run((self.state, shard) for shard in self._shards(iteration)))
+                sums = added(run((self.state, shard) for shard in self._shards(iteration)))
                 state = self.learner.improve(self.state, sums, iteration)
                 if not all(np.isfinite(array).all() for array in state.values()):
                     raise ParameterError(
@@ -146,14 +146,3 @@ class Training:
 def _collect(learner: Learner, job: tuple[Arrays, Shard]) -> Arrays:
     compiled.enable()
     return learner.collect(*job)
-
-
-def _total(parts: Iterator[Arrays]) -> Arrays:
-    total = next(parts)
-    for part in parts:
-        for name, array in part.items():
-            if total[name].flags.writeable:
-                total[name] += array
-            else:  # as it comes off a cluster's wire
-                total[name] = total[name] + array
-    return total

@@ -4,12 +4,12 @@ import math
 from enum import IntEnum
 
 from dialog_manager.belief.state import UNMENTIONED, Discourse, Method
-from dialog_manager.compiled import jitable
+from dialog_manager.compiled import jitable, kernel
 from dialog_manager.domain import matching
 from dialog_manager.domain.index import ANY, NOTHING, Index
 from dialog_manager.domain.observation import Move
 from dialog_manager.policy.features import Vector
-from dialog_manager.policy.situation import ACCEPTED, Situation, constrains
+from dialog_manager.policy.situation import ACCEPTED, Situation, constrains, rate_questions
 
 
 class Input(IntEnum):
@@ -59,6 +59,7 @@ class SlotInput(IntEnum):
 
 
 CONTEXT = Input.AFTER_REQMORE.value
+_INPUTS, _SLOT_INPUTS = len(Input), len(SlotInput)
 
 
 @jitable
@@ -123,3 +124,12 @@ def read_slot(index: Index, situation: Situation, slot: int, inputs: Vector) -> 
     inputs[SlotInput.PARENT] = slot == index.parent
     inputs[SlotInput.MISFIT] = goal.first * _misfits(index, situation, slot)
     inputs[SlotInput.NARROWING] = goal.narrowing
+
+
+@kernel
+def read_all(index: Index, situation: Situation, inputs: Vector) -> None:
+    """Those about the dialogue, and then each goal slot's."""
+    rate_questions(index, situation)
+    read_dialogue(index, situation, inputs)
+    for slot in range(index.goals):
+        read_slot(index, situation, slot, inputs[_INPUTS + slot * _SLOT_INPUTS :])
