@@ -1,6 +1,7 @@
 """Synthetic speech in noise, and what a recogniser makes of it. Both are kept, so a rerun costs little."""
 
 import hashlib
+import inspect
 import time
 from collections.abc import Sequence
 from functools import cache
@@ -10,20 +11,31 @@ import numpy as np
 import orjson
 import platformdirs
 
+from dialog_manager.acts import Acts
 from dialog_manager.files import replacing
+from dialog_manager.frontends.speech import denoising, lattice
 from dialog_manager.frontends.speech.audio import RATE, Audio
 from dialog_manager.frontends.speech.engines import find_synthesiser
-from dialog_manager.frontends.speech.sphinx import Decoding, Sphinx
+from dialog_manager.frontends.speech.sphinx import Decoding, Sphinx, _conditioned
+from dialog_manager.language.understanding import Understanding
 
 CACHE = platformdirs.user_cache_path("dialog-manager") / "benchmark-audio"
 VOICES = ("piper:en_US-ljspeech-medium", "piper:en_US-john-medium")
 MARGIN_SECONDS = 0.3
 
+_CODE = [inspect.getsource(part) for part in (Sphinx, Audio.is_steady, _conditioned, denoising, lattice)]
 _synthesiser = cache(find_synthesiser)
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def meaning(understanding: Understanding, text: str, prompt: Acts = ()) -> frozenset[object]:
+    """What understanding makes of a text, in whatever order it was said."""
+    return frozenset(
+        (act.type, item) for act in understanding.text(text, prompt)[0].acts for item in act.items or [None]
+    )
 
 
 class Recordings:
@@ -51,7 +63,9 @@ class Recordings:
 
     def decoded(self, sphinx: Sphinx, audio: Audio) -> Decoding | None:
         """Before calibration, which can then change without a new recognition."""
-        path = self._folder / f"{digest(hashlib.sha256(audio.pcm()).digest(), sphinx.fingerprint)}.json"
+        path = (
+            self._folder / f"{digest(hashlib.sha256(audio.pcm()).digest(), sphinx.fingerprint, _CODE)}.json"
+        )
         if not path.exists():
             began = time.process_time()
             decoding = sphinx.decode(audio)

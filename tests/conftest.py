@@ -1,4 +1,5 @@
 import os
+import shutil
 import uuid
 from pathlib import Path
 
@@ -43,3 +44,12 @@ def postgres():
         server.exec_driver_sql(f"CREATE DATABASE {name}")
         yield url.set(database=name).render_as_string(hide_password=False)
         server.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@pytest.fixture(scope="session")
+def espeak():
+    from dialog_manager.frontends.speech.espeak import Espeak
+
+    if shutil.which("espeak-ng") is None:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("espeak-ng is not on PATH")
+    return Espeak()

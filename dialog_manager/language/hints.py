@@ -64,7 +64,7 @@ def _phrases(domain: Domain, profile: Profile) -> tuple[str, ...]:
         return (profile.subject,)
     values = commonest(domain, profile.name, MAX_HINTS)
     if profile.is_number:  # a recogniser knows its numbers
-        return tuple(f"{value} stars" for value in values) if profile.kind == "stars" else (profile.label,)
+        return tuple(f"{value} star" for value in values) if profile.kind == "stars" else (profile.label,)
     return tuple(value for value in values if value != DONTCARE)
 
 

@@ -10,6 +10,7 @@ _FRAME, _HOP = 512, 128
 _QUIET_PERCENT = 15  # of the frames, taken to hold only noise
 _MEMORY = 0.94
 _LEAST_GAIN = 0.07
+_MARGIN = 2400  # samples
 
 
 def denoised(samples: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -28,3 +29,12 @@ def denoised(samples: NDArray[np.float32]) -> NDArray[np.float32]:
         before = gain**2 * ratio
         result[at * _HOP : at * _HOP + _FRAME] += np.fft.irfft(gain * spectra[at]) * window
     return (result[_FRAME:-_FRAME] * _HOP / (window**2).sum()).astype(np.float32)
+
+
+def trimmed(samples: NDArray[np.float32]) -> NDArray[np.float32]:
+    """With the same margin around any speech. A recogniser that subtracts the mean spectrum of the whole
+    recording is misled by long silence, and by none."""
+    power = samples[: len(samples) // _FRAME * _FRAME].reshape(-1, _FRAME).var(axis=1)
+    floor = min(max(power.max() / 3000, 5 * np.percentile(power, _QUIET_PERCENT)), power.max() / 30)
+    loud = np.flatnonzero(power >= floor)
+    return np.pad(samples, _MARGIN)[loud[0] * _FRAME : (loud[-1] + 1) * _FRAME + 2 * _MARGIN]

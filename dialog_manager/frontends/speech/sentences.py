@@ -11,6 +11,7 @@ from importlib import resources
 from dialog_manager.acts import DONTCARE, NAME
 from dialog_manager.domain.domain import Domain
 from dialog_manager.language.english import PHRASES, expand, key_of
+from dialog_manager.language.grammar import with_article
 from dialog_manager.language.hints import commonest
 from dialog_manager.language.slots import Profile, profiles
 from dialog_manager.language.speakable import spoken_words
@@ -44,7 +45,8 @@ def sentences(domain: Domain) -> Iterator[str]:
 
     for _ in range(DRAWS):
         if words := spoken_words(draw("turn")):
-            yield _LONG_FORM.sub(contracted, " ".join(words))
+            sentence = re.sub(r"\ba (\w+)", lambda match: with_article(match[1]), " ".join(words))
+            yield _LONG_FORM.sub(contracted, sentence)
     for rule, phrases in rules.items():
         if rule.startswith("value of "):
             yield from dict.fromkeys(phrases)

@@ -2,14 +2,12 @@
 
 import hashlib
 import heapq
-import inspect
 import math
 import re
 import tempfile
 import threading
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,23 +15,21 @@ import numpy as np
 
 from dialog_manager.domain.domain import Domain
 from dialog_manager.errors import import_extra
-from dialog_manager.frontends.speech import denoising, espeak, ngrams
+from dialog_manager.frontends.speech import denoising, espeak, lattice, ngrams
 from dialog_manager.frontends.speech.audio import RATE, Audio
 from dialog_manager.frontends.speech.sentences import sentences as domain_sentences
 from dialog_manager.language.vendors import Transcripts
 
 HYPOTHESES = 10
-_PATHS_READ = 100  # many differ only in their pauses
 _COMMON_WORDS = 1000  # of English at large, so that other talk is not all forced into the domain's words
 _PAIRED_WORDS = 400
-_SETTINGS: dict[str, Any] = {"loglevel": "FATAL"}
 
 
 class Decoding(NamedTuple):
     texts: list[str]
-    """The decoder's own choice first."""
+    """Best first."""
     scores: list[float]
-    """The log score of each text's best path, less the best of all."""
+    """The log score of each text's best path, less that of the first."""
     posterior: float
     """The log of the first text's share of the lattice, for each of its words."""
     fit: float
@@ -43,8 +39,7 @@ class Decoding(NamedTuple):
 class Calibration(NamedTuple):
     """From the decoder's scores to probabilities. `python -m benchmarks.audio_calibration` fits these."""
 
-    sharpness: float = 50.0
-    first: float = 1.0
+    sharpness: float = 0.1
     listed: float = 2.0
     by_posterior: float = 0.0
     by_fit: float = 0.0
@@ -52,7 +47,6 @@ class Calibration(NamedTuple):
     def probabilities(self, decoding: Decoding) -> list[float]:
         """A softmax over the list, times a logistic estimate that the list holds what was meant."""
         weights = [math.exp(self.sharpness * score) for score in decoding.scores]
-        weights[0] = math.exp(self.first)
         odds = self.listed + self.by_posterior * decoding.posterior + self.by_fit * decoding.fit
         listed = (1 + math.tanh(odds / 2)) / 2
         return [listed * weight / sum(weights) for weight in weights]
@@ -72,12 +66,15 @@ class Sphinx:
             "lm": "\n".join(ngrams.arpa(counts, general)),
             "dict": "".join(f"{line}\n" for word in words for line in known.get(word, ())),
         }
-        self.fingerprint = hashlib.sha256(repr((files, _SETTINGS, _code())).encode()).hexdigest()
-        """Recognisers with the same one decode alike."""
+        self.fingerprint = hashlib.sha256(repr((files, HYPOTHESES)).encode()).hexdigest()
+        """Of the language model and the pronunciations."""
         with tempfile.TemporaryDirectory() as folder:
             for name, text in files.items():
                 Path(folder, name).write_text(text, "utf-8")
-            self._decoder = sphinx.Decoder(**{name: str(Path(folder, name)) for name in files}, **_SETTINGS)
+            self._decoder = sphinx.Decoder(
+                **{name: str(Path(folder, name)) for name in files}, loglevel="FATAL"
+            )
+            self._model = sphinx.NGramModel.readfile(str(Path(folder, "lm")))
         self._lock = threading.Lock()
 
     def recognise(self, audio: Audio, hints: Sequence[str] = ()) -> Transcripts:
@@ -96,29 +93,23 @@ class Sphinx:
             decoder.end_utt()
             if (best := decoder.hyp()) is None or not best.hypstr:
                 return None
-            paths: dict[str, float] = {}
-            for path in islice(decoder.nbest() or (), _PATHS_READ):
-                if path is not None and path.hypstr:
-                    paths[path.hypstr] = max(paths.get(path.hypstr, -math.inf), _log(path.score))
             words = [each for each in decoder.seg() if each.word[0].isalpha()]
-            frames = sum(each.end_frame - each.start_frame + 1 for each in words)
-            fit = sum(_log(each.ascore) for each in words) / frames
-        peak = max(paths.values(), default=0.0)
-        others = heapq.nlargest(
-            HYPOTHESES - 1, (text for text in paths if text != best.hypstr), paths.__getitem__
-        )
-        scores = [0.0, *(paths[text] - peak for text in others)]
-        return Decoding([best.hypstr, *others], scores, _log(best.prob) / len(words), fit)
+            with tempfile.TemporaryDirectory() as folder:  # the only way in which the library gives it
+                decoder.get_lattice().write(str(path := Path(folder, "lattice")))
+                found = lattice.best_texts(path.read_text("utf-8"), self._language, HYPOTHESES)
+        frames = sum(each.end_frame - each.start_frame + 1 for each in words)
+        fit = sum(_log(each.ascore) for each in words) / frames
+        texts, scores = zip(*found or [(best.hypstr, 0.0)])
+        return Decoding(list(texts), list(scores), _log(best.prob) / len(words), fit)
+
+    def _language(self, gram: ngrams.Gram) -> float:
+        return lattice.UNIT * self._model.prob(gram[::-1])
 
 
 def transcripts(decoding: Decoding | None) -> Transcripts:
     if decoding is None:
         return []
-    return sorted(zip(decoding.texts, Calibration().probabilities(decoding)), key=lambda entry: -entry[1])
-
-
-def _code() -> list[str]:
-    return [inspect.getsource(part) for part in (Sphinx.decode, Audio.is_steady, _conditioned, denoising)]
+    return [entry for entry in zip(decoding.texts, Calibration().probabilities(decoding)) if entry[0]]
 
 
 def _log(score: float) -> float:
@@ -127,7 +118,7 @@ def _log(score: float) -> float:
 
 def _conditioned(audio: Audio) -> Audio:
     """At one level, and with a faint hiss: the acoustic model has never heard perfect silence."""
-    samples = denoising.denoised(audio.at(RATE).samples)
+    samples = denoising.trimmed(denoising.denoised(audio.at(RATE).samples))
     hiss = np.random.default_rng(0).normal(0, 3e-4, len(samples))
     return Audio((0.7 * samples / np.abs(samples).max() + hiss).astype(np.float32))
 
@@ -144,7 +135,7 @@ def _general_english(
     sphinx: Any, known: Iterable[str], counts: Mapping[ngrams.Gram, int]
 ) -> dict[ngrams.Gram, float]:
     """The stock model's probabilities of common words, and of the likely pairs of those that we use."""
-    model, unit = sphinx.NGramModel.readfile(sphinx.Config()["lm"]), math.log(1.0001)
+    model, unit = sphinx.NGramModel.readfile(sphinx.Config()["lm"]), lattice.UNIT
     alone = {word: model.prob([word]) for word in (*known, ngrams.END) if re.fullmatch(r"[a-z']+|</s>", word)}
     common = heapq.nlargest(_COMMON_WORDS, alone, alone.__getitem__)
     general: dict[ngrams.Gram, float] = {(word,): math.exp(unit * alone[word]) for word in common}

@@ -53,7 +53,9 @@ def _convert(source: Path, target: Path) -> None:
     stored = import_extra("safetensors.numpy", "whisper").load_file(source / _WEIGHTS)
     _fill(spec, {name.removeprefix("model."): array.astype(np.float32) for name, array in stored.items()})
     tokenizer = import_extra("tokenizers", "whisper").Tokenizer.from_file(str(source / _TOKENIZER))
-    spec.register_vocabulary([tokenizer.id_to_token(at) or f"<|{at}|>" for at in range(config["vocab_size"])])
+    tokens = [tokenizer.id_to_token(at) for at in range(config["vocab_size"])]
+    # The timestamps may be unnamed. The empty token must stay: by it the model is known to be multilingual.
+    spec.register_vocabulary([f"<|{at}|>" if token is None else token for at, token in enumerate(tokens)])
     spec.config.suppress_ids = generation["suppress_tokens"]
     spec.config.suppress_ids_begin = generation["begin_suppress_tokens"]
     spec.config.lang_ids = sorted(generation.get("lang_to_id", {}).values())
