@@ -152,9 +152,9 @@ class Codec:
     def _members(self, slot: int, items: tuple[Item, ...]) -> list[int]:
         if len(items) > 1 and items[0].op == "=":
             return [self.value(slot, item.value) for item in items]
-        numbers = np.array([_number(value) for value in self.domain.values(self.slots[slot])], np.float64)
+        numbers = self.domain.venues.columns[self.slots[slot]].numbers
         tests = [_COMPARE[item.op](numbers, float(item.value or "")) for item in items]
-        return [int(position) + 1 for position in np.flatnonzero(np.all(tests, axis=0))]
+        return (np.flatnonzero(np.all(tests, axis=0)) + 1).tolist()
 
     def system_items(self, acts: Acts, venue: int | None = None) -> list[Coded]:
         """`venue` says which of several with one name is meant."""

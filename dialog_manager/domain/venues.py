@@ -74,6 +74,11 @@ class Column:
         """Where each value stands, by its folded form."""
         return {fold(value): position for position, value in enumerate(self.values)}
 
+    @cached_property
+    def numbers(self) -> NDArray[np.float64]:
+        """The values of a number slot, which ranges are tested on."""
+        return np.array(self.values, np.float64)
+
     @property
     def has_lists(self) -> bool:
         return bool((np.diff(self.starts) > 1).any())

@@ -71,13 +71,17 @@ def _is_idle(state: DialogueState, decision: Decision) -> bool:
     slot = asked_slot(decision.acts)
     if slot is None or decision.acts[0].type == "confirm" or not state.allows(Kind.OFFER):
         return False
-    return not state.situation.facts[0].doubtful and suggestions.open_values(state, slot, 1)[1] < 2
+    venues = search.matches(state, search.without(search.constraints(state), slot))
+    certain = state.situation.facts[0].doubtful <= (decision.acts[0].type == "select")
+    return certain and search.commonest(state, venues, slot, 1)[1] < 2
 
 
 def _refines(state: DialogueState, turn: UserTurn) -> bool:
-    """Whether the user has turned down the venue on offer for one of its kind, and so expects another."""
+    """Whether the user adjusts a search that has had its offer, and so expects a venue and no question."""
     facts = state.situation.facts[0]
-    if state.venue is None or facts.fits or facts.doubtful or not wishes(turn.acts):
+    if state.venue is None or facts.doubtful or not search.without(wishes(turn.acts), THIS):
+        return False
+    if facts.fits and (turn.asks_about_venue or turn.does("reqalts") or turn.does("bye")):
         return False
     kinds = [item for item in search.constraints(state) if item.slot == state.domain.ontology.parent]
     return not kinds or bool(search.meeting(state, kinds[0].slot, kinds)[state.venue])
@@ -199,14 +203,15 @@ def _slot_of_options(state: DialogueState, turn: UserTurn, named: tuple[Item, ..
     ontology = state.domain.ontology
     if named and named[0].slot in ontology.goal_slots:
         return named[0].slot
+    wanted = search.constraints(state)
+    if unmet(state.prompt) and not len(search.matches(state, wanted)):
+        return next((way.slot for way in suggestions.relaxations(state, wanted)), NAME)
     if wishes(turn.acts):
         return NAME
-    if (failed := unmet(state.prompt)) and (ways := suggestions.relaxations(state, failed)):
-        return NAME if any(item.slot == NAME for item in failed) else ways[0].slot
     if (slot := asked_slot(state.prompt)) in ontology.goal_slots:
         return slot or NAME
     askable = (name for name, slot in ontology.slots.items() if slot.role == "ask")
-    return NAME if search.constraints(state) else ontology.parent or next(askable, NAME)
+    return NAME if wanted else ontology.parent or next(askable, NAME)
 
 
 def _count(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:

@@ -44,6 +44,14 @@ def _accepts_relaxation(state: DialogueState, turn: UserTurn) -> Acts | None:
     return (_ANOTHER, wish) if any(item.slot == NAME for item in failed) else (wish,)
 
 
+def _widens_search(state: DialogueState, turn: UserTurn) -> Acts | None:
+    """After "that is all", a wider search is for a venue that has not been offered yet."""
+    exhausted = any(item.slot == NAME for item in unmet(state.prompt) or ())
+    said = wishes(turn.acts)
+    widens = said and all(item.value == DONTCARE for item in said) and not turn.asks_about_venue
+    return (*turn.acts, _ANOTHER) if exhausted and widens and not turn.does("reqalts") else None
+
+
 def _takes_leave(state: DialogueState, turn: UserTurn) -> Acts | None:
     """ "Is there anything else?" "No, thanks"."""
     finished = state.recall.last.acts == (Act("reqmore"),) and turn.heard[0].score >= SURE
@@ -122,6 +130,7 @@ def _keeps_the_kind(state: DialogueState, turn: UserTurn) -> Acts | None:
 
 _RULES: tuple[Callable[[DialogueState, UserTurn], Acts | None], ...] = (
     _accepts_relaxation,
+    _widens_search,
     _takes_leave,
     _declines_offer,
     _asks_what_there_is,

@@ -13,9 +13,9 @@ from dialog_manager.engine.recall import Offer, unmet
 from dialog_manager.engine.setup import Language
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.engine.user_turn import wanted_name, wishes
-from dialog_manager.language.slots import headline_slots
+from dialog_manager.language.slots import headline_slots, profiles
 
-_THAT, _SIMILAR = Item(NAME, "@that"), Item(NAME, "@similar")
+_THAT, _SIMILAR, _CHECKED = Item(NAME, "@that"), Item(NAME, "@similar"), Item(NAME, "@checked")
 _EXTREMES = {"@lowest": min, "@highest": max}
 _ALIKE_IN = 3  # slots, for "something similar"
 
@@ -73,6 +73,8 @@ class _Resolver:
         word = (item.value or "")[1:]
         if item == _SIMILAR:
             return self._similar()
+        if item == _CHECKED:
+            return self._checked()
         if item.slot == NAME:
             listed = self._state.recall.listed
             if listed and listed[0].slot != NAME and (place := _place(word, len(listed))) is not None:
@@ -133,6 +135,17 @@ class _Resolver:
             if trait and len(alike) <= _ALIKE_IN and len(search.matches(state, [*said, *alike, *trait])):
                 alike += trait
         return alike
+
+    def _checked(self) -> list[Item]:
+        """What the user's last yes-or-no question hoped for."""
+        known, hoped = profiles(self._state.domain), []
+        for act in self._state.recall.last_heard:
+            for item in (item for item in act.items if item.slot in known):
+                if act.type == "confirm":
+                    hoped.append(item)
+                elif act.type == "request" and known[item.slot].is_yes_no:
+                    hoped.append(Item(item.slot, known[item.slot].yes))
+        return hoped
 
     def _standard(self, slot: str) -> list[Item]:
         """What "same" and "cheaper" compare with: the venue on offer or, failing that, the wish so far."""

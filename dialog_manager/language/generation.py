@@ -80,6 +80,8 @@ class Generation:
         elif act.type == "unsupported" and (name := _venue_name(act.items)):
             key = "unsupported_question" if message.asked else "unsupported_offer"
             yield self._reply(key, message.attempt, name=name)
+        elif act.type == "unsupported" and len(message.acts) > 1:
+            yield self._reply("unsupported_part")
         elif act.type == "count":
             yield self._reply("count", description=self._describer.several(message.total, act.items))
         elif act.type == "unknown" and act.items:
@@ -259,6 +261,8 @@ class Generation:
             "no_other" if exhausted else "no_match", attempt, description=describer.describe(constraints)
         )
         for key, relaxation in zip(("relaxation", "relaxation_also"), message.relaxations):
+            if not relaxation.values and key != "relaxation":
+                break
             label = describer.words(relaxation.slot).label
             key = key if relaxation.values else "relaxation_unrecorded"
             yield self._reply(key, description=self._relaxed(constraints, relaxation), label=label)

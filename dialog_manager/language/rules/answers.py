@@ -15,9 +15,7 @@ _HINTS = {
 }
 _OPENERS = frozenset(PHRASES["question_openers"].split())
 _PASSES = frozenset(english.expand(PHRASES["passes"]))
-_PRAISE = frozenset(
-    {"good", "great", "fine", "perfect", "lovely", "excellent", "cool", "nice", "wonderful", "awesome"}
-)
+_PRAISE = frozenset(PHRASES["praise"].split())
 
 
 def read_plain_acts(reading: Reading) -> None:
@@ -45,11 +43,11 @@ def read_plain_acts(reading: Reading) -> None:
             _answer(reading, at, True)
         elif kind in ("ack", "fine") or (
             mention.text in _PRAISE
-            and kind == "word"
+            and kind in ("word", "other")
             and not said
             and sentence.touching(at, 1).kind != "word"
         ):
-            if mention.mode in ("check", "ask") and kind == "word":  # "is it any good?"
+            if mention.mode in ("check", "ask") and mention.text in _PRAISE:  # "is it any good?"
                 reading.claim(at, "reqmore" if context.may_have_offered else "options")
             elif context.proposed and said <= {"request"} and kind != "fine":
                 reading.claim(at, "affirm")
@@ -130,9 +128,15 @@ def _read_leftover(reading: Reading) -> None:
     elif "you help" in text or "you assist" in text:
         reading.claim(0, "help")
     elif hint := next((act for act, pattern in _HINTS.items() if pattern.search(text)), None):
-        if hint != "dislike" or context.may_have_offered:
+        if hint == "checked":  # "No, it has no pool." "I need one that does."
+            reading.claim(0, "inform", Item(NAME, "@checked"))
+        elif hint != "dislike" or context.may_have_offered:
             reading.claim(0, "reqalts" if hint == "dislike" else hint)
-    elif kinds & {"ask", "check", "wish"} or (text.partition(" ")[0] in _OPENERS and " " in text):
+    elif (
+        kinds & {"ask", "check", "wish"}
+        or (context.offered and "?" in kinds and "other" in kinds)
+        or (text.partition(" ")[0] in _OPENERS and " " in text)
+    ):
         _read_stray_sentence(reading)
 
 

@@ -1,5 +1,7 @@
 """Degrees: "something cheaper", "more stars", "the lightest", "which is cheaper?"."""
 
+import re
+
 from dialog_manager.acts import NAME, Item
 from dialog_manager.language.english import PHRASES, expand
 from dialog_manager.language.reading import Reading
@@ -13,14 +15,31 @@ _WORDS = {
     for phrase in expand(words.get(degree, ()))
 }
 _BEFORE_A_SLOT = {phrase: degree for degree in _DEGREES for phrase in expand(PHRASES["degrees"][degree])}
+_REMARK = re.compile(
+    r"(?=.)((that|it) (is|sounds|seems|looks))?( ?(a bit|a little|quite|rather|pretty))?( very| so)?"
+)
 _KINDS = {"price": ("price_level", "price"), "rating": ("rating", "stars")}
 
 
 def read_comparisons(reading: Reading) -> None:
+    numbered = any(reading.of_kind("number"))
     for at, mention in enumerate(reading.mentions):
+        if mention.kind in ("_<=", "_>=") and mention.words[0] == "and" and not numbered:
+            mention.words = mention.words[1:]  # "and cheaper", unlike "50 and under", compares with the offer
+        if _is_complaint(reading, at):
+            _claim(reading, at, mention.senses[0].slot, "lower", 1)
         graded = mention.text in _WORDS or mention.text in _BEFORE_A_SLOT or mention.kind == "excess"
         if graded and not mention.used and (found := _before_a_word(reading, at) or _alone(reading, at)):
             _claim(reading, at, *found)
+
+
+def _is_complaint(reading: Reading, at: int) -> bool:
+    """ "That's a bit pricey", of the venue on offer, is no wish for an expensive one."""
+    mention = reading.mentions[at]
+    if mention.kind != "value" or mention.mode or mention.used or not reading.context.offered:
+        return False
+    before = " ".join(each.text for each in reversed(list(reading.sentence.clause(at, -1))))
+    return bool(_REMARK.fullmatch(before)) and reading.lexicon.price_grade(mention.senses[0].values[0]) > 0
 
 
 def _before_a_word(reading: Reading, at: int) -> tuple[str, str, int] | None:

@@ -49,6 +49,8 @@ def _value_claim(reading: Reading, at: int, sense: Sense) -> Claim:
     ) in OPPOSITE:
         values = reading.scales.graded(sense.slot, op, values[0]) if op != "=" else values
     act = "inform" if sense.slot == NAME else _act_for(reading, at)
+    if act == "confirm" and mention.negated and lexicon.profiles[sense.slot].kind == "near":
+        return Claim("request", (Item(sense.slot),))  # "Is it far from the park?" takes no plain yes
     # "Isn't it cheap?" asks whether it is.
     op = OPPOSITE[sense.op] if mention.negated and act == "inform" else sense.op
     items = tuple(Item(sense.slot, value, op) for value in values or sense.values)
@@ -100,7 +102,7 @@ def _read_feature(reading: Reading, at: int) -> None:
     )
     queried = before.kind in (".", "and") and reading.sentence.touching(at, 1).kind == "?"
     asked = reading.context.offered and (before.kind == "about" or queried)
-    asked |= reading.context.offered and reading.sentence.touching(at, 1).text in ("there", "included")
+    asked |= reading.context.offered and _ends_with_there(reading, at)
     if _act_for(reading, at) == "confirm" or is_there or asked or not profile.slot.is_goal:
         reading.claim(at, "request", Item(profile.name))
         return
@@ -114,6 +116,12 @@ def _read_feature(reading: Reading, at: int) -> None:
         Item(profile.name, profile.no if negated != (mention.senses[0].op == "!=") else profile.yes),
         score=mention.score,
     )
+
+
+def _ends_with_there(reading: Reading, at: int) -> bool:
+    """ "Can I park there?", "is breakfast included?"."""
+    rest = list(reading.sentence.clause(at, 1))
+    return bool(rest) and rest[-1].text in ("there", "included") and reading.mentions[at].mode != "wish"
 
 
 def read_numbers(reading: Reading) -> None:

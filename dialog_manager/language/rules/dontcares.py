@@ -12,6 +12,7 @@ def read_dontcares(reading: Reading) -> None:
     for at, mention in reading.of_kind("dontcare", "no_objection", "unsure", "any"):
         slots: Sequence[str] = [sense.slot for sense in mention.senses] or _slots_waived(reading, at)
         wanted = any(m.kind == "value" for m in sentence.clause(at, 1)) and not _is_accepted(reading, at)
+        wanted |= sentence.touching(at, -1).text in ("is there", "do you know", "do you know of")
         if mention.senses and wanted and len(mention.words) == 1:
             continue  # "anywhere cheap" is "somewhere cheap"
         if not slots and _waives_what_was_asked(reading, at):

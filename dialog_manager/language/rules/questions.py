@@ -51,6 +51,10 @@ def read_questions(reading: Reading) -> None:
             mention.text == "where"
             and sentence.touching(at, 1).text in _STOCKED
             and reading.goal_slot(mention)
+        ) or (
+            sentence.beside(at, -1).text == "change"
+            and slot not in constrained
+            and reading.goal_slot(mention)
         ):
             reading.claim(at, "options", Item(slot))
         elif _is_requested(reading, at, slot, constrained):
@@ -101,8 +105,8 @@ def _is_requested(reading: Reading, at: int, slot: str, constrained: set[str]) -
         return listed or (mention.mode == "ask" and definite)
     if before.kind == "reqalts" and sentence.touching(at, 1).kind == "check":
         return True  # "what other classes do they run"
-    if mention.mode == "about" and before.kind == "about" and reading.context.offered:
-        return True  # "what about drinks?"
+    if (before.kind == "about" or before.text == "is there") and reading.context.offered:
+        return True  # "what about drinks?", "is there music?"
     if mention.mode in ("wish", "about"):
         return definite or listed
     if mention.mode in ("ask", "check") or definite or listed:

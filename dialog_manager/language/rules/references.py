@@ -91,7 +91,7 @@ def _read_description(reading: Reading, at: int) -> None:
         return
     of_type = mention.senses[0].slot == reading.lexicon.type_slot
     going_back = sentence.touching(at - 1, -1).kind == "back"
-    owned = sentence.touching(at - 1, -1).text in ("of", "for") or following.kind == "slot"
+    owned = sentence.touching(at - 1, -1).text in ("of", "for") or following.kind in ("slot", "called")
     noun = following.text in ("1", "place")
     if (going_back or noun or (of_type and owned)) and (
         reading.context.offered or reading.context.listing or going_back

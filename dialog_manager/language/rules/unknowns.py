@@ -117,7 +117,10 @@ def _slot_implied(reading: Reading, run: _Run) -> str | None:
     if cue.kind == "with" and run.lead.text not in _KNOWN_ALREADY:
         return THIS
     asked = next(iter(reading.context.requested), None)
-    if cue.kind in ("change", "about") or (cue.kind == "wish" and alike):
+    lone_wish = cue.kind == "wish" and (
+        alike or (cue.words[0] in ("i", "we") and not reading.slots_claimed())
+    )
+    if cue.kind in ("change", "about") or lone_wish:
         return alike or asked or THIS
     bare = len(reading.mentions) <= len(run.words) + 3 and cue.kind in (".", "no", ",", "any")
     return (asked or alike) if bare and not reading.slots_claimed() else None
