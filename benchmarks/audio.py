@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import binomtest
 
-from benchmarks.recordings import CACHE, VOICES, Recordings, meaning
+from benchmarks.recordings import CACHE, VOICES, Recordings, digest, meaning
 from dialog_manager import DialogManager, Reply, compiled
 from dialog_manager.acts import NAME, format_acts
 from dialog_manager.domain.domain import DEFAULT_DOMAIN, Domain
@@ -74,11 +74,13 @@ class Trial:
     domain: Domain
     voices: Sequence[str]
     recordings: Recordings
+    sentences: Sequence[str]
+    """Of the language model."""
     seed: int = 0
     show: bool = False
 
     def __post_init__(self) -> None:
-        self._sphinx = Sphinx(self.domain, held_out(self.domain))
+        self._sphinx = Sphinx(self.domain, self.sentences)
         self._utterances = Utterances(self.domain)
 
     def run(
@@ -147,7 +149,7 @@ def row(policy: str, audio: str, given: str, tally: Tally) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--dialogues", type=int, default=200)
+    parser.add_argument("--dialogues", type=int, default=100)
     parser.add_argument("--domain", default=DEFAULT_DOMAIN)
     parser.add_argument("--policy", action="append", help="default: the domain's own")
     parser.add_argument(
@@ -156,11 +158,26 @@ def main() -> None:
     parser.add_argument("--snr", type=float, action="append", help="in dB, beside clean speech; default: 10")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--cache", type=Path, default=CACHE)
+    parser.add_argument(
+        "--same-model",
+        action="store_true",
+        help="keep the last run's language model, and so its recognitions, though phrases have changed since",
+    )
     parser.add_argument("--show", action="store_true", help="print the dialogues that failed")
     arguments = parser.parse_args()
     compiled.enable()
     domain, recordings = Domain.load(arguments.domain), Recordings(arguments.cache)
-    trial = Trial(domain, arguments.voice or VOICES, recordings, arguments.seed, arguments.show)
+    kept = arguments.cache / f"{digest(arguments.domain)}.txt"
+    if not (arguments.same_model and kept.exists()):
+        kept.write_text("\n".join(held_out(domain)))
+    trial = Trial(
+        domain,
+        arguments.voice or VOICES,
+        recordings,
+        kept.read_text().splitlines(),
+        arguments.seed,
+        arguments.show,
+    )
     print("| Policy | Audio | Given | Success (95% CI) | Turns | Reward | Top right | Listed | Expected |")
     print("|---" * 9 + "|")
     for policy in arguments.policy or [None]:

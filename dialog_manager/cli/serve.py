@@ -46,6 +46,8 @@ def serve(
     database: options.Database = None,
     policy: options.Policy = None,
     tracker: options.Tracker = None,
+    recogniser: options.Recogniser = None,
+    synthesiser: options.Synthesiser = None,
     token: Annotated[
         list[str] | None,
         Option(envvar="DIALOG_MANAGER_TOKEN", help="Callers must send one of these. It shows in `ps`."),
@@ -63,6 +65,7 @@ def serve(
     run = import_extra("dialog_manager.frontends.server.run", "server")
     from dialog_manager.frontends.listening import listen
     from dialog_manager.frontends.server.access import Access, read_tokens
+    from dialog_manager.frontends.server.voice import Voice
 
     if key and not certificate:
         raise DialogManagerError("--key goes with --certificate")
@@ -70,8 +73,11 @@ def serve(
     access = Access(tokens, [each.lower().removesuffix("/") for each in origin or ()])
     access.check_address(host)
     service = _service(domain, database, policy, tracker, store, name, expire, max_dialogues)
+    voice = Voice(recogniser, synthesiser)
+    if recogniser or synthesiser:
+        voice.check(service.setup().domain)
     with listen(host, port) as listener:
-        run.serve(service, access, listener, lambda url: _announce(service, url), certificate, key)
+        run.serve(service, access, listener, lambda url: _announce(service, url), certificate, key, voice)
 
 
 def wyoming(

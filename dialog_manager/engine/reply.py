@@ -72,7 +72,10 @@ class Reply:
             "heard": nbest_json(self.heard),
             "act": self.act,
             "text": self.text,
+            "speech": self.speech,
             "ended": self.ended,
+            "listen": self.listen,
+            "hints": list(self.hints),
             "belief": {"goal": belief.goal, "method": belief.method, "requested": belief.requested},
         }
 

@@ -113,8 +113,8 @@ async def _handle(service: Service, scope: Scope, event: Event, unnamed: str) ->
         return NotHandled(str(error), context).event()
     # Home Assistant has one text to show and to say. It names a device when the words were spoken to one.
     spoken = "device_id" in context or "satellite_id" in context
-    text = reply.get("speech", reply["text"]) if spoken else reply["text"]
-    return Handled(text, context, continue_conversation=not reply["ended"]).event()
+    text = reply["speech"] if spoken else reply["text"]
+    return Handled(text, context, continue_conversation=reply["listen"]).event()
 
 
 def _info() -> Info:

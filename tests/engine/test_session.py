@@ -47,7 +47,18 @@ def unbroken(manager):
 
 def test_a_reply_has_the_shape_of_the_protocol(manager):
     reply = send(manager.session("a"), text="a cheap indian place please")
-    assert list(reply) == ["session", "turn", "heard", "act", "text", "ended", "belief"]
+    assert list(reply) == [
+        "session",
+        "turn",
+        "heard",
+        "act",
+        "text",
+        "speech",
+        "ended",
+        "listen",
+        "hints",
+        "belief",
+    ]
     assert (reply["session"], reply["turn"], reply["ended"]) == ("a", 1, False)
     assert list(reply["belief"]) == ["goal", "method", "requested"]
     assert reply["belief"]["goal"]["food"]["indian"] > 0.9

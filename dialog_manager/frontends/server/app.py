@@ -1,7 +1,6 @@
 """The server's routes."""
 
 import secrets
-import time
 from importlib import metadata
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,17 +13,17 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
-from starlette.requests import HTTPConnection
 from starlette.websockets import WebSocketDisconnect
 
-from dialog_manager.engine.store import Scope, Selection
+from dialog_manager.engine.store import Selection
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.server import schema, stepping
 from dialog_manager.frontends.server.access import COOKIE, Access
-from dialog_manager.frontends.server.metrics import Metrics
+from dialog_manager.frontends.server.answering import Server, Wishes
+from dialog_manager.frontends.server.voice import Voice
 from dialog_manager.frontends.server.wire import PRIVATE, NotFoundError, read_body, refusal, respond
 from dialog_manager.frontends.service import Service
-from dialog_manager.logs.protocol import MAX_REQUEST_BYTES, Line, parse_request, session_of
+from dialog_manager.logs.protocol import MAX_REQUEST_BYTES
 
 _PAGE = Path(__file__).parent / "page"
 _MEDIA = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -35,57 +34,24 @@ _PAGE_HEADERS = {
     "x-content-type-options": "nosniff",
 }
 _YEAR = 365 * 24 * 3600
-_QUICK_BYTES = 2_000  # a larger request is parsed off the event loop
 
 Policy = Annotated[str | None, Query(description="One of the names in /about. Default: the server's own.")]
 Explain = Annotated[bool, Query(description="Add the policy's action probabilities to the reply.")]
+Speak = Annotated[bool, Query(description="Add the reply as audio.")]
 
 
-class Server:
-    """What the routes share."""
-
-    def __init__(self, service: Service, access: Access) -> None:
-        self.service, self.access, self.metrics = service, access, Metrics(service)
-
-    def scope(self, call: HTTPConnection) -> Scope:
-        """Every route that is not public begins with this."""
-        return self.access.scope(call, self.service.domain)
-
-    async def answer(self, scope: Scope, body: Line, policy: str | None, explain: bool) -> dict[str, Any]:
-        """The turn protocol's reply to a request, good or bad."""
-        began = time.perf_counter()
-        try:
-            quick = len(body) < _QUICK_BYTES
-            request = parse_request(body) if quick else await run_in_threadpool(parse_request, body)
-            reply = await self.service.turn(scope, request, policy)
-        except Exception as error:
-            return self.refused(session_of(body), error)
-        document = reply.to_dict()
-        if explain:
-            action, actions = (
-                (reply.decision.action, reply.decision.options) if reply.decision else (None, {})
-            )
-            document["explanation"] = stepping.explanation(request.asr, action, actions)
-        self.metrics.answered(time.perf_counter() - began)
-        return document
-
-    def refused(self, session: str | None, error: Exception) -> dict[str, Any]:
-        document = refusal(session, error)
-        self.metrics.refused(document["error"]["code"])
-        return document
-
-
-def create_app(service: Service, access: Access) -> FastAPI:
+def create_app(service: Service, access: Access, voice: Voice | None = None) -> FastAPI:
+    server = Server(service, access, voice or Voice())
     app = FastAPI(
         title="dialog-manager",
         version=_version(),
-        description="The WebSocket at /turn takes the requests of POST /turn, one a message.",
-        lifespan=lambda _: service.running(),
+        description="The WebSocket at /turn takes the requests of POST /turn, one a message. "
+        "With ?session=ID, a binary message is an utterance.",
+        lifespan=lambda _: server.running(),
         responses=schema.REFUSALS,
         openapi_url=None,  # served below; with it go the docs pages, which load from a CDN
     )
-    server = Server(service, access)
-    for add in (_add_turns, _add_dialogues, _add_replay, _add_monitoring, _add_page):
+    for add in (_add_turns, _add_audio, _add_dialogues, _add_replay, _add_monitoring, _add_page):
         add(app, server)
     for kind in (DialogManagerError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _refuse)
@@ -97,28 +63,66 @@ def create_app(service: Service, access: Access) -> FastAPI:
 
 def _add_turns(app: FastAPI, server: Server) -> None:
     @app.post("/turn", response_model=schema.TurnReply, openapi_extra=schema.body(schema.TURN_REQUEST))
-    async def take_turn(call: Request, policy: Policy = None, explain: Explain = False) -> Response:
+    async def take_turn(
+        call: Request, policy: Policy = None, explain: Explain = False, speak: Speak = False
+    ) -> Response:
         """A new session id starts a dialogue. The reply is sent once the turn is in the store."""
         try:
             scope, body = server.scope(call), await read_body(call, MAX_REQUEST_BYTES)
         except DialogManagerError as error:
             return respond(server.refused(None, error))
-        return respond(await server.answer(scope, body, policy, explain))
+        return respond(await server.answer(scope, body, Wishes(policy, explain, speak)))
 
     @app.websocket("/turn")
-    async def take_turns(socket: WebSocket, policy: Policy = None, explain: Explain = False) -> None:
+    async def take_turns(
+        socket: WebSocket,
+        session: str | None = None,
+        policy: Policy = None,
+        explain: Explain = False,
+        speak: Speak = False,
+    ) -> None:
         try:
-            scope = server.scope(socket)
+            scope, wishes = server.scope(socket), Wishes(policy, explain, speak)
         except DialogManagerError as error:
             return await socket.send_denial_response(respond(server.refused(None, error)))
         await socket.accept()
         try:
             while (message := await socket.receive())["type"] == "websocket.receive":
-                body = message.get("bytes") or (message.get("text") or "").encode()
-                reply = await server.answer(scope, body, policy, explain)
+                if session is not None and (audio := message.get("bytes")) is not None:
+                    reply = await server.answer_audio(scope, {"session": session}, audio, wishes)
+                else:
+                    body = message.get("bytes") or (message.get("text") or "").encode()
+                    reply = await server.answer(scope, body, wishes)
                 await socket.send_text(orjson.dumps(reply).decode())
         except WebSocketDisconnect:
             pass  # the turn is stored, and a retry with its number gets the reply
+
+
+def _add_audio(app: FastAPI, server: Server) -> None:
+    @app.post("/turn/audio", response_model=schema.TurnReply, openapi_extra=schema.body(schema.AUDIO))
+    async def take_spoken_turn(
+        call: Request,
+        session: str,
+        turn: int | None = None,
+        policy: Policy = None,
+        explain: Explain = False,
+        speak: Speak = False,
+    ) -> Response:
+        """A turn from one utterance, as a WAV, FLAC, Ogg or MP3 file."""
+        fields, wishes = {"session": session, "turn": turn}, Wishes(policy, explain, speak)
+        return respond(await server.answer_audio(server.scope(call), fields, call, wishes))
+
+    @app.post(
+        "/speak",
+        response_class=Response,
+        responses={200: {"content": schema.AUDIO}},
+        openapi_extra=schema.body(schema.TEXT),
+    )
+    async def speak_text(call: Request) -> Response:
+        """Any text, such as a reply's `speech`, as a WAV file."""
+        server.scope(call)
+        text = (await read_body(call, MAX_REQUEST_BYTES)).decode(errors="replace")
+        return Response(await server.spoken(text), headers=PRIVATE, media_type="audio/wav")
 
 
 def _add_dialogues(app: FastAPI, server: Server) -> None:
@@ -189,9 +193,10 @@ def _add_monitoring(app: FastAPI, server: Server) -> None:
 
     @app.get("/about")
     def describe_domain(call: Request) -> Response:
-        """The slots, and the policies that a caller may choose, the default first."""
+        """The slots, the policies that a caller may choose, the default first, and whether audio is taken."""
         server.scope(call)
-        return respond(stepping.about(service.setup()) | {"policies": list(service.policies)})
+        choices = {"policies": list(service.policies), "speech": server.voice.is_installed}
+        return respond(stepping.about(service.setup()) | choices)
 
     @app.get("/openapi.json", include_in_schema=False)
     def describe_api(call: Request) -> Response:

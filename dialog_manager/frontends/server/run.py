@@ -12,6 +12,7 @@ from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.listening import address_of
 from dialog_manager.frontends.server.access import Access
 from dialog_manager.frontends.server.app import create_app
+from dialog_manager.frontends.server.voice import MAX_AUDIO_BYTES, Voice
 from dialog_manager.frontends.service import Service
 from dialog_manager.logs.protocol import MAX_REQUEST_BYTES
 
@@ -23,14 +24,15 @@ def serve(
     announce: Callable[[str], None],
     certificate: Path | None = None,
     key: Path | None = None,
+    voice: Voice | None = None,
 ) -> None:
     """Until interrupted. `announce` gets the page's URL once turns are being taken."""
     config = uvicorn.Config(
-        create_app(service, access),
+        create_app(service, access, voice),
         log_config=None,
         access_log=False,
         server_header=False,
-        ws_max_size=2 * MAX_REQUEST_BYTES,  # up to here the reply says why; beyond, the socket is closed
+        ws_max_size=MAX_AUDIO_BYTES + MAX_REQUEST_BYTES,  # beyond it, the socket closes without a reply
         ws_max_queue=4,
         timeout_keep_alive=75,  # a caller thinks between turns, and proxies keep a connection for 60 s
         timeout_graceful_shutdown=5,

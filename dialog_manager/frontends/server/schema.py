@@ -41,9 +41,16 @@ class TurnReply(BaseModel):
     heard: list[Heard]
     act: str = Field(description="The system's acts, in the Cambridge notation.")
     text: str
+    speech: str = Field(description="The text for a synthesiser.")
     ended: bool
+    listen: bool = Field(description="Whether to open the microphone again.")
+    hints: list[str] = Field(description="Phrases for the recogniser to favour in the next utterance.")
     belief: Belief
     explanation: Explanation | None = Field(None, description="Only with ?explain=true.")
+    asr: list[Transcript] | None = Field(
+        None, description="What was recognised. Only for a turn sent as audio."
+    )
+    audio: str | None = Field(None, description="The reply as a WAV file, in base64. Only with ?speak=true.")
 
 
 class Error(BaseModel):
@@ -77,6 +84,8 @@ REFUSALS: dict[int | str, dict[str, Any]] = {
     "5XX": {"model": ErrorReply, "description": "The store does not answer, or the server failed."},
 }
 TURN_LOG = {"application/jsonl": {"schema": {"type": "string", "description": "One JSON record a line."}}}
+AUDIO = {"audio/wav": {"schema": {"type": "string", "format": "binary"}}}
+TEXT = {"text/plain": {"schema": {"type": "string"}}}
 TURN_REQUEST = {
     "application/json": {
         "schema": {"$ref": "#/components/schemas/TurnRequest"},
@@ -95,6 +104,8 @@ def completed(document: dict[str, Any], needs_token: bool) -> dict[str, Any]:
     request = RequestFields.model_json_schema(ref_template="#/components/schemas/{model}")
     components = document["components"]
     components["schemas"] |= request.pop("$defs")
+    vendors = "A result of Vosk, Google, Azure, Deepgram or Web Speech, as it comes."
+    request["properties"]["asr"]["anyOf"].append({"type": "object", "description": vendors})
     about = "Holds `session` and one of `text`, `asr`, `acts` or `start`; `asr` and `acts` may go together."
     components["schemas"]["TurnRequest"] = request | {"title": "TurnRequest", "description": about}
     components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}

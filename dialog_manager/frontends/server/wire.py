@@ -21,7 +21,9 @@ STATUS = {
     "turn_conflict": 409,
     "too_large": 413,
     "too_many_dialogues": 429,
+    "busy": 429,
     "server_fault": 500,
+    "speech_unavailable": 501,
     "store_unavailable": 503,
 }
 """By error code. Any other is 400."""

@@ -39,10 +39,10 @@ class Decoding(NamedTuple):
 class Calibration(NamedTuple):
     """From the decoder's scores to probabilities. `python -m benchmarks.audio_calibration` fits these."""
 
-    sharpness: float = 0.1
-    listed: float = 2.0
-    by_posterior: float = 0.0
-    by_fit: float = 0.0
+    sharpness: float = 0.085
+    listed: float = 7.22
+    by_posterior: float = 0.468
+    by_fit: float = 0.965
 
     def probabilities(self, decoding: Decoding) -> list[float]:
         """A softmax over the list, times a logistic estimate that the list holds what was meant."""

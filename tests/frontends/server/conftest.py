@@ -37,9 +37,9 @@ def site(manager, tmp_path, client_of):
     """Starts a server in a thread, and gives a client of it. All servers of a test share one store."""
     running = []
 
-    def start(manager=manager, domain="town-info", tokens=(), origins=(), **limits):
+    def start(manager=manager, domain="town-info", tokens=(), origins=(), voice=None, **limits):
         service = Service(manager, Store(tmp_path / "store.db"), domain, Limits(**limits))
-        app, listener = create_app(service, Access(tokens, origins)), listen("127.0.0.1", 0)
+        app, listener = create_app(service, Access(tokens, origins), voice), listen("127.0.0.1", 0)
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
         thread = threading.Thread(target=server.run, args=([listener],))
         client = client_of(f"http://{address_of(listener)}/")

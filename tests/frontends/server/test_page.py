@@ -5,10 +5,12 @@ import os
 import shutil
 import time
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from dialog_manager.engine.manager import DialogManager
+from dialog_manager.frontends.speech.audio import Audio
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
@@ -30,17 +32,26 @@ window.SpeechRecognition = class {
   }
   abort() {}
 };
+speechSynthesis.getVoices = () => [{}];
 speechSynthesis.speak = (utterance) => { spoken.push(utterance.text); utterance.onend(); };
 """
 
 
 @pytest.fixture(scope="module")
-def browser():
+def microphone(tmp_path_factory):
+    """The file that the browser hears whenever a page opens the microphone."""
+    return tmp_path_factory.mktemp("microphone") / "heard.wav"
+
+
+@pytest.fixture(scope="module")
+def browser(microphone):
     if (program := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
     expect.set_options(timeout=20_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+        fake = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
+        fake.append(f"--use-file-for-fake-audio-capture={microphone}")
+        yield playwright.chromium.launch(executable_path=program, args=QUIET + fake)
 
 
 @pytest.fixture
@@ -109,14 +120,36 @@ def test_talking_sends_the_alternatives_and_speaks_until_goodbye(visit, client, 
     expect(page.get_by_role("button", name="Talk")).to_have_attribute("aria-pressed", "false")
     assert page.evaluate("[spoken.length, utterances.length]") == [2, 1]
     page.locator(".turn").nth(1).click()
-    reply = manager.session().hear(unsure)
-    assert page.evaluate("spoken[0]") == reply.to_dict().get("speech", reply.text)
-    assert bars(page, "heard")["italian food"] == pytest.approx(0.3)
+    reply = manager.session().hear([{"transcript": text, "confidence": score} for text, score in unsure])
+    assert page.evaluate("spoken[0]") == reply.speech
+    assert bars(page, "heard")["italian food"] == pytest.approx(
+        0.15 / 0.85
+    )  # given that at most one is right
     assert bars(page, "belief")["italian"] == pytest.approx(reply.belief.goal["food"]["italian"])
 
     page.evaluate("utterances[0] = 'not-allowed'")
     page.get_by_role("button", name="Talk").click()
     expect(page.get_by_role("alert")).to_contain_text("microphone is blocked")
+
+
+@pytest.mark.parametrize(
+    "lack",
+    ["window.SpeechRecognition = window.webkitSpeechRecognition = undefined", "utterances.push('network')"],
+)
+def test_a_browser_that_cannot_recognise_or_speak_uses_the_server(visit, client, espeak, microphone, lack):
+    said = espeak.speak("a cheap hotel near the museum")
+    samples = np.pad(said.samples, (said.rate, 20 * said.rate))
+    samples += np.random.default_rng(0).normal(0, 0.001, len(samples))
+    microphone.write_bytes(Audio(samples, said.rate).wav())
+    page = visit(client)
+    expect(page.locator(".turn")).to_have_count(1)
+    page.evaluate(f"() => {{ {lack}; speechSynthesis.getVoices = () => []; }}")
+    with page.expect_response("**/speak*", timeout=60_000) as spoken:
+        page.get_by_role("button", name="Talk").click()
+    assert spoken.value.headers["content-type"] == "audio/wav"
+    expect(page.locator(".bubble.user").first).to_contain_text("hotel near the museum")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Talk")).to_have_attribute("aria-pressed", "false")
 
 
 class Even:

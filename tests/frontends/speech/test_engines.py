@@ -101,7 +101,7 @@ def test_the_benchmark_keeps_its_users_wordings_out_of_the_language_model(town):
 def test_simulated_users_succeed_over_real_audio(town, espeak, tmp_path):
     """The short version of `benchmarks.audio`, with a voice that pocketsphinx finds much harder."""
     compiled.enable()
-    trial, manager = Trial(town, ["espeak"], Recordings(tmp_path)), DialogManager(town)
+    trial, manager = Trial(town, ["espeak"], Recordings(tmp_path), list(held_out(town))), DialogManager(town)
     assert sum(trial.run(manager, 10, None, PASSINGS["N-best"]).successes) >= 7
     assert not any(trial.run(manager, 2, -20, PASSINGS["N-best"]).successes)
 

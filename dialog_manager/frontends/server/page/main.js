@@ -3,7 +3,7 @@
 import { call, callJson } from "./api.js";
 import { byId, counted, element, isPressed, setPressed } from "./dom.js";
 import { inspect } from "./inspector.js";
-import { listen, speak, stopListening, stopSpeaking } from "./speech.js";
+import { fallBackOnServer, listen, speak, stopListening, stopSpeaking } from "./speech.js";
 import { drawTranscript } from "./transcript.js";
 
 const [text, mic, aloud, policy] = ["text", "mic", "aloud", "policy"].map(byId);
@@ -45,7 +45,11 @@ function show(at = Infinity) {
 
 // The live dialogue
 
-const post = (request) => callJson("turn", { policy: policy.value, explain: true }, JSON.stringify(request));
+function post({ recording, ...request }) {
+  const query = { policy: policy.value, explain: true };
+  if (recording) return callJson("turn/audio", { ...query, ...request }, recording);
+  return callJson("turn", query, JSON.stringify(request));
+}
 
 function remember() {
   log = null;
@@ -102,7 +106,7 @@ async function converse() {
       if (!fields || mine !== conversation) break;
       const reply = await inOrder(() => takeTurn(fields));
       if (reply) await speak(reply);
-      if (!reply || reply.ended) break;
+      if (!reply?.listen) break;
     }
   } catch (error) {
     notify(error.message);
@@ -161,6 +165,7 @@ async function openLog(file, dialogue = 0, at = 0) {
 
 async function begin() {
   about = await callJson("about");
+  fallBackOnServer(about.speech);
   const chosen = sessionStorage.getItem("policy");
   policy.replaceChildren(...about.policies.map((name) => new Option(name, name, false, name === chosen)));
   byId("domain").textContent = counted(about.venues, "venue");

@@ -1,4 +1,7 @@
-// Listening and speaking through the browser's Web Speech API.
+// Listening and speaking through the browser's Web Speech API, or else through the server.
+
+import { call } from "./api.js";
+import { play, record, stopPlaying, stopRecording } from "./sound.js";
 
 const ALTERNATIVES = 5;
 const LANGUAGE = navigator.language.startsWith("en") ? navigator.language : "en-GB";
@@ -8,20 +11,39 @@ const CAUSES = {
   "audio-capture": "No microphone was found.",
   network: "The browser cannot reach its speech recognition service. You can still type.",
 };
+const NO_SERVICE = ["network", "service-not-allowed", "language-not-supported"];
 
 let recognition = null;
+let serverSpeaks = false;
+let browserFailed = false;
 
-/** The fields of a turn request for a final result. Browsers give 0 where they have no confidence. */
-function request(result) {
-  const scored = [...result].every((each) => each.confidence > 0);
-  return { asr: [...result].map((each) => ({ text: each.transcript.trim(), score: scored ? each.confidence : null })) };
+/** Says whether the server takes and gives audio. It is used for what the browser cannot do itself. */
+export function fallBackOnServer(available) {
+  serverSpeaks = available;
+  window.speechSynthesis?.getVoices(); // some browsers load them only once asked
 }
 
-/** One utterance as the fields of a turn request, or null if nothing was said. */
-export function listen(onPartial) {
+/** A final result as the fields of a turn request. The server knows what a browser's confidences mean. */
+const request = (result) => ({ asr: [...result].map(({ transcript, confidence }) => ({ transcript, confidence })) });
+
+/** One utterance as the fields of a turn request or as `{recording}`; null if nothing was said. */
+export async function listen(onPartial) {
   const Recognition = window.SpeechRecognition ?? window.webkitSpeechRecognition;
-  if (!Recognition) throw new Error("This browser has no speech recognition; Chrome, Edge and Safari do.");
   if (!window.isSecureContext) throw new Error("Browsers allow the microphone only on localhost or over HTTPS.");
+  try {
+    if (Recognition && !browserFailed) return await recognise(Recognition, onPartial);
+  } catch (error) {
+    if (!serverSpeaks || !NO_SERVICE.includes(error.cause)) throw error;
+    browserFailed = true; // as in Chromium and Brave, which have the interface but no service behind it
+  }
+  if (!serverSpeaks) throw new Error("This browser has no speech recognition, and the server lacks the speech extra.");
+  const recording = await record().catch(({ name, message }) => {
+    throw new Error(CAUSES[{ NotAllowedError: "not-allowed", NotFoundError: "audio-capture" }[name]] ?? message);
+  });
+  return recording && { recording };
+}
+
+function recognise(Recognition, onPartial) {
   recognition = Object.assign(new Recognition(), { lang: LANGUAGE, maxAlternatives: ALTERNATIVES, interimResults: true });
   return new Promise((resolve, reject) => {
     recognition.onresult = ({ results }) => {
@@ -31,7 +53,8 @@ export function listen(onPartial) {
     };
     recognition.onnomatch = () => resolve({ asr: [] });
     recognition.onerror = ({ error }) => {
-      if (error !== "no-speech" && error !== "aborted") reject(new Error(CAUSES[error] ?? `Listening failed: ${error}.`));
+      if (error === "no-speech" || error === "aborted") return;
+      reject(new Error(CAUSES[error] ?? `Listening failed: ${error}.`, { cause: error }));
     };
     recognition.onend = () => resolve(null);
     recognition.start();
@@ -39,14 +62,24 @@ export function listen(onPartial) {
 }
 
 /** Resolves when the reply has been said, or cannot be. */
-export function speak(reply) {
-  if (!window.speechSynthesis) return Promise.resolve();
-  speechSynthesis.cancel();
+export async function speak(reply) {
+  stopSpeaking();
+  if (serverSpeaks && !window.speechSynthesis?.getVoices().length) {
+    return play(call("speak", {}, reply.speech)).catch(() => {});
+  }
+  if (!window.speechSynthesis) return;
   return new Promise((done) => {
-    const utterance = new SpeechSynthesisUtterance(reply.speech ?? reply.text);
+    const utterance = new SpeechSynthesisUtterance(reply.speech);
     speechSynthesis.speak(Object.assign(utterance, { lang: LANGUAGE, onend: done, onerror: done }));
   });
 }
 
-export const stopSpeaking = () => window.speechSynthesis?.cancel();
-export const stopListening = () => recognition?.abort();
+export function stopSpeaking() {
+  window.speechSynthesis?.cancel();
+  stopPlaying();
+}
+
+export function stopListening() {
+  recognition?.abort();
+  stopRecording();
+}
