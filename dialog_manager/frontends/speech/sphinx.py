@@ -7,7 +7,7 @@ import re
 import tempfile
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -60,11 +60,9 @@ class Sphinx:
         known = _dictionary(Path(sphinx.Config()["dict"]))
         general = _general_english(sphinx, known, counts)
         words = sorted({gram[0] for gram in (*counts, *general)} - {ngrams.START, ngrams.END})
-        new = [word for word in words if word not in known]
-        known |= {word: [f"{word} {phones}"] for word, phones in zip(new, espeak.pronounce(new)) if phones}
         files = {
             "lm": "\n".join(ngrams.arpa(counts, general)),
-            "dict": "".join(f"{line}\n" for word in words for line in known.get(word, ())),
+            "dict": "".join(_pronunciations(words, known)),
         }
         self.fingerprint = hashlib.sha256(repr((files, HYPOTHESES)).encode()).hexdigest()
         """Of the language model and the pronunciations."""
@@ -124,11 +122,22 @@ def _conditioned(audio: Audio) -> Audio:
 
 
 def _dictionary(path: Path) -> dict[str, list[str]]:
-    """The lines of each word. A second pronunciation is written `word(2)`."""
-    lines = defaultdict(list)
+    """The pronunciations of each word."""
+    known = defaultdict(list)
     for line in path.read_text("utf-8").splitlines():
-        lines[line.partition(" ")[0].partition("(")[0]].append(line)
-    return dict(lines)
+        word, _, phones = line.partition(" ")
+        known[word.partition("(")[0]].append(phones)
+    return dict(known)
+
+
+def _pronunciations(words: Sequence[str], known: Mapping[str, list[str]]) -> Iterator[str]:
+    """A dictionary's lines. The stock one is American and lacks many names, so espeak-ng adds to it."""
+    new = [word for word in words if word not in known]
+    american = dict(zip(new, espeak.pronounce(new)))
+    for word, british in zip(words, espeak.pronounce(words, "en-gb")):
+        ways = dict.fromkeys(filter(None, (*(known.get(word) or [american[word]]), british)))
+        for number, phones in enumerate(ways, 1):
+            yield f"{word}({number}) {phones}\n" if number > 1 else f"{word} {phones}\n"
 
 
 def _general_english(
