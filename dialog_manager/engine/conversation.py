@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dialog_manager.acts import DONTCARE, NAME, THIS, Act, Acts, Item
+from dialog_manager.domain.index import NOTHING
 from dialog_manager.engine import search, suggestions
 from dialog_manager.engine.phrasing import message_for
 from dialog_manager.engine.recall import asked_slot, unmet
@@ -239,14 +240,16 @@ def _not_understood(state: DialogueState, policy: Policy, turn: UserTurn) -> Res
 
 
 def _gone(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
-    """A question about a venue that has left the table since it was offered."""
+    return Response(Message((_REQMORE,), lead="gone")) if is_about_the_departed(state, turn) else None
+
+
+def is_about_the_departed(state: DialogueState, turn: UserTurn) -> bool:
+    """Whether the turn is about a venue that has left the table since it was offered."""
+    if not (turn.in_words and len(state.domain.venues)):
+        return False
     current = state.recall.current
-    if not (current and current.venue is None and turn.asks_about_venue and len(state.domain.venues)):
-        return None
-    if wishes(turn.acts) or not turn.in_words:
-        return None
-    response = _decided(state, policy, turn, Kind.OFFER)
-    return response._replace(message=replace(response.message, lead="gone"))
+    on_offer = current is not None and current.venue == NOTHING
+    return turn.meant == NOTHING or (on_offer and turn.asks_about_venue and not wishes(turn.acts))
 
 
 def _small_talk(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
@@ -283,6 +286,7 @@ def _examples_for_prompt(state: DialogueState) -> tuple[str, ...]:
 
 _TABLE: tuple[Callable[[DialogueState, Policy, UserTurn], Response | None], ...] = (
     _again,
+    _gone,
     _unknown,
     _options,
     _count,
@@ -290,6 +294,5 @@ _TABLE: tuple[Callable[[DialogueState, Policy, UserTurn], Response | None], ...]
     _unsupported,
     _help,
     _not_understood,
-    _gone,
     _small_talk,
 )

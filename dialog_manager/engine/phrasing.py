@@ -98,6 +98,7 @@ def _description(state: DialogueState, venue: int, stated: set[str]) -> list[Ite
     items: list[Item] = []
     room = _FACTS_IN_AN_OFFER - len(stated - {NAME})
     for slot in headline_slots(state.domain):
-        if slot not in stated and room > 0 and (cell := search.facts(state, venue, slot)):
+        fits = room > 0 or slot == type_slot(state.domain)
+        if slot not in stated and fits and (cell := search.facts(state, venue, slot)):
             items, room = items + cell, room - 1
     return items

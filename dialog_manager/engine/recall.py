@@ -13,7 +13,7 @@ _PROMPTS = frozenset({"hello", "request", "confirm", "select", "confreq", "infor
 class Offer(NamedTuple):
     name: str
     venue: int | None
-    """None if the table lacks it, as it may when a dialogue is resumed after an edit."""
+    """NOTHING if the table lacks it, as when a dialogue is resumed after an edit. None for any of that name."""
 
 
 class Said(NamedTuple):

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from dialog_manager.acts import DONTCARE, NAME, Act, Acts, Item, NBest, nbest
 from dialog_manager.compiled import Ints
+from dialog_manager.domain.index import NOTHING
 from dialog_manager.engine import search
 from dialog_manager.engine.namesakes import namesakes
 from dialog_manager.engine.recall import Offer, unmet
@@ -30,9 +31,7 @@ def resolved(state: DialogueState, language: Language, heard: NBest) -> tuple[NB
 
 
 def _is_reference(state: DialogueState, item: Item) -> bool:
-    if not (item.value or "").startswith("@") or item.slot not in state.domain.ontology.goal_slots:
-        return False
-    return state.domain.position(item.slot, item.value or "") is None
+    return (item.value or "").startswith("@") and item.slot in state.domain.ontology.goal_slots
 
 
 def _place(word: str, length: int) -> int | None:
@@ -59,7 +58,7 @@ class _Resolver:
                 found = self._values(item) if refers else [item]
                 items += found
                 lost += [] if found or item == _THAT else [self._unknown(item)]
-            if _SIMILAR in act.items and items:
+            if _SIMILAR in act.items and act.type != "unknown":
                 items = [item for item in items if item.slot != NAME or item.op == "!="]
             if items or not act.items:
                 result.append(Act(act.type, tuple(items)))
@@ -106,7 +105,7 @@ class _Resolver:
         """ "The Thai one", "which is cheaper?": one of the venues that have been named, the latest first."""
         state, recall = self._state, self._state.recall
         named = [venue for name in recall.listed_names for venue in search.called(state, name)]
-        named = named or [offer.venue for offer in reversed(recall.offers) if offer.venue is not None]
+        named = named or [v for _, v in reversed(recall.offers) if v is not None and v != NOTHING]
         rest = [act for act in self._acts if act.type not in ("inform", "reqalts", "negate")]
         if extreme := next((item for item in wishes(self._acts) if item.value in _EXTREMES), None):
             rivals = search.among(state, named, search.constraints(state))

@@ -103,7 +103,7 @@ class DialogueState:
             self._noted = True
             note_system(self.codec.index, np.array(self._prompt_items, ITEM), self.situation.memory)
             if (name := offered_name(self.prompt)) is not None:
-                self.recall.note_offer(Offer(name, self.venue))
+                self.recall.note_offer(Offer(name, self._offer))
 
     def listen(
         self,
@@ -144,7 +144,7 @@ class DialogueState:
         if settled is not None and settled != action:
             action, options = int(settled), zip([self._actions[settled]], [1.0], [True])
         act = self._expanded(action)
-        if action == Kind.BY_NAME and meant is not None and act[0]["value"] != meant:
+        if action == Kind.BY_NAME and meant is not None and meant != NOTHING and act[0]["value"] != meant:
             act = self._expanded_for(meant)
         items = act.tolist()
         return Decision(

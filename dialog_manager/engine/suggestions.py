@@ -53,13 +53,12 @@ def relaxations(state: DialogueState, unmet: Sequence[Item], attempt: int = 0) -
         slot for slot in helpful if slot in newest and state.venue is not None and state.venue in found[slot]
     ]
     helpful = [slot for slot in helpful if slot not in backwards] or helpful
-    helpful.sort(key=lambda slot: (known[slot].kind not in _CIRCUMSTANCES, -len(found[slot])))
+    instead = {slot: _instead(state, found[slot], slot, unmet) for slot in helpful}
+    helpful.sort(key=lambda s: (not instead[s], known[s].kind not in _CIRCUMSTANCES, -len(found[s])))
     older = [slot for slot in helpful if slot not in newest] or helpful
     first = attempt % len(older) if older else 0
     slots = list(dict.fromkeys([*older[first:], *older[:first], *helpful]))[:2]
-    return tuple(
-        Relaxation(slot, len(found[slot]), _instead(state, found[slot], slot, unmet)) for slot in slots
-    )
+    return tuple(Relaxation(slot, len(found[slot]), instead[slot]) for slot in slots)
 
 
 def _near_misses(state: DialogueState, unmet: Sequence[Item]) -> dict[str, Ints]:

@@ -235,6 +235,8 @@ def _chained(phrases: Iterable[str]) -> list[str]:
     parts: list[str] = []
     for first in sorted(runs, key=lambda word: _PHRASE_ORDER.index(word if word in _PHRASE_ORDER else "")):
         joint = {"without": "but " * ("with" in runs), "whose": "and " * ("that" in runs)}.get(first, "")
-        rests = " ".join(runs[first]) if first == "in" else listed(runs[first])
+        # "with showers and a price of £14", since the reverse reads as two prices
+        ordered = sorted(runs[first], key=lambda rest: " of " in rest)
+        rests = " ".join(runs[first]) if first == "in" else listed(ordered)
         parts.append(f"{joint}{first} {rests}".strip())
     return parts

@@ -6,7 +6,7 @@ from dialog_manager.acts import DONTCARE, NAME, NONE, THIS, Act, Item
 from dialog_manager.domain.domain import Domain
 from dialog_manager.errors import DomainError
 from dialog_manager.language.descriptions import Describer, by_slot
-from dialog_manager.language.grammar import capitalised, listed, with_article
+from dialog_manager.language.grammar import capitalised, is_plural, listed, with_article
 from dialog_manager.language.message import Message, Relaxation
 from dialog_manager.language.wording import fill, reply_templates, wording_faults
 
@@ -33,10 +33,8 @@ class Generation:
         details = [words.label for words in slots if not words.profile.slot.is_goal and words.label != "id"]
         self._fields = {
             "entity": describer.entity,
-            "an_entity": with_article(describer.entity),
-            "wanted": with_article(
-                listed(types, "or") if 0 < len(types) <= _MAX_LISTED else describer.entity
-            ),
+            "an_entity": _wanted([describer.entity]),
+            "wanted": _wanted(types if 0 < len(types) <= _MAX_LISTED else [describer.entity]),
             "searchable": listed(searchable[:3] or ["name"], "or"),
             "details": listed(details[:2] or searchable[:2] or ["name"], "or"),
         }
@@ -142,6 +140,8 @@ class Generation:
             )
             key = "options_more" if message.continued else key
             choices = listed(shown, "and" if more or slot == NAME else "or")
+            if len(shown) > 2 and any(", " in each for each in shown):
+                choices = "; ".join([*shown[:-1], f"and {shown[-1]}"])
             yield self._reply(
                 key, message.attempt, label=words.label, choices=choices, total=f"{message.total:,}"
             )
@@ -278,6 +278,10 @@ class Generation:
         if relaxation.matches == 1:
             return self._describer.one([*kept, *instead], "and")
         return self._describer.describe([*kept, *instead], many=True)
+
+
+def _wanted(nouns: Sequence[str]) -> str:
+    return listed(nouns, "or") if is_plural(nouns[0]) else with_article(listed(nouns, "or"))
 
 
 def _venue_name(items: Sequence[Item]) -> str | None:

@@ -7,8 +7,6 @@ _VOWEL_SOUND = re.compile(r"(?!uni|eu|us[eu]|ut|one\b)[aeiou]|hour|hon[eo]|8|1[1
 
 
 def listed(parts: Sequence[str], conjunction: str = "and") -> str:
-    if len(parts) > 2 and any(", " in part for part in parts):
-        return f"{'; '.join(parts[:-1])}; {conjunction} {parts[-1]}"
     return f"{', '.join(parts[:-1])} {conjunction} {parts[-1]}" if len(parts) > 1 else "".join(parts)
 
 

@@ -222,6 +222,10 @@ class Matcher:
                 edits,
                 _TYPO_SCORES[edits],
             )
+        stems = (key.removesuffix(ending) for ending in ("ics", "ing", "ed") if key.endswith(ending))
+        derived = [s for stem in stems if len(stem) > 4 for s in senses.get(stem, ()) if s.role == "slot"]
+        if derived and len(phrase) == 1:
+            return tuple(derived), 0, PART_SCORE
         holders = self._lexicon.name_words.get(key, ()) if len(phrase) == 1 else ()
         if len(holders) == 1 and len(key) > 4 and not english.is_ordinary(key):  # "the Marriott"
             return (Sense("value", NAME, (holders[0],)),), 0, PART_SCORE

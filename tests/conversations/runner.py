@@ -71,9 +71,11 @@ class Player:
         reply = self.reply
         assert reply.text[-1] in ".?!" and not reply.text[0].islower(), "not a sentence"
         assert not re.search(r"\bNone\b|dontcare|@\w|  |\.\.|[,:] ?[.,]", reply.text), "a placeholder"
-        assert reply.ended == ("ends" in expected), "only a goodbye ends a dialogue"
+        if expected is not None:
+            assert reply.ended == ("ends" in expected), "only a goodbye ends a dialogue"
+            missed = {f"act {act.type}" for act in reply.acts if act.type in _MISSES}
+            assert missed <= {*expected} or "again" in expected, "not understood"
         for act in reply.acts:
-            assert act.type not in _MISSES or {f"act {act.type}", "again"} & {*expected}, "not understood"
             facts = [item for item in act.items if item.value != "none"] if act.type == "inform" else []
             if facts and self.row is None:
                 assert not self.table.matches(facts), "something does match"
@@ -147,6 +149,7 @@ class Player:
             return False
         cells = [self.table.cell(self.row, slot.strip()) for slot in slots.split(",")]
         text = self.reply.text.lower()
+        cells = [[re.sub(r"^(\d+\.\d)0$", r"\1", value) for value in cell] for cell in cells]  # 1.50 is 1.5
         return all(all(value in text for value in cell) if cell else "don't have" in text for cell in cells)
 
     def check_verdict(self, constraint):

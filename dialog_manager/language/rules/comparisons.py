@@ -64,6 +64,9 @@ def _before_a_word(reading: Reading, at: int) -> tuple[str, str, int] | None:
 
 def _alone(reading: Reading, at: int) -> tuple[str, str, int] | None:
     mention, following = reading.mentions[at], reading.sentence.touching(at, 1)
+    asked = [slot for slot in reading.context.requested if slot in reading.scales]
+    if asked and _BEFORE_A_SLOT.get(mention.text, "").endswith("est") and reading.is_alone(at):
+        return asked[0], _BEFORE_A_SLOT[mention.text], 1  # "How many stars?" "The most."
     kind, degree = _WORDS.get(mention.text, ("", ""))
     named = following.kind == "slot" and following.senses[0].slot not in _slots(reading, kind)
     if not kind or (named and kind != "price") or mention.negated:

@@ -178,6 +178,8 @@ def _is_pronoun(reading: Reading, at: int) -> bool:
         return (
             following.kind != "slot" or following.senses[0].slot not in reading.scales or before.text != "the"
         )
+    if reading.mentions[at].text == "1" and following.kind == "slot" and following.text.endswith("ed"):
+        return True  # "one rated 4"
     if reading.mentions[at].text != "1" or following.kind in ("slot", "money", "_<=", "_>=", "or"):
         return False
     if before.kind in (*COMPARE, "between", "money", "or") or before.text in ("of", "is"):

@@ -61,8 +61,9 @@ def _is_topic(reading: Reading, at: int) -> bool:
 
 
 def _is_part_of_cue(reading: Reading, at: int, slots: tuple[Sense, ...]) -> bool:
-    """ "Budget" is a value, but names the slot in "any budget" and "my budget"."""
-    return bool(slots) and reading.sentence.touching(at, -1).text in ("any", "my", "what", "no")
+    """ "Budget" is a value, but names the slot in "my budget". Likewise "what do they have to eat"."""
+    asks = reading.mentions[at].words[0] == "to" and reading.sentence.beside(at, -1).kind == "check"
+    return bool(slots) and (asks or reading.sentence.touching(at, -1).text in ("any", "my", "what", "no"))
 
 
 def _named_beside(reading: Reading, at: int) -> list[str]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from dialog_manager.acts import NAME, THIS, Item
 from dialog_manager.language import english
+from dialog_manager.language.lexicon import PART_SCORE
 from dialog_manager.language.mentions import Mention
 from dialog_manager.language.reading import Reading
 
@@ -55,7 +56,17 @@ def read_unknown_values(reading: Reading) -> None:
             for named in (run.cue, following):
                 named.used |= named.kind == "slot" and slot in (NAME, reading.goal_slot(named))
             words = run.words if slot == NAME or len(run.words) < 3 else run.words[-1:]
-            reading.claim(at, "unknown", Item(slot, " ".join(words)))
+            if slot == NAME and (names := _names_holding(reading, words)):
+                reading.claim(at, "inform", *(Item(NAME, name) for name in names), score=PART_SCORE)
+            else:
+                reading.claim(at, "unknown", Item(slot, " ".join(words)))
+
+
+def _names_holding(reading: Reading, words: list[str]) -> list[str]:
+    """ "It's called the Copper something"."""
+    first, *others = (reading.lexicon.name_words.get(word, []) for word in words)
+    names = [name for name in first if all(name in other for other in others)]
+    return names if len(names) <= _MAX_WORDS else []
 
 
 def _slot_named(reading: Reading, run: _Run) -> str | None:
@@ -108,8 +119,11 @@ def _slot_implied(reading: Reading, run: _Run) -> str | None:
         return None  # gibberish
     alike = lexicon.slot_of_words_like(word) if _NATIONALITY.fullmatch(word) else None
     of_type = run.following.kind == "value" and run.following.senses[0].slot == lexicon.type_slot
-    if alike and (of_type or run.following.text in ("place", "restaurant", "1")):
+    noun = run.following.text.removesuffix("s") in ("place", "restaurant", "1", lexicon.entity)
+    if alike and (of_type or noun):
         return alike
+    if noun and next(iter(reading.claims()), None) is None and cue.kind in ("wish", "any", "."):
+        return THIS  # "a romantic place", with nothing else to go by
     if not run.ends_clause or len(run.words) > 2:
         return None
     if run.lead.text == "in":
