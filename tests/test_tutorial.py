@@ -57,7 +57,7 @@ def test_the_tutorial_works_as_written(tmp_path, monkeypatch):
     printed = {}
     for (kind, block), (_, following) in zip(blocks, [*blocks[1:], ("", "")]):
         if kind == "toml":
-            with open("campsites/ontology.toml", "a", encoding="utf-8") as ontology:
+            with Path("campsites/ontology.toml").open("a", encoding="utf-8") as ontology:
                 ontology.write(f"\n{block}")
         for words in map(shlex.split, block.splitlines() if kind == "sh" else ()):
             arguments = words[words.index("dialog-manager") + 1 :]

@@ -60,6 +60,8 @@ def _about_venue(state: DialogueState, turn: UserTurn, decision: Decision, venue
     telling = mark(state, venue, others) if others else None
     if turn.in_words and not decision.answered and (new or by_name or len(items) > 1):
         items += _description(state, venue, {item.slot for item in items})
+    elif turn.in_words and new and not by_name and (kind := type_slot(state.domain)):
+        items += search.without(search.facts(state, venue, kind), *(item.slot for item in items))
     if telling and turn.in_words and all(item.slot != telling for item in items):
         items += search.facts(state, venue, telling)
     offered = {each.venue for each in state.recall.offers}
@@ -73,7 +75,7 @@ def _about_venue(state: DialogueState, turn: UserTurn, decision: Decision, venue
     )
     return Message(
         (Act(offer.type, tuple(items)), *rest),
-        asked=decision.answered,
+        asked=decision.answered or ((NAME,) if len(items) == 1 and turn.does("request") else ()),
         checked=checked,
         verdicts=_verdicts(state, venue, checked),
         new_offer=new,

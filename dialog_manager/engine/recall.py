@@ -13,7 +13,7 @@ _PROMPTS = frozenset({"hello", "request", "confirm", "select", "confreq", "infor
 class Offer(NamedTuple):
     name: str
     venue: int | None
-    """NOTHING if the table lacks it, as when a dialogue is resumed after an edit. None for any of that name."""
+    """NOTHING if an edit has taken it from the table, and None for any venue of that name."""
 
 
 class Said(NamedTuple):

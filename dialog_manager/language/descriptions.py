@@ -79,6 +79,8 @@ class SlotWords:
             if key == "predicate":  # "is in the north or on the riverside"
                 parts[1:] = [part.removeprefix(parts[0].partition(" ")[0] + " ") for part in parts[1:]]
             return listed(parts, conjunction) if all(parts) else ""
+        if self.profile.is_number:  # as numbers, short of parsing a value that may be none
+            values = sorted(values, key=lambda value: (len(value.partition(".")[0]), value))
         shown = [self.value(value) for value in values]
         template = self._template(key, values[0])
         if any(text.lower().endswith((self.profile.label.lower(), " only")) for text in shown):

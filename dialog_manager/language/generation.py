@@ -12,6 +12,7 @@ from dialog_manager.language.wording import fill, reply_templates, wording_fault
 
 _MAX_LISTED = 4
 _MAX_CLAUSES = 3
+_LONG_DESCRIPTION = 70  # characters
 _QUESTIONS = ("request", "confirm", "select", "confreq")
 
 
@@ -203,6 +204,8 @@ class Generation:
             description = describer.one(reasons, "and")
             key = "offer_plural" if describer.is_plural(reasons) else "offer"
             yield self._reply(key, message.attempt, name=subject, description=description)
+        elif introduced and NAME in message.asked:
+            yield self._reply("called", name=subject)
         elif introduced and message.lead != "nothing_more":
             yield self._reply("offer_bare", message.attempt, name=subject)
         yield from self._answers(subject, answers, message, introduced)
@@ -260,16 +263,26 @@ class Generation:
         yield self._reply(
             "no_other" if exhausted else "no_match", attempt, description=describer.describe(constraints)
         )
-        for key, relaxation in zip(("relaxation", "relaxation_also"), message.relaxations):
-            if not relaxation.values and key != "relaxation":
-                break
-            label = describer.words(relaxation.slot).label
-            key = key if relaxation.values else "relaxation_unrecorded"
-            yield self._reply(key, description=self._relaxed(constraints, relaxation), label=label)
+        yield from self._relaxations(constraints, message.relaxations)
         if message.relaxations:
             yield describer.words(message.relaxations[0].slot).say("relax", attempt)
         elif not message.pending and message.acts[-1].type == "inform":
             yield self._reply("try_again", attempt)
+
+    def _relaxations(self, constraints: Sequence[Item], relaxations: Sequence[Relaxation]) -> Iterator[str]:
+        for key, relaxation in zip(("relaxation", "relaxation_also"), relaxations):
+            description, first = self._relaxed(constraints, relaxation), key == "relaxation"
+            if relaxation.values and len(description) <= _LONG_DESCRIPTION:
+                yield self._reply(key, description=description)
+                continue
+            if first and relaxation.values:  # the search has just been read out, so only the difference is
+                kind = [item for item in constraints if item.slot == self._describer.type_slot]
+                key = "closest" if relaxation.matches == 1 else "closest_several"
+                yield self._reply(key, description=self._relaxed(kind, relaxation))
+            elif first:
+                label = self._describer.words(relaxation.slot).label
+                yield self._reply("relaxation_unrecorded", description=description, label=label)
+            return
 
     def _relaxed(self, constraints: Sequence[Item], relaxation: Relaxation) -> str:
         """What would match. The values are only the commonest, so no count is claimed for them."""

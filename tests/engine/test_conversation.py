@@ -10,11 +10,11 @@ from dialog_manager import DialogManager
 from dialog_manager.domain.folder import make_domain
 
 STANDARD = {"hello", "request", "confirm", "select", "inform", "reqmore", "repeat", "bye"}
-NOISE = (
-    "null()", "help()", "repeat()", "affirm()", "negate()", "thankyou()", "ack()", "hello()", "reqalts()", "reqmore()",
-    "request(phone)", "request(food)", "confirm(pricerange=cheap)", "inform(=dontcare)", "inform(food=thai)",
-    "inform(area=north)", "inform(type=hotel)", "inform(food=martian)", "deny(area=north)", 'inform(name="Sakura")',
-)  # fmt: skip
+NOISE = """
+null() help() repeat() affirm() negate() thankyou() ack() hello() reqalts() reqmore() request(phone)
+request(food) confirm(pricerange=cheap) inform(=dontcare) inform(food=thai) inform(area=north)
+inform(type=hotel) inform(food=martian) deny(area=north) inform(name="Sakura")
+"""
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +28,7 @@ def test_noisy_act_lists_are_tracked_as_they_came_and_get_standard_acts(manager)
         session = manager.session()
         for _ in range(12):
             best = rng.uniform(0.45, 0.88)
-            entries = list(zip(rng.sample(NOISE, 2), (best, (1 - best) / 2)))
+            entries = list(zip(rng.sample(NOISE.split(), 2), (best, (1 - best) / 2)))
             reply = session.act(entries)
             assert {act.type for act in reply.acts} <= STANDARD
             assert [(str(each.acts[0]), each.score) for each in reply.heard] == entries

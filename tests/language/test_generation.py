@@ -163,3 +163,12 @@ def test_any_act_is_whole_sentences(town, flats):
 def test_any_act_of_a_published_domain_is_whole_sentences(published):
     for domain in published.values():
         assert_whole_sentences(domain)
+
+
+@pytest.mark.parametrize(
+    ("unit", "said"), [("£ pcm", "£700 pcm"), ("€/night", "€700/night"), ("kg", "700 kg")]
+)
+def test_a_unit_stands_where_people_write_it(town, unit, said):
+    slots = {**town.ontology.slots, "stars": town.ontology.slots["stars"].model_copy(update={"unit": unit})}
+    domain = Domain(town.ontology.model_copy(update={"slots": slots}), town.venues)
+    assert said in say(domain, "confirm(stars>=700)")

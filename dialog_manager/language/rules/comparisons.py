@@ -4,6 +4,7 @@ import re
 
 from dialog_manager.acts import NAME, Item
 from dialog_manager.language.english import PHRASES, expand
+from dialog_manager.language.mentions import Mention
 from dialog_manager.language.reading import Reading
 
 _DEGREES = ("lower", "higher", "lowest", "highest")
@@ -33,13 +34,19 @@ def read_comparisons(reading: Reading) -> None:
             _claim(reading, at, *found)
 
 
+def _grade(reading: Reading, value: Mention) -> int:
+    """1 for a word that means expensive and -1 for cheap, be prices ranges or numbers; otherwise 0."""
+    sense = value.senses[0]
+    return {">=": 1, "<=": -1}.get(sense.op) or reading.lexicon.price_grade(sense.values[0])
+
+
 def _is_complaint(reading: Reading, at: int) -> bool:
     """ "That's a bit pricey", of the venue on offer, is no wish for an expensive one."""
     mention = reading.mentions[at]
     if mention.kind != "value" or mention.mode or mention.used or not reading.context.offered:
         return False
     before = " ".join(each.text for each in reversed(list(reading.sentence.clause(at, -1))))
-    return bool(_REMARK.fullmatch(before)) and reading.lexicon.price_grade(mention.senses[0].values[0]) > 0
+    return bool(_REMARK.fullmatch(before)) and _grade(reading, mention) > 0
 
 
 def _before_a_word(reading: Reading, at: int) -> tuple[str, str, int] | None:
@@ -48,7 +55,7 @@ def _before_a_word(reading: Reading, at: int) -> tuple[str, str, int] | None:
     degree = "lower" if mention.kind == "excess" else _BEFORE_A_SLOT.get(mention.text)
     if degree is None:
         return None
-    if following.kind == "value" and (grade := reading.lexicon.price_grade(following.senses[0].values[0])):
+    if following.kind == "value" and (grade := _grade(reading, following)):
         if mention.kind == "excess" and following.negated:  # "not too expensive" only rules it out
             return None
         up = (grade > 0) == degree.startswith("high")
