@@ -126,7 +126,7 @@ class Codec:
             return ANY
         if self.domain.ontology.slots[name].kind == "number" and not values:
             # A number that no venue has is a search that finds nothing, not noise.
-            tests = [item for item in items if _number(item.value) is not None]
+            tests = [item for item in items if item.op in _COMPARE and _number(item.value) is not None]
             tests = [item for item in tests if item.op in RANGE_OPERATORS] or tests[-1:]
             return self._set(slot, tuple(Item(name, t.value, t.op) for t in tests)) if tests else NOTHING
         if len(values) > 1:

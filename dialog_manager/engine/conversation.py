@@ -131,6 +131,7 @@ def _unknown(state: DialogueState, policy: Policy, turn: UserTurn) -> Response |
     attempt = state.recall.attempts((act,))
     kept = tuple(each for each in search.constraints(state) if each.slot == item.slot and each.op == "=")
     if kept:
+        examples = tuple(value for value in examples if Item(item.slot, value) not in kept)
         return Response(Message((act,), examples=examples, kept=kept, attempt=attempt))
     return Response(Message((act, _request(item.slot)), examples=examples, attempt=attempt))
 
@@ -206,7 +207,7 @@ def _slot_of_options(state: DialogueState, turn: UserTurn, named: tuple[Item, ..
         return named[0].slot
     wanted = search.constraints(state)
     if unmet(state.prompt) and not len(search.matches(state, wanted)):
-        return next((way.slot for way in suggestions.relaxations(state, wanted)), NAME)
+        return next((way.slot for way in suggestions.relaxations(state, wanted) if not way.also), NAME)
     if wishes(turn.acts):
         return NAME
     if (slot := asked_slot(state.prompt)) in ontology.goal_slots:
@@ -222,7 +223,8 @@ def _count(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | N
     total = len(search.matches(state, wanted))
     if total == 0 and wanted and len(state.domain.venues):
         return _decided(state, policy, turn, Kind.OFFER)
-    return _aside(state, policy, turn, Message((Act("count", tuple(wanted)),), total=total))
+    response = _aside(state, policy, turn, Message((Act("count", tuple(wanted)),), total=total))
+    return response._replace(message=replace(response.message, namesakes=()))  # they have just been counted
 
 
 def _not_understood(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:

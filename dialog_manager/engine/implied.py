@@ -41,6 +41,7 @@ def _accepts_relaxation(state: DialogueState, turn: UserTurn) -> Acts | None:
     # "Any price" would give up on the budget, when the proposal named the prices nearest to it.
     nearest = state.domain.ontology.slots[slot].kind == "number" and values
     wish = _inform(*(Item(slot, value) for value in (values if nearest else (DONTCARE,))))
+    wish = _inform(*wish.items, *(Item(other, DONTCARE) for other in proposed[0].also))
     return (_ANOTHER, wish) if any(item.slot == NAME for item in failed) else (wish,)
 
 

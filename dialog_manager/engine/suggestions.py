@@ -1,14 +1,16 @@
 """Ways forward: the values that are still open, and what would match with one constraint dropped."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dialog_manager.acts import NAME, Item
-from dialog_manager.compiled import Ints
+from dialog_manager.compiled import Flags, Ints
 from dialog_manager.engine import search
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.language.message import Relaxation
+from dialog_manager.language.quantities import number_in
 from dialog_manager.language.slots import profiles, type_slot
 
 EXAMPLES = 3
@@ -46,37 +48,56 @@ def relaxations(state: DialogueState, unmet: Sequence[Item], attempt: int = 0) -
     What the user asked for last is what they care for now, so older wishes yield first; where and at what
     price yield before what; and the kind of venue only when nothing else helps.
     """
-    found, newest, known = _near_misses(state, unmet), state.recall.wished, profiles(state.domain)
+    slots = dict.fromkeys(item.slot for item in unmet if item.slot in state.domain.ontology.slots)
+    failing = {slot: ~search.meeting(state, slot, unmet) for slot in slots}
+    failures = np.zeros(state.codec.index.venues, np.int16)
+    for fails in failing.values():
+        failures += fails
+    near = np.flatnonzero(failures == 1)
+    found = {slot: near[fails[near]] for slot, fails in failing.items() if slot != NAME and fails[near].any()}
+    newest, known = state.recall.wished, profiles(state.domain)
     helpful = [slot for slot in found if slot != type_slot(state.domain)] or list(found)
     # To drop the newest wish may only lead back to the venue that the user has just turned from.
-    backwards = [
-        slot for slot in helpful if slot in newest and state.venue is not None and state.venue in found[slot]
-    ]
-    helpful = [slot for slot in helpful if slot not in backwards] or helpful
+    onwards = [s for s in helpful if s not in newest or state.venue is None or state.venue not in found[s]]
+    if not onwards and (wider := _dropping_several(state, failing, failures)):
+        return (wider,)
+    helpful = onwards or helpful
     instead = {slot: _instead(state, found[slot], slot, unmet) for slot in helpful}
     helpful.sort(key=lambda s: (not instead[s], known[s].kind not in _CIRCUMSTANCES, -len(found[s])))
     older = [slot for slot in helpful if slot not in newest] or helpful
     first = attempt % len(older) if older else 0
-    slots = list(dict.fromkeys([*older[first:], *older[:first], *helpful]))[:2]
-    return tuple(Relaxation(slot, len(found[slot]), instead[slot]) for slot in slots)
+    best = list(dict.fromkeys([*older[first:], *older[:first], *helpful]))[:2]
+    return tuple(Relaxation(slot, len(found[slot]), instead[slot]) for slot in best)
 
 
-def _near_misses(state: DialogueState, unmet: Sequence[Item]) -> dict[str, Ints]:
-    """By slot, the venues that fail on it alone."""
-    slots = dict.fromkeys(item.slot for item in unmet if item.slot in state.domain.ontology.slots)
-    met = {slot: search.meeting(state, slot, unmet) for slot in slots}
-    failures = np.zeros(state.codec.index.venues, np.int16)
-    for meets in met.values():
-        failures += ~meets
-    near = np.flatnonzero(failures == 1)
-    found = {slot: near[~meets[near]] for slot, meets in met.items() if slot != NAME}
-    return {slot: venues for slot, venues in found.items() if len(venues)}
+def _dropping_several(
+    state: DialogueState, failing: Mapping[str, Flags], failures: NDArray[np.int16]
+) -> Relaxation | None:
+    """Where no one constraint is to blame: those that the closest venue fails, sparing what matters most."""
+    known, wished = profiles(state.domain), state.recall.wished
+    at_once = wished.issuperset(failing.keys() - {NAME, type_slot(state.domain)})
+    newest = [slot for slot in failing if slot in wished and not at_once]
+    essence = [slot for slot in failing if known[slot].kind in ("type", "food")]
+    closest = np.arange(len(failures))
+    for slot in dict.fromkeys([*(failing.keys() & {NAME}), *newest, *essence]):
+        if len(spared := closest[~failing[slot][closest]]):
+            closest = spared
+        elif slot == NAME or slot in newest:
+            return None
+    if not len(closest):
+        return None
+    venue = closest[failures[closest].argmin()]
+    dropped = [slot for slot, fails in failing.items() if fails[venue]]
+    if not 1 < len(dropped) < len(failing):
+        return None
+    rest = failures - sum(failing[slot].astype(np.int16) for slot in dropped)
+    return Relaxation(dropped[0], int(np.count_nonzero(rest == 0)), (), tuple(dropped[1:]))
 
 
 def _instead(state: DialogueState, venues: Ints, slot: str, unmet: Sequence[Item]) -> tuple[str, ...]:
     if state.domain.ontology.slots[slot].kind != "number":
         return tuple(search.commonest(state, venues, slot, EXAMPLES)[0])
-    bounds = [float(item.value or 0) for item in unmet if item.slot == slot]
+    bounds = [number_in(item.value or "") or 0 for item in unmet if item.slot == slot]
     values = search.commonest(state, venues, slot, _MAX_NUMBERS)[0]
     values.sort(key=lambda value: min(abs(float(value) - bound) for bound in bounds))
     return tuple(in_order(state, slot, values[:EXAMPLES]))

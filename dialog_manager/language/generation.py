@@ -29,7 +29,9 @@ class Generation:
             for w in slots
             if w.profile.slot.is_goal and w.profile.kind != "near" and not w.profile.is_yes_no
         ]
-        plain.sort(key=lambda words: (words.profile.slot.role != "ask", words.profile.kind == "text"))
+        plain.sort(
+            key=lambda words: (words.profile.slot.role != "ask", words.profile.kind in ("text", "drinks"))
+        )
         searchable = [words.label for words in plain]
         details = [words.label for words in slots if not words.profile.slot.is_goal and words.label != "id"]
         self._fields = {
@@ -160,12 +162,10 @@ class Generation:
         else:
             label = self._describer.entity if item.slot == NAME else words.label
             yield self._reply("unknown", message.attempt, label=label, value=item.value)
-        if message.kept:
-            yield self._reply(
-                "kept", kept=listed([words.value(each.value or "") for each in message.kept], "or")
-            )
         if not _has(message, "request") and not message.pending:
             yield from self._examples(item.slot, message.examples)
+        if message.kept:
+            yield self._reply("kept", kept=listed([words.value(i.value or "") for i in message.kept], "or"))
 
     def _lost_reference(self, item: Item) -> str:
         words = self._describer.words(item.slot)
@@ -264,7 +264,9 @@ class Generation:
             "no_other" if exhausted else "no_match", attempt, description=describer.describe(constraints)
         )
         yield from self._relaxations(constraints, message.relaxations)
-        if message.relaxations:
+        if message.relaxations and message.relaxations[0].also:
+            yield self._reply("widen", attempt)
+        elif message.relaxations:
             yield describer.words(message.relaxations[0].slot).say("relax", attempt)
         elif not message.pending and message.acts[-1].type == "inform":
             yield self._reply("try_again", attempt)
@@ -272,7 +274,7 @@ class Generation:
     def _relaxations(self, constraints: Sequence[Item], relaxations: Sequence[Relaxation]) -> Iterator[str]:
         for key, relaxation in zip(("relaxation", "relaxation_also"), relaxations):
             description, first = self._relaxed(constraints, relaxation), key == "relaxation"
-            if relaxation.values and len(description) <= _LONG_DESCRIPTION:
+            if relaxation.also or (relaxation.values and len(description) <= _LONG_DESCRIPTION):
                 yield self._reply(key, description=description)
                 continue
             if first and relaxation.values:  # the search has just been read out, so only the difference is
@@ -286,7 +288,7 @@ class Generation:
 
     def _relaxed(self, constraints: Sequence[Item], relaxation: Relaxation) -> str:
         """What would match. The values are only the commonest, so no count is claimed for them."""
-        kept = [item for item in constraints if item.slot != relaxation.slot]
+        kept = [item for item in constraints if item.slot not in (relaxation.slot, *relaxation.also)]
         instead = [Item(relaxation.slot, value) for value in relaxation.values[:3]]
         if relaxation.matches == 1:
             return self._describer.one([*kept, *instead], "and")

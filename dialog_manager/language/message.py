@@ -13,6 +13,8 @@ class Relaxation:
     matches: int
     values: tuple[str, ...]
     """The commonest values of the dropped slot among those matches."""
+    also: tuple[str, ...] = ()
+    """More slots to drop, where one is not enough."""
 
 
 @dataclass(frozen=True, slots=True)
