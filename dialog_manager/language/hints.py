@@ -41,7 +41,7 @@ class Hints:
                 for item in act.items
                 if item.value not in (None, NONE, DONTCARE)
                 and item.slot in self._values
-                and not self.profiles[item.slot].is_yes_no
+                and self.profiles[item.slot].slot.kind == "text"
             ]
             if act.type in ("confirm", "confreq", "reqmore"):
                 likely.append(("yes", "no"))

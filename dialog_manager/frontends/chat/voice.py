@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
 
+from dialog_manager.engine.reply import SILENCES
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.chat.chat import Chat
 from dialog_manager.frontends.chat.commands import spoken
@@ -40,6 +41,8 @@ class Ends:
         while self.microphone and chat.replies[-1].listen:
             _log.info("listening")
             yield self.microphone.listen()
+        if self.microphone and not chat.session.ended:
+            _log.warning("stopped after %d silences; if you spoke, check the microphone's level", SILENCES)
 
 
 def run_voice(

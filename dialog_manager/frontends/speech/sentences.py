@@ -20,6 +20,7 @@ MAX_VALUES = 2_000
 """Of one slot. The rarer values of a larger one cannot be recognised."""
 DRAWS = 20_000
 _MAX_WORDS = 12  # of a value that anyone would say
+_MAX_LETTERS = 40
 
 _FILE = tomllib.loads(resources.files(__package__).joinpath("sentences.toml").read_text("utf-8"))
 _FIELD = re.compile(r"\{([^{}]+)\}")
@@ -123,4 +124,4 @@ def _values(domain: Domain, profile: Profile) -> list[str]:
 
 def _said(text: str) -> str:
     """Also rids a table's text of the brackets that patterns use."""
-    return " ".join(spoken_words(text))
+    return " ".join(word for word in spoken_words(text) if len(word) <= _MAX_LETTERS)
