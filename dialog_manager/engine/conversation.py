@@ -6,14 +6,14 @@ policy's reply to that follows; otherwise the question that was standing is put 
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any
 
-from dialog_manager.acts import DONTCARE, NAME, THIS, Act, Acts, Item
+from dialog_manager.acts import DONTCARE, NAME, Act, Acts, Item
 from dialog_manager.domain.index import NOTHING
 from dialog_manager.engine import search, suggestions
-from dialog_manager.engine.phrasing import message_for
+from dialog_manager.engine.decisions import Response, decided, last_reply
 from dialog_manager.engine.recall import asked_slot, unmet
-from dialog_manager.engine.state import Decision, DialogueState
+from dialog_manager.engine.state import DialogueState
 from dialog_manager.engine.user_turn import UserTurn, wanted_name, wanted_names, wishes
 from dialog_manager.language.message import Message
 from dialog_manager.logs.dialogue import GREETING
@@ -25,93 +25,30 @@ _NAMES_READ_OUT = 4
 _REPEAT, _REQMORE, _RESTART = Act("repeat"), Act("reqmore"), Act("restart")
 
 
-class Response(NamedTuple):
-    message: Message
-    decision: Decision | None = None
-    """None if the policy was not asked."""
-
-
 def reply_to(state: DialogueState, policy: Policy, turn: UserTurn) -> Response:
     response = next(filter(None, (row(state, policy, turn) for row in _TABLE)), None)
-    return response or _decided(state, policy, turn)
+    return response or decided(state, policy, turn)
 
 
 def restarted(response: Response) -> Response:
     return response if _RESTART in response.message.acts else _after(response, _RESTART)
 
 
-def _decided(state: DialogueState, policy: Policy, turn: UserTurn, action: Kind | None = None) -> Response:
-    decision = state.decide(policy, _plain_action(state, turn) if action is None else action, turn.meant)
-    if turn.channel == "text" and _is_idle(state, decision):
-        decision = state.decide(policy, Kind.OFFER)
-    if decision.action == "repeat":
-        return _last_reply(state, turn)._replace(decision=decision)
-    return Response(message_for(state, turn, decision), decision)
-
-
-def _plain_action(state: DialogueState, turn: UserTurn) -> Kind | None:
-    """Typed words leave no doubt about what was asked, even where a slip of the keys lowers their score."""
-    if turn.channel == "text" and wanted_name(turn.acts) and state.allows(Kind.BY_NAME):
-        return Kind.BY_NAME
-    if (
-        turn.channel == "text"
-        and turn.does("request")
-        and not wishes(turn.acts)
-        and state.allows(Kind.ANSWER)
-    ):
-        return None if turn.does("reqalts") or turn.does("confirm") else Kind.ANSWER
-    if turn.channel == "text" and _refines(state, turn):
-        return Kind.OFFER
-    if turn.in_words and turn.does("reqalts") and state.venue is None and state.prompt != GREETING:
-        return None if search.without(wishes(turn.acts), THIS) else Kind.OFFER  # "just pick one"
-    return None
-
-
-def _is_idle(state: DialogueState, decision: Decision) -> bool:
-    """Whether the answer to a question could make no difference, as all that matches agrees on it."""
-    slot = asked_slot(decision.acts)
-    if slot is None or decision.acts[0].type == "confirm" or not state.allows(Kind.OFFER):
-        return False
-    venues = search.matches(state, search.without(search.constraints(state), slot))
-    certain = state.situation.facts[0].doubtful <= (decision.acts[0].type == "select")
-    return certain and search.commonest(state, venues, slot, 1)[1] < 2
-
-
-def _refines(state: DialogueState, turn: UserTurn) -> bool:
-    """Whether the user adjusts a search that has had its offer, and so expects a venue and no question."""
-    facts = state.situation.facts[0]
-    if state.venue is None or facts.doubtful or not search.without(wishes(turn.acts), THIS):
-        return False
-    if facts.fits and (turn.asks_about_venue or turn.does("reqalts") or turn.does("bye")):
-        return False
-    kinds = [item for item in search.constraints(state) if item.slot == state.domain.ontology.parent]
-    return not kinds or bool(search.meeting(state, kinds[0].slot, kinds)[state.venue])
-
-
-def _after(response: Response, act: Act, **fields: object) -> Response:
-    message = replace(response.message, acts=(act, *response.message.acts), verbatim=None, **fields)  # type: ignore[arg-type]
+def _after(response: Response, act: Act, **fields: Any) -> Response:
+    message = replace(response.message, acts=(act, *response.message.acts), verbatim=None, **fields)
     return response._replace(message=message)
 
 
 def _aside(state: DialogueState, policy: Policy, turn: UserTurn, message: Message) -> Response:
     """The message, and then the reply to the rest of the turn or the question that still stands."""
     if turn.has_business:
-        response = _decided(state, policy, turn)
+        response = decided(state, policy, turn)
         return _after(response, message.acts[0], total=message.total or response.message.total, understood=())
     return Response(replace(message, pending=state.prompt, attempt=state.recall.attempts(message.acts)))
 
 
-def _last_reply(state: DialogueState, turn: UserTurn) -> Response:
-    acts, _, text = state.recall.last
-    if not turn.in_words and acts == (_REPEAT,):  # two sides that each ask for a repeat would never stop
-        return Response(Message(state.prompt))
-    # In a log, `restart()` says that the belief was cleared in that turn.
-    acts = tuple(act for act in acts if act != _RESTART) or GREETING
-    return Response(Message(acts, verbatim=text))
-
-
 def _again(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
-    return _last_reply(state, turn) if turn.only("repeat") and not turn.restart else None
+    return last_reply(state, turn) if turn.only("repeat") and not turn.restart else None
 
 
 def _unknown(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
@@ -164,7 +101,7 @@ def _which_of_them(state: DialogueState, policy: Policy, turn: UserTurn) -> Resp
     venues = [venue for name in names for venue in search.called(state, name)]
     fitting = search.among(state, venues, search.without(wishes(turn.acts), NAME)).tolist() or venues
     if len(fitting) < 2:
-        return _decided(state, policy, replace(turn, meant=next(iter(fitting), None)))
+        return decided(state, policy, replace(turn, meant=next(iter(fitting), None)))
     items = tuple(dict.fromkeys(Item(NAME, search.name_of(state, venue)) for venue in fitting))
     return Response(Message((Act("options", items), _request(NAME)), total=len(items)))
 
@@ -189,7 +126,7 @@ def _options(state: DialogueState, policy: Policy, turn: UserTurn) -> Response |
     if len(state.domain.venues) and (total == 0 or (slot == NAME and total == 1)):
         if slot != NAME and len(search.matches(state, search.constraints(state))):
             return Response(Message((Act("options"),), pending=state.prompt))
-        response = _decided(state, policy, turn, Kind.OFFER)
+        response = decided(state, policy, turn, Kind.OFFER)
         only = len(search.matches(state, search.constraints(state))) == 1
         return response._replace(message=replace(response.message, lead="only" if only else ""))
     values = [value for value in values if value not in told]
@@ -222,7 +159,7 @@ def _count(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | N
     wanted = [Item(NAME, name)] if (name := wanted_name(turn.acts)) else search.constraints(state)
     total = len(search.matches(state, wanted))
     if total == 0 and wanted and len(state.domain.venues):
-        return _decided(state, policy, turn, Kind.OFFER)
+        return decided(state, policy, turn, Kind.OFFER)
     response = _aside(state, policy, turn, Message((Act("count", tuple(wanted)),), total=total))
     return response._replace(message=replace(response.message, namesakes=()))  # they have just been counted
 
@@ -233,7 +170,7 @@ def _not_understood(state: DialogueState, policy: Policy, turn: UserTurn) -> Res
     if turn.restart:
         return Response(Message((_RESTART,)))
     if turn.heard and _REPEAT in turn.heard[0].acts:
-        return _last_reply(state, turn)
+        return last_reply(state, turn)
     attempt = state.recall.attempts((_REPEAT,))
     if attempt and not turn.in_words:  # asking again brought the same, so the policy moves things on
         return None
@@ -242,10 +179,10 @@ def _not_understood(state: DialogueState, policy: Policy, turn: UserTurn) -> Res
 
 
 def _gone(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
-    return Response(Message((_REQMORE,), lead="gone")) if is_about_the_departed(state, turn) else None
+    return Response(Message((_REQMORE,), lead="gone")) if _is_about_the_departed(state, turn) else None
 
 
-def is_about_the_departed(state: DialogueState, turn: UserTurn) -> bool:
+def _is_about_the_departed(state: DialogueState, turn: UserTurn) -> bool:
     """Whether the turn is about a venue that has left the table since it was offered."""
     if not (turn.in_words and len(state.domain.venues)):
         return False
@@ -265,7 +202,7 @@ def _small_talk(state: DialogueState, policy: Policy, turn: UserTurn) -> Respons
     if unmet(prompt) is not None and turn.does("affirm"):  # "Would you like to try something else?"
         return Response(Message(GREETING, lead="change", attempt=1))
     if prompt == GREETING:
-        response = _decided(state, policy, turn)
+        response = decided(state, policy, turn)
         lead = "greeting" if turn.does("hello") else lead
         return response._replace(message=replace(response.message, lead=lead))
     if (slot := asked_slot(prompt)) and slot != NAME:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from dialog_manager.acts import NAME, NBest
 from dialog_manager.domain.index import NOTHING
 from dialog_manager.engine import conversation, implied, namesakes, references
+from dialog_manager.engine.decisions import Response
 from dialog_manager.engine.setup import Language
 from dialog_manager.engine.state import DialogueState, restarts
 from dialog_manager.engine.user_turn import Channel, UserTurn, wanted_name
@@ -22,7 +23,7 @@ def take(state: DialogueState, language: Language, request: Request) -> UserTurn
     return _take(state, language, request, channel, None)
 
 
-def respond(state: DialogueState, policy: Policy, turn: UserTurn) -> conversation.Response:
+def respond(state: DialogueState, policy: Policy, turn: UserTurn) -> Response:
     """What to say, and the policy's decision if it was asked. The state stays as it is."""
     response = conversation.reply_to(state, policy, turn)
     return conversation.restarted(response) if turn.restart else response

@@ -1,0 +1,80 @@
+"""The policy's reply to a turn, and the few cases in which the user's words leave it no choice."""
+
+from typing import NamedTuple
+
+from dialog_manager.acts import THIS, Act
+from dialog_manager.engine import search
+from dialog_manager.engine.phrasing import message_for
+from dialog_manager.engine.recall import asked_slot
+from dialog_manager.engine.state import Decision, DialogueState
+from dialog_manager.engine.user_turn import UserTurn, wanted_name, wishes
+from dialog_manager.language.message import Message
+from dialog_manager.logs.dialogue import GREETING
+from dialog_manager.policy.actions import Kind
+from dialog_manager.policy.situation import Policy
+
+
+class Response(NamedTuple):
+    message: Message
+    decision: Decision | None = None
+    """None if the policy was not asked."""
+
+
+def decided(state: DialogueState, policy: Policy, turn: UserTurn, action: Kind | None = None) -> Response:
+    """The policy's reply, or that of `action` if the caller has settled it."""
+    decision = state.decide(policy, _plain_action(state, turn) if action is None else action, turn.meant)
+    if turn.channel == "text" and _is_idle(state, decision):
+        decision = state.decide(policy, Kind.OFFER)
+    if decision.action == "repeat":
+        return last_reply(state, turn)._replace(decision=decision)
+    return Response(message_for(state, turn, decision), decision)
+
+
+def _plain_action(state: DialogueState, turn: UserTurn) -> Kind | None:
+    """Typed words leave no doubt about what was asked, even where a slip of the keys lowers their score."""
+    if turn.channel == "text" and wanted_name(turn.acts) and state.allows(Kind.BY_NAME):
+        return Kind.BY_NAME
+    if (
+        turn.channel == "text"
+        and turn.does("request")
+        and not wishes(turn.acts)
+        and state.allows(Kind.ANSWER)
+    ):
+        return None if turn.does("reqalts") or turn.does("confirm") else Kind.ANSWER
+    if turn.channel == "text" and _refines(state, turn):
+        return Kind.OFFER
+    if turn.in_words and turn.does("reqalts") and state.venue is None and state.prompt != GREETING:
+        return None if search.without(wishes(turn.acts), THIS) else Kind.OFFER  # "just pick one"
+    return None
+
+
+def _is_idle(state: DialogueState, decision: Decision) -> bool:
+    """Whether the answer to a question could make no difference, as all that matches agrees on it."""
+    slot = asked_slot(decision.acts)
+    if slot is None or decision.acts[0].type == "confirm" or not state.allows(Kind.OFFER):
+        return False
+    venues = search.matches(state, search.without(search.constraints(state), slot))
+    certain = state.situation.facts[0].doubtful <= (decision.acts[0].type == "select")
+    return certain and search.commonest(state, venues, slot, 1)[1] < 2
+
+
+def _refines(state: DialogueState, turn: UserTurn) -> bool:
+    """Whether the user adjusts a search that has had its offer, and so expects a venue and no question."""
+    facts = state.situation.facts[0]
+    if state.venue is None or facts.doubtful or not search.without(wishes(turn.acts), THIS):
+        return False
+    if facts.fits and (turn.asks_about_venue or turn.does("reqalts") or turn.does("bye")):
+        return False
+    kinds = [item for item in search.constraints(state) if item.slot == state.domain.ontology.parent]
+    return not kinds or bool(search.meeting(state, kinds[0].slot, kinds)[state.venue])
+
+
+def last_reply(state: DialogueState, turn: UserTurn) -> Response:
+    acts, _, text = state.recall.last
+    if not turn.in_words and acts == (
+        Act("repeat"),
+    ):  # or both sides would ask for repeats for ever
+        return Response(Message(state.prompt))
+    # In a log, `restart()` says that the belief was cleared in that turn.
+    acts = tuple(act for act in acts if act.type != "restart") or GREETING
+    return Response(Message(acts, verbatim=text))
