@@ -88,6 +88,8 @@ def _is_requested(reading: Reading, at: int, slot: str, constrained: set[str]) -
         return False  # "how much storage"
     if mention.words[0] == "where" and sentence.touching(at, 1).words[0] in _NOT_A_PLACE:
         return False  # "where is a good bar", "where I can swim"
+    if mention.text == "where is" and sentence.beside(at, 1).kind == "slot":
+        return False  # "where is the phone number"
     if mention.text == "where":  # "somewhere where I can eat" asks nothing
         return sentence.beside(at, 1).kind in ("value", ".", "?") and before.kind != "value"
     if not reading.lexicon.profiles[slot].slot.is_goal:
