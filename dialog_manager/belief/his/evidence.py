@@ -5,108 +5,30 @@ import math
 import numpy as np
 
 from dialog_manager.belief.cues import is_first, method_cue
+from dialog_manager.belief.his.history import either, pooled, wipe
 from dialog_manager.belief.his.workspace import (
     GUESS_FEATURES,
     LISTED,
-    METHOD_FEATURES,
-    REQUEST_FEATURES,
     REST,
-    ROW_FRESH,
     ROWS,
-    SLOT_FRESH,
-    TURN_FRESH,
     USER_MOVES,
     Context,
     Voice,
     Workspace,
 )
-from dialog_manager.compiled import Floats, Records, jitable
+from dialog_manager.compiled import Records, jitable
 from dialog_manager.domain.index import ANY, NOTHING, Index, is_set
 from dialog_manager.domain.observation import Move, Observation, is_refusal, is_wish
 
 FAINT = 1e-3  # added to a probability before its logarithm is taken
 LOG_RANGE = -math.log(FAINT)
 _CERTAIN = 1 - 1e-9
-_WIDEST = 120  # a slot with more values than this looks no wider, so that a network is not surprised
 
 
 @jitable
 def loudness(probability: float) -> float:
     """Its logarithm, on a scale from 0 to about 1."""
     return math.log1p(probability / FAINT) / LOG_RANGE
-
-
-@jitable
-def wipe(vector: Floats) -> None:
-    for at in range(len(vector)):
-        vector[at] = 0.0
-
-
-@jitable
-def _either(one: float, other: float) -> float:
-    return one + other - one * other
-
-
-@jitable
-def forget(index: Index, work: Workspace) -> None:
-    """No turn has been read."""
-    features = work.features
-    wipe(features.turn)
-    for slot in range(len(index.slots)):
-        wipe(features.slots[slot])
-        note = work.slots[slot]
-        note.rows, note.is_name, note.is_goal = 1, slot == index.name, slot < index.goals
-        if slot < index.goals:
-            note.breadth = math.log(min(index.slots[slot].values, _WIDEST)) / math.log(_WIDEST)
-            wipe(features.rows[slot, REST])
-            rest = work.rows[slot, REST]
-            rest.value, rest.mass, rest.is_rest, rest.focus = NOTHING, 1.0, 1.0, 1.0
-
-
-@jitable
-def age(index: Index, before: Workspace, work: Workspace) -> None:
-    """The last turn's features become history. `before` may be `work` itself."""
-    work.turn[0] = before.turn[0]
-    features, turn = work.features, work.turn[0]
-    turn.last_best, turn.last_empty = turn.best[0], turn.empty[0]
-    for move in range(len(turn.system)):
-        turn.last_system[move] = turn.system[move]
-    wipe(features.turn[:TURN_FRESH])
-    wipe(features.method[:METHOD_FEATURES])
-    turn.number += 1
-    turn.bias, turn.opening, turn.lateness = 1.0, turn.number == 1, min(turn.number, 15) / 15
-    for slot in range(len(index.slots)):
-        work.slots[slot] = before.slots[slot]
-        note = work.slots[slot]
-        note.last_requested, note.last_wished = _pooled(note.requested), _pooled(note.wished)
-        note.ever_wished = _either(note.ever_wished, note.last_wished)
-        note.last_asked = note.context[Context.ASKED.value]
-        note.ever_asked = _either(note.ever_asked, note.last_asked / 2)
-        note.ever_missed = _either(note.ever_missed, note.last_asked * turn.last_empty)
-        note.ever_failed = _either(note.ever_failed, note.context[Context.FAILED.value] / 2)
-        wipe(features.slots[slot, :SLOT_FRESH])
-        wipe(features.requests[slot, :REQUEST_FEATURES])
-        for number in range(note.rows if slot < index.goals else 0):
-            work.rows[slot, number] = before.rows[slot, number]
-            row = work.rows[slot, number]
-            for source in range(2):
-                row.last_wished[source] = row.wished[source]
-                row.ever_wished[source] = _either(row.ever_wished[source], row.wished[source])
-            row.ever_answered = _either(row.ever_answered, note.last_asked * _pooled(row.wished))
-            row.ever_affirmed = _either(row.ever_affirmed, _pooled(row.affirmed))
-            row.ever_refused = _either(row.ever_refused, _pooled(row.refused))
-            row.last_named, row.ever_named = row.named, _either(row.ever_named, row.named / 2)
-            row.ever_told = _either(row.ever_told, row.told / 2)
-            row.ever_failed = _either(row.ever_failed, row.failed / 2)
-            row.recency = max(0.7 * row.recency, _pooled(row.wished))
-            row.mentions = _either(row.mentions, 0.3 * (_pooled(row.wished) > 0))
-            wipe(features.rows[slot, number, :ROW_FRESH])
-            row.mentioned = False
-
-
-@jitable
-def _pooled(pair: Floats) -> float:
-    return max(pair[0], pair[1])
 
 
 @jitable
@@ -333,16 +255,17 @@ def _sum_up(work: Workspace, slot: int) -> None:
         row = rows[number]
         row.belief, row.log_belief = row.mass, loudness(row.mass)
         row.rest_belief, row.top_belief = rows[REST].mass, rows[note.top].mass
-        row.top_failed, row.top_support = rows[note.top].ever_failed, _pooled(rows[note.top].wished)
+        row.top_failed, row.top_support = rows[note.top].ever_failed, pooled(rows[note.top].wished)
         row.focus *= max(0.0, 1 - (note.wished[0] + note.wished[1]) / lists)
         row.focus += (row.wished[0] + row.wished[1]) / lists
         row.agreed = math.sqrt(row.wished[0] * row.wished[1])
         for source in range(2):
             if row.wished[source] > 0:
                 row.log_wished[source] = loudness(row.wished[source])
+                row.share[source] = row.wished[source] / turn.listed[source]
                 row.portion[source] = row.wished[source] / note.wished[source]
-        if _pooled(row.wished) + _pooled(row.refused) > 0:
-            mentioned, note.rivals = True, _either(note.rivals, 0.3)
+        if pooled(row.wished) + pooled(row.refused) > 0:
+            mentioned, note.rivals = True, either(note.rivals, 0.3)
     note.dictated = turn.certain and (mentioned or not note.doubted)
     if mentioned:
         note.doubted = not turn.certain

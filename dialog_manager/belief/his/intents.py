@@ -26,10 +26,12 @@ def _filter(prior: Floats, chances: Floats, posterior: Floats) -> None:
 
 
 @jitable
-def update_method(model: HisModel, before: Workspace, work: Workspace) -> None:
+def update_method(model: HisModel, work: Workspace) -> None:
     method, units, cue = work.method[0], work.units.method, Method.NONE.value
     for outcome in range(METHODS):
-        method.prior[outcome] = before.method[0].posterior[outcome]
+        method.prior[outcome] = method.posterior[outcome]
+        for source in range(2):
+            method.log_cue[source, outcome] = loudness(method.cue[source, outcome])
         if method.cue[0, outcome] > method.cue[0, cue]:
             cue = outcome
     if work.turn[0].certain and cue != Method.NONE:

@@ -7,7 +7,8 @@ hypothesis, equal partitions are merged, and the lightest are pruned. Only the p
 
 import numpy as np
 
-from dialog_manager.belief.his.evidence import loudness, wipe
+from dialog_manager.belief.his.evidence import loudness
+from dialog_manager.belief.his.history import wipe
 from dialog_manager.belief.his.model import HisModel, Step, Term
 from dialog_manager.belief.his.network import run, sigmoid
 from dialog_manager.belief.his.workspace import (
@@ -39,6 +40,10 @@ def update_partitions(index: Index, model: HisModel, before: Workspace, work: Wo
         lattice.prior[partition] = before.lattice.posterior[partition]
         for slot in range(index.goals):
             lattice.goals[0, partition, slot] = before.lattice.goals[last, partition, slot]
+    # Without goal change, certain acts can only wear a goal down, turn by turn, so none is weighed.
+    turn.literal = turn.certain and not model.goal_change
+    for note in work.slots:
+        note.dictated = note.dictated or turn.literal
     _observe(model, work)
     turn.layers = 0
     for position in range(index.goals):
@@ -92,7 +97,7 @@ def _observe(model: HisModel, work: Workspace) -> None:
             logit = (
                 terms[BASE] + terms[BELIEF] * prior + terms[SURPRISE] * surprise(work, partition, hypothesis)
             )
-            lattice.likelihood[partition, hypothesis] = sigmoid(logit)
+            lattice.likelihood[partition, hypothesis] = 1.0 if work.turn[0].literal else sigmoid(logit)
             lattice.weights[0, partition, hypothesis] = prior * lattice.likelihood[partition, hypothesis]
 
 
@@ -126,19 +131,14 @@ def _weigh_acts(index: Index, model: HisModel, work: Workspace, slot: int) -> No
             row.standing = Standing.CONTRADICTED.value if note.named else Standing.VALUE.value
         for hypothesis in range(work.turn[0].hypotheses):
             voice = voice_of(work, slot, number, hypothesis)
-            among = _choices(index, slot) if voice == Voice.OTHER_VALUE else 1
+            among = index.slots[slot].values if voice == Voice.OTHER_VALUE else 1
             work.fit[slot, number, hypothesis] = model.voice[note.setting, row.standing, voice] / among
-
-
-@jitable
-def _choices(index: Index, slot: int) -> int:
-    return index.slots[slot].values
 
 
 @jitable
 def _frequency(index: Index, model: HisModel, slot: int, value: int) -> float:
     if is_set(index, slot, value):
-        return 1 / _choices(index, slot)
+        return 1 / index.slots[slot].values
     return model.frequency[index.slots[slot].first + value]
 
 
@@ -146,7 +146,7 @@ def _frequency(index: Index, model: HisModel, slot: int, value: int) -> float:
 def _refine(index: Index, model: HisModel, work: Workspace, slot: int) -> None:
     """The refinement model splits off each mentioned value that no partition holds."""
     rows, count = work.rows[slot], work.slots[slot].rows
-    size, occurrence = _choices(index, slot) + 1.0, 1.0  # of the rest, which includes wanting nothing
+    size, occurrence = index.slots[slot].values + 1.0, 1.0  # of the rest, which includes wanting nothing
     for row in rows[1:count]:
         held, extra = row.belief > 0, is_set(index, slot, row.value)
         joins = int(extra and row.mentioned and not held) - int(held and not extra)

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from dialog_manager.belief.cues import discourse_cue
-from dialog_manager.belief.his.evidence import age, forget, read_system, read_user
+from dialog_manager.belief.his.evidence import read_system, read_user
+from dialog_manager.belief.his.history import age, forget
 from dialog_manager.belief.his.intents import NO, YES, update_method, update_requests
 from dialog_manager.belief.his.model import HisModel
 from dialog_manager.belief.his.partitions import applies, update_partitions
@@ -21,60 +22,56 @@ from dialog_manager.belief.state import (
     set_certain,
 )
 from dialog_manager.compiled import jitable, kernel
-from dialog_manager.domain.index import Index
+from dialog_manager.domain.index import NOTHING, Index
 from dialog_manager.domain.observation import Observation
 
 
 class HisTracker(NamedTuple):
     model: HisModel
+    before: Workspace
     work: Workspace
+    """In use it is `before` itself. Fitting keeps a workspace for each turn, to go back through."""
 
     @staticmethod
     def create(index: Index, model: HisModel) -> "HisTracker":
-        return HisTracker(model, Workspace.empty(index, len(model.method.second)))
+        work = Workspace.empty(index, len(model.method.second))
+        return HisTracker(model, work, work)
 
     @kernel
     def reset(self, index: Index, belief: Belief) -> None:
+        """One partition holds every goal."""
+        work = self.before
         clear(index, belief)
-        begin(index, self.work)
+        forget(index, work)
+        work.lattice.sizes[0], work.lattice.posterior[0] = 1, 1.0
+        for slot in range(index.goals):
+            work.lattice.goals[0, 0, slot] = REST
+        set_certain(work.method[0].posterior, Method.NONE.value)
+        for request in work.requests:
+            set_certain(request.posterior, NO)
 
     @kernel
     def update(self, index: Index, observation: Observation, belief: Belief) -> None:
-        forward(index, self.model, observation, self.work, self.work)
-        _write_goals(index, self.work, belief)
-        _write_intents(self.work, observation, belief)
+        model, before, work = self
+        age(index, before, work)
+        read_system(index, observation.system, work)
+        read_user(index, observation, model.two_lists, work)
+        update_partitions(index, model, before, work)
+        update_method(model, work)
+        update_requests(model, observation.system, before, work)
+        _write_goals(index, work, belief)
+        _write_intents(work, observation, belief)
 
     def joint(self, index: Index, belief: Belief) -> list[tuple[tuple[int, ...], float]]:
+        """The partitions that have a value. In DSTC's output, the empty goal is what those leave."""
+        return [(goal, p) for goal, p in self.partitions(index) if max(goal) != NOTHING]
+
+    def partitions(self, index: Index) -> list[tuple[tuple[int, ...], float]]:
         """Each partition's value for each goal slot, or NOTHING, and its probability, best first."""
         lattice, last = self.work.lattice, self.work.turn[0].layers
         size = lattice.sizes[last]
         values = self.work.rows["value"][range(index.goals), lattice.goals[last, :size]]
         return list(zip(map(tuple, values.tolist()), lattice.posterior[:size].tolist()))
-
-
-@kernel
-def begin(index: Index, work: Workspace) -> None:
-    """One partition holds every goal."""
-    forget(index, work)
-    work.lattice.sizes[0], work.lattice.posterior[0] = 1, 1.0
-    for slot in range(index.goals):
-        work.lattice.goals[0, 0, slot] = REST
-    set_certain(work.method[0].posterior, Method.NONE.value)
-    for request in work.requests:
-        set_certain(request.posterior, NO)
-
-
-@jitable
-def forward(
-    index: Index, model: HisModel, observation: Observation, before: Workspace, work: Workspace
-) -> None:
-    """One turn. Tracking gives one workspace twice; fitting keeps one for each turn, to go back through."""
-    age(index, before, work)
-    read_system(index, observation.system, work)
-    read_user(index, observation, model.two_lists, work)
-    update_partitions(index, model, before, work)
-    update_method(model, before, work)
-    update_requests(model, observation.system, before, work)
 
 
 @jitable

@@ -85,6 +85,7 @@ TURN = _record(
     hypotheses=np.int64,
     layers=np.int64,
     certain=np.bool_,  # there is one hypothesis, with all the probability
+    literal=np.bool_,  # and every slot takes it at its word
 )
 SLOT = _record(
     f"context:{len(Context)}",
@@ -104,7 +105,7 @@ SLOT = _record(
 ROW = _record(
     "belief log_belief rest_belief top_belief",  # marginals before the turn: its, the rest's, the likeliest's
     "wished:2 log_wished:2 affirmed:2 refused:2 checked:2",  # scores of the hypotheses that treat it so
-    "portion:2 rank:2 agreed",  # its part of the slot's `wished`; reciprocal rank; both lists want it
+    "share:2 portion:2 rank:2 agreed",  # its part of the list and of the slot's; 1 / rank; in both lists
     f"alone:2 beside:{USER_MOVES}",  # what else those that want it hold
     "named told failed new",  # the system checks it, offers it, or finds nothing with it; never seen before
     "top_failed top_support",  # `ever_failed` and `wished` of the likeliest value
@@ -127,7 +128,10 @@ GUESS = _record(
     silence=np.int64,  # its Voice for the slots that it does not mention
 )
 SAYING = record(wanted=np.int64, refused=np.int64, affirmed=np.bool_)  # a row, and a bitset of rows
-METHOD = _record(f"prior:{METHODS} cue:2:{METHODS} posterior:{METHODS}")
+METHOD = _record(
+    f"prior:{METHODS} cue:2:{METHODS} log_cue:2:{METHODS}",
+    f"last_cue:{METHODS} ever_cue:{METHODS} posterior:{METHODS}",
+)
 REQUEST = _record("prior:2 heard:2 log_heard:2 rank:2 told before posterior:2")
 
 TURN_FEATURES, SLOT_FEATURES, ROW_FEATURES = (

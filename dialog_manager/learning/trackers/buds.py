@@ -19,8 +19,9 @@ from dialog_manager.parameters import Part
 
 _NUDGE = 1e-4
 _SMALLEST = 1e-3  # a probability starts no lower, or its logit would feel no gradient
-# Each of these tables bears on one error, and all others on the goal's. No label bears on the discourse.
+# Each of these tables bears on one error; the goal's tables bear on all. No label bears on the discourse.
 _BEARS_ON = {"method": Error.METHOD, "history": Error.REQUESTED, "discourse": None}
+_OBJECTIVE = [Error.GOAL, Error.METHOD, Error.REQUESTED]
 _ERRORS = len(Error)
 
 
@@ -70,11 +71,9 @@ class BudsProblem:
             np.concatenate(places),
             np.array(rows),
         )
-        # One run nudges a weight for each of the three errors, since none bears on another's.
-        self._nudged = {
-            error: np.flatnonzero([each == error for each in bearing])
-            for error in (Error.GOAL, Error.METHOD, Error.REQUESTED)
-        }
+        self._goal, self._method, self._history = (
+            np.flatnonzero([each == error for each in bearing]) for error in _OBJECTIVE
+        )
 
     def part(self) -> Part:
         ends = np.cumsum([np.prod(shape) for shape in self._shapes.values()])
@@ -86,16 +85,23 @@ class BudsProblem:
         return self._errors(episodes, self.weights[None])[0]
 
     def cost(self, episodes: list[Episode]) -> float:
-        return float(self.errors(episodes)[list(self._nudged)].sum()) / 2
+        return float(self.errors(episodes)[_OBJECTIVE].sum()) / 2
 
     def gradient(self, episodes: list[Episode]) -> tuple[Floats, float]:
-        variants = np.tile(self.weights, (1 + max(map(len, self._nudged.values())), 1))
-        for places in self._nudged.values():
-            variants[1 + np.arange(len(places)), places] += _NUDGE
+        """One run nudges a weight of the method and one of the history, since each moves one error only."""
+        goal, method, history = (
+            1 + np.arange(len(each)) for each in (self._goal, self._method, self._history)
+        )
+        method, history = method + len(goal), history + len(goal)
+        variants = np.tile(self.weights, (1 + max(method[-1], history[-1]), 1))
+        for runs, places in ((goal, self._goal), (method, self._method), (history, self._history)):
+            variants[runs, places] += _NUDGE
         errors, gradient = self._errors(episodes, variants) / 2, np.zeros_like(self.weights)
-        for error, places in self._nudged.items():
-            gradient[places] = (errors[1 : 1 + len(places), error] - errors[0, error]) / _NUDGE
-        return gradient, float(errors[0, list(self._nudged)].sum())
+        slopes = (errors - errors[0]) / _NUDGE
+        gradient[self._goal] = slopes[goal][:, _OBJECTIVE].sum(axis=1)
+        gradient[self._method] = slopes[method, Error.METHOD]
+        gradient[self._history] = slopes[history, Error.REQUESTED]
+        return gradient, float(errors[0, _OBJECTIVE].sum())
 
     def _probabilities(self, variants: Floats) -> Floats:
         odds = np.exp(variants)

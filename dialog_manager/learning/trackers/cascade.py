@@ -28,11 +28,11 @@ from dialog_manager.belief.his.partitions import (
     total_weight,
     voice_of,
 )
-from dialog_manager.belief.his.tracker import begin, forward
+from dialog_manager.belief.his.tracker import HisTracker
 from dialog_manager.belief.his.workspace import REST, Workspace
+from dialog_manager.belief.state import Belief
 from dialog_manager.compiled import Floats, jitable, kernel
 from dialog_manager.domain.index import NOTHING, Index
-from dialog_manager.domain.observation import Observation
 from dialog_manager.learning.trackers.examples import Episode, Error, Truth
 
 _BELIEF, _LOG_BELIEF, _REST, _TOP = (
@@ -59,9 +59,9 @@ class Cascade:
     def __init__(self, index: Index, model: HisModel, gradient: HisModel, slot_weight: float = 0.0) -> None:
         """The objective is half the sum of the three L2 errors, and of `slot_weight` times Error.SLOTS."""
         self._model, self._gradient, self._slot_weight = model, gradient, slot_weight
-        self._hidden = len(model.method.second)
-        self._works = [first := Workspace.empty(index, self._hidden)]
-        begin(index, first)
+        self._belief, tracker = Belief.empty(index), HisTracker.create(index, model)
+        tracker.reset(index, self._belief)
+        self._works = [first := tracker.work]
         self._adjoint = Adjoint(
             posterior=np.zeros(ws.PARTITIONS),
             mass=np.zeros(first.rows.shape),
@@ -76,10 +76,11 @@ class Cascade:
         """[turn, Error]. Afterwards `workspaces` has what each turn worked out."""
         index, works = episode.index, self._works
         while len(works) <= len(episode.examples):
-            works.append(Workspace.empty(index, self._hidden))
+            works.append(HisTracker.create(index, self._model).work)
         errors = np.zeros((len(episode.examples), len(Error)))
         for turn, (observation, truth, _) in enumerate(episode.examples):
-            _track(index, self._model, observation, works[turn], works[turn + 1], truth, errors[turn])
+            HisTracker(self._model, works[turn], works[turn + 1]).update(index, observation, self._belief)
+            _measure(works[turn + 1], truth, errors[turn])
         return errors
 
     @property
@@ -117,23 +118,14 @@ def _is_true(work: Workspace, partition: int, truth: Truth) -> bool:
 
 
 @kernel
-def _track(
-    index: Index,
-    model: HisModel,
-    observation: Observation,
-    before: Workspace,
-    work: Workspace,
-    truth: Truth,
-    errors: Floats,
-) -> None:
+def _measure(work: Workspace, truth: Truth, errors: Floats) -> None:
     """Σ (b − r)² is 1 + Σ b (b − 2r), which also holds where the truth is not among the hypotheses."""
-    forward(index, model, observation, before, work)
-    errors[Error.GOAL], errors[Error.SLOTS] = 1.0, index.goals
+    errors[Error.GOAL], errors[Error.SLOTS] = 1.0, len(truth.goal)
     errors[Error.MISSED] = not _is_true(work, 0, truth)
     for partition in range(work.lattice.sizes[work.turn[0].layers]):
         belief = work.lattice.posterior[partition]
         errors[Error.GOAL] += belief * (belief - 2 * _is_true(work, partition, truth))
-    for slot in range(index.goals):
+    for slot in range(len(truth.goal)):
         for row in work.rows[slot, : work.slots[slot].rows]:
             errors[Error.SLOTS] += row.mass * (row.mass - 2 * (row.value == truth.goal[slot]))
     for method in range(ws.METHODS if truth.method != NOTHING else 0):

@@ -49,7 +49,7 @@ class Recipe:
 RECIPES = {
     "his": Recipe(Settings(), step_rule, passes=20, batch=8, restarts=3),
     "his-plus": Recipe(
-        Settings(goal_change=True, hidden=32), partial(adam, 0.015, 0.1), passes=8, batch=16, slot_weight=0.5
+        Settings(goal_change=True, hidden=32), partial(adam, 0.01, 0.15), passes=8, batch=8, slot_weight=0.5
     ),
     "buds": Recipe(None, partial(adam, 0.1, 0.0), passes=4, batch=16),
 }

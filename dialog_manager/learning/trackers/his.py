@@ -4,7 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from dialog_manager.belief.his.model import KIND, HisModel, Settings, frequencies
+from dialog_manager.belief.his.model import KIND, HisModel, Settings, Term, frequencies
+from dialog_manager.belief.his.workspace import GUESS_FEATURES
 from dialog_manager.compiled import Floats
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.encoding import Codec
@@ -48,10 +49,10 @@ class HisProblem:
         for network in (model.observation, model.change, model.method, model.request):
             hidden, outputs = network.second.shape
             network.first[:, outputs:] = rng.normal(0, _HIDDEN_SPREAD, (len(network.first), hidden))
-            network.second[:] = rng.normal(0, _HIDDEN_SPREAD, network.second.shape)
         if restart:
-            for table in (model.observation.first, model.habit, model.mixture):
-                table += rng.normal(0, _RESTART_SPREAD, table.shape) * (table != 0 if table.size > 1 else 1)
+            observation = model.observation.first[:GUESS_FEATURES, Term.BASE]
+            for table in (observation, model.habit, model.mixture):
+                table += rng.normal(0, _RESTART_SPREAD, table.shape)
 
 
 def occurrences(domain: Domain, episodes: list[Episode]) -> dict[str, dict[str, int]]:

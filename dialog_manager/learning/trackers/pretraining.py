@@ -16,6 +16,7 @@ from dialog_manager.learning.trackers.examples import Episode, Example
 
 _TRUST = 6.0  # the logit that an act heard for certain starts with
 _RIDGE = 1.0
+_SHARED = 10  # turns' worth
 _CHANGE = {Step.KEEP: 1.0, Step.DROP: -5.0, Step.ENTER: -3.0, Step.SWITCH: -4.0}
 
 
@@ -34,18 +35,27 @@ def pretrain(model: HisModel, cascade: Cascade, episodes: list[Episode]) -> None
     *weights, bias = _logistic_regression(np.concatenate(features), np.concatenate(targets))
     model.observation.first[: ws.GUESS_FEATURES, Term.BASE] = weights
     model.observation.first[ws.GUESS_FEATURES + ws.offset(ws.TURN, "bias"), Term.BASE] = bias
-    # The softmax's maximum likelihood, drawn towards what all contexts share.
+    if model.goal_change:
+        _set_change(model)
+    else:
+        _set_user_actions(model, counts)
+    _set_filters(model)
+    model.derive()
+
+
+def _set_user_actions(model: HisModel, counts: Floats) -> None:
+    """The softmax's maximum likelihood, drawn towards what all contexts share."""
     habit = counts.sum(axis=0) + 1
     habit /= habit.sum(axis=-1, keepdims=True)
-    model.habit[:] = np.log(habit)
-    model.response[:] = (
-        np.log((counts + 10 * habit) / (counts.sum(axis=-1, keepdims=True) + 10)) - model.habit
-    )
-    _set_filters(model)
-    if model.goal_change:
-        bias_row = ws.ROW_FEATURES + ws.SLOT_FEATURES + ws.offset(ws.TURN, "bias")
-        model.change.first[bias_row, list(_CHANGE)] = list(_CHANGE.values())
-    model.derive()
+    response = (counts + _SHARED * habit) / (counts.sum(axis=-1, keepdims=True) + _SHARED)
+    model.habit[:], model.response[:] = np.log(habit), np.log(response / habit)
+
+
+def _set_change(model: HisModel) -> None:
+    """The model of change sees the evidence too, so the user-action model starts out plain."""
+    bias_row = ws.ROW_FEATURES + ws.SLOT_FEATURES + ws.offset(ws.TURN, "bias")
+    model.change.first[bias_row, list(_CHANGE)] = list(_CHANGE.values())
+    model.habit[:, ws.Voice.ITS_VALUE] = _TRUST / 2
 
 
 def _true_hypothesis(example: Example) -> int:

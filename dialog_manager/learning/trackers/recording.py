@@ -50,7 +50,7 @@ def episodes(language: Language, dialogues: Sequence[Dialogue], asr: bool = Fals
             recorder.observation = None
             settled = replace(turn, reply=()) if dialogue.is_call and turn.reply is None else turn
             try:
-                heard = exchange.take_again(state, language, settled, asr)
+                taken = exchange.take_again(state, language, settled, asr)
                 if recorder.observation is not None:  # an aside is not tracked
                     example = _example(state.codec, recorder.observation, label_of(turn))
                     recorder.episodes[-1].examples.append(example)
@@ -60,7 +60,7 @@ def episodes(language: Language, dialogues: Sequence[Dialogue], asr: bool = Fals
                     f"{dialogue.place}: dialogue {dialogue.id}, turn {turn.number}: {error}"
                 ) from error
             if settled.reply is None:
-                message, decision = exchange.respond(state, HandcraftedPolicy(), heard)
+                message, decision = exchange.respond(state, HandcraftedPolicy(), taken)
                 state.said(message.acts, decision.venue if decision else None)
                 if any(act.type == "bye" for act in message.acts):
                     state.clear()
