@@ -68,17 +68,29 @@ def test_the_cascading_gradient_matches_finite_differences(town, dialogues, goal
     settings = Settings(goal_change=goal_change, hidden=4 * goal_change, two_lists=True, occurrences=counts)
     problem, rng = HisProblem(town, settings, slot_weight=0.5), np.random.default_rng(0)
     weights = rng.normal(0, 0.2, problem.weights.shape)
-    problem.weights[:] = weights
-    gradient, _ = problem.gradient(some)
+
+    def cost_and_partitions(episode, at):
+        problem.weights[:] = at
+        cost = problem.cost([episode])
+        kept = [
+            sorted(map(bytes, work.lattice.goals[layer, : work.lattice.sizes[layer]]))
+            for work in problem.cascade.workspaces[: len(episode.examples)]
+            for layer in range(work.turn[0].layers + 1)
+        ]
+        return cost, kept
+
     for name, table in problem.model.tables(settings).items():
         problem.weights[:] = 0
         table[:] = rng.normal(size=table.shape)
-        direction, costs = problem.weights.copy(), []
-        for nudge in (1e-9, -1e-9):  # so small that it does not change which partitions are pruned
-            problem.weights[:] = weights + nudge * direction
-            costs.append(problem.cost(some))
-        assert gradient @ direction == pytest.approx((costs[0] - costs[1]) / 2e-9, rel=1e-4, abs=2e-6), name
-        assert (gradient @ direction != 0) == (name != "mixture" or not goal_change)
+        direction, slopes = problem.weights.copy(), []
+        for episode in some:
+            above, kept = cost_and_partitions(episode, weights + 1e-7 * direction)
+            below, kept_below = cost_and_partitions(episode, weights - 1e-7 * direction)
+            if kept == kept_below:  # where a tie in pruning falls the other way, the cost jumps
+                problem.weights[:] = weights
+                slopes.append(problem.gradient([episode])[0] @ direction)
+                assert slopes[-1] == pytest.approx((above - below) / 2e-7, rel=1e-5, abs=1e-7), name
+        assert len(slopes) >= 6 and any(slopes) == (name != "mixture" or not goal_change)
 
 
 @pytest.mark.parametrize("tracker", ["his", "his-plus", "buds"])
