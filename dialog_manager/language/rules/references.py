@@ -44,7 +44,8 @@ def read_references(reading: Reading) -> None:
 
 def _read_nearby(reading: Reading, at: int) -> None:
     landmarks, areas = reading.lexicon.of_kind("near"), reading.lexicon.of_kind("area")
-    if reading.mentions[at].mode == "ask" and landmarks and not any(reading.of_kind("value")):
+    named = any(reading.goal_slot(mention) in landmarks for _, mention in reading.of_kind("slot"))
+    if (reading.mentions[at].mode == "ask" or named) and landmarks and not any(reading.of_kind("value")):
         reading.claim(at, "request", Item(landmarks[0]))
     elif areas and reading.context.may_have_offered and reading.sentence.beside(at, 1).kind != "value":
         reading.claim(at, "inform", Item(areas[0], "@same"))
