@@ -71,9 +71,7 @@ def _refines(state: DialogueState, turn: UserTurn) -> bool:
 
 def last_reply(state: DialogueState, turn: UserTurn) -> Response:
     acts, _, text = state.recall.last
-    if not turn.in_words and acts == (
-        Act("repeat"),
-    ):  # or both sides would ask for repeats for ever
+    if not turn.in_words and acts == (Act("repeat"),):  # or both sides would ask for repeats for ever
         return Response(Message(state.prompt))
     # In a log, `restart()` says that the belief was cleared in that turn.
     acts = tuple(act for act in acts if act.type != "restart") or GREETING
