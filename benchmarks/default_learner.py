@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from dialog_manager.learning.learner import Task
 from dialog_manager.learning.training import Training
 from dialog_manager.parameters import ParameterFile
 from dialog_manager.simulation.evaluation import ERROR_RATES, Result, contenders, evaluate, interval
-from dialog_manager.simulation.profiles import KINDS, Callers
+from dialog_manager.simulation.profiles import KINDS, Callers, Profile
 from dialog_manager.simulation.simulator import Simulator
 
 SEEDS = range(5)
@@ -87,6 +88,13 @@ def seeds(folder: Path, town: Domain) -> None:
     best, (nabc, *ours) = max(each.reward for each in results[0]), results[ERROR_RATES.index(0.35)]
     shares = [each.gain / (best - nabc.reward) for each in ours]
     print(f"\nShare closed of the gap from {nabc.reward:.2f} to {best:.2f}: {over_seeds(shares)}.")
+    # At 35% errors the true act is absent from 12.25% of the lists. This channel has no other fault.
+    oracle = Simulator(town, Callers(Profile(hypotheses=1, blank=1, sharpness=8)))
+    path = folder / "oracle.json"
+    if not path.exists():
+        list(Training("shared", Task(replace(oracle, callers=oracle.callers.at(0.35**2))), path).run())
+    (bound,) = evaluate(oracle, contenders(town, [path], []), [0.35**2], DIALOGUES)
+    print(f"Trained and run with an oracle that picks the true act from each list: {bound.reward:.2f}.")
 
 
 def ablations(folder: Path, town: Domain) -> None:
@@ -105,12 +113,18 @@ def default_runs(folder: Path, town: Domain) -> list[str]:
 
 
 def callers(folder: Path, town: Domain) -> None:
-    heading("`--users`", "`handcrafted`", "Gain of `shared`", "Gain of five default runs")
+    heading("`--users`", "`handcrafted`", "Gain of `nabc`", "Of `shared`", "Of five default runs")
     for kind in KINDS:
-        rules, shipped, *runs = compare(
-            town, ["handcrafted", "shared", *default_runs(folder, town)], [0.35], kind
+        rules, nabc, shipped, *runs = compare(
+            town, ["handcrafted", "nabc", "shared", *default_runs(folder, town)], [0.35], kind
         )
-        row(kind, f"{rules.reward:.2f}", gain(shipped), over_seeds([each.gain for each in runs], "+.2f"))
+        row(
+            kind,
+            f"{rules.reward:.2f}",
+            gain(nabc),
+            gain(shipped),
+            over_seeds([each.gain for each in runs], "+.2f"),
+        )
 
 
 def tables(folder: Path, town: Domain) -> None:

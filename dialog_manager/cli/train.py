@@ -44,12 +44,18 @@ def train(
 ) -> None:
     """Learn a policy, a model or both with simulated users. Repeat an interrupted run to resume it."""
     from dialog_manager.learning.learner import Task
-    from dialog_manager.learning.training import DEFAULT_LEARNER, Training, default_out, default_users
+    from dialog_manager.learning.training import (
+        DEFAULT_LEARNER,
+        Training,
+        default_out,
+        default_users,
+        shortfall,
+    )
     from dialog_manager.simulation.workers import Workers
 
     learner = learner or DEFAULT_LEARNER
     simulator = simulation.load_simulator(domain, database, users or default_users(learner), confusions, mask)
-    out = out or default_out(simulator.domain)
+    becomes_default, out = out is None, out or default_out(simulator.domain)
     task = Task(simulator, iterations, dialogues, seed, policy, tracker, dict(map(_setting, setting or ())))
     training = Training(learner, task, out, afresh=afresh)
     total, history = training.learner.iterations, training.history
@@ -65,6 +71,10 @@ def train(
     except KeyboardInterrupt:
         complain(f"stopped after iteration {len(history)}; repeat the command to resume")
         raise
+    if becomes_default and (behind := shortfall(simulator, out)):
+        complain(
+            f"this policy earns {behind:.1f} less than the shipped one: train for longer, or delete {out}"
+        )
     summary = {
         "dialogues": total * training.learner.dialogues,
         "policy_parameters": training.learner.policy_parameters,

@@ -155,4 +155,4 @@ def _joint(state: DialogueState) -> Joint | None:
         ]
         for goal in product(*choices):
             named[goal] = named.get(goal, 0.0) + float(p) / prod(map(len, choices))
-    return [(dict(goal), p) for goal, p in named.items()]
+    return [(dict(goal), p) for goal, p in named.items() if goal]  # the empty goal has what is left

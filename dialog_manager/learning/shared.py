@@ -30,14 +30,14 @@ class SharedLearner:
         task.refuse("policy", "tracker")
         self._task, self._model = task, TiedModel(task.simulator.index)
         self._settings = task.tuned(
-            trust=0.03,  # the KL divergence of the policy's first step
-            decay=0.1,  # what is left of it by the last
+            trust=0.05,  # the KL divergence of the policy's first step
+            decay=0.04,  # what is left of it by the last
             ridge=0.001,
-            trace=0.5,  # λ of the advantages; at 1 the critic is only a baseline
+            trace=0.2,  # λ of the advantages; at 1 the critic is only a baseline
             model_step=3.0,
             perturbation=0.4,  # of the model's log-probabilities
             honesty=2.0,  # the reward that the model gives up for each unit of the belief's L2 error
-            anchor=0.002,  # the pull back to the hand-crafted model
+            anchor=0.001,  # the pull back to the hand-crafted model
         )
         self.policy_parameters, self.model_parameters = WEIGHTS, len(self._model.handcrafted)
         self.iterations, self.dialogues = task.iterations or 96, task.dialogues or 2000

@@ -13,7 +13,7 @@ import numpy as np
 
 from dialog_manager import compiled
 from dialog_manager.domain.domain import Domain
-from dialog_manager.engine.plugins import DOMAIN_POLICY, find_code
+from dialog_manager.engine.plugins import DEFAULT_POLICY, DOMAIN_POLICY, find_code
 from dialog_manager.errors import ParameterError
 from dialog_manager.learning.gradient import METHODS, GradientLearner
 from dialog_manager.learning.learner import Arrays, Learner, Shard, Task, added
@@ -22,7 +22,8 @@ from dialog_manager.learning.search import CmaEs, Spsa
 from dialog_manager.learning.shared import SharedLearner
 from dialog_manager.parameters import ParameterFile, Part
 from dialog_manager.simulation.episode import SUCCESS_REWARD
-from dialog_manager.simulation.simulator import needs_processes
+from dialog_manager.simulation.evaluation import contenders, evaluate
+from dialog_manager.simulation.simulator import Simulator, needs_processes
 from dialog_manager.simulation.workers import Workers
 
 DEFAULT_LEARNER = "shared"
@@ -65,6 +66,13 @@ def default_out(domain: Domain) -> Path:
     if domain.folder is None:
         raise ParameterError("give --out FILE: only a domain folder has a place for its own policy")
     return domain.folder / DOMAIN_POLICY
+
+
+def shortfall(simulator: Simulator, file: Path) -> float:
+    """The reward by which a file is clearly worse than the shipped default, at 30% errors; otherwise 0."""
+    pair = contenders(simulator.domain, [DEFAULT_POLICY, file], [])
+    _, own = evaluate(simulator, pair, [0.3], 2000)
+    return -own.gain if own.gain + (own.gain_ci95 or 0) < 0 else 0.0
 
 
 class Training:
