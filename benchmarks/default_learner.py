@@ -15,23 +15,31 @@ from pathlib import Path
 import numpy as np
 
 from dialog_manager.domain.domain import Domain
+from dialog_manager.learning import recording
 from dialog_manager.learning.learner import Task
 from dialog_manager.learning.training import Training
 from dialog_manager.parameters import ParameterFile
-from dialog_manager.simulation.evaluation import ERROR_RATES, Result, contenders, evaluate, interval
+from dialog_manager.simulation.evaluation import (
+    ERROR_RATES,
+    Contender,
+    Result,
+    contenders,
+    evaluate,
+    interval,
+)
+from dialog_manager.simulation.insight import Insight
 from dialog_manager.simulation.profiles import KINDS, Callers, Profile
-from dialog_manager.simulation.simulator import Simulator
+from dialog_manager.simulation.simulator import EVALUATION, Simulator
 
 SEEDS = range(5)
 DIALOGUES = 20_000
 ABLATIONS: Mapping[str, Mapping[str, float]] = {
     "nothing": {},
-    "per-turn advantages (the critic is only a baseline)": {"trace": 1},
+    "the critic (a ridge so large that it is a constant)": {"critic_ridge": 1e6},
     "the natural gradient (a ridge so large that the step is plain)": {"ridge": 100},
     "the fading of the steps": {"decay": 1},
     "learning the model": {"model_step": 0, "perturbation": 0},
     "the belief's error in the model's objective": {"honesty": 0},
-    "the pull to the hand-crafted model": {"anchor": 0},
 }
 TABLES = {
     "Cambridge restaurants": "tables/CamRestaurants-dbase.db",
@@ -99,13 +107,23 @@ def seeds(folder: Path, town: Domain) -> None:
 
 def ablations(folder: Path, town: Domain) -> None:
     """A third of the default budget, at which the differences in speed of learning still show."""
-    heading("Left out", "Reward at 35%")
+    heading("Left out", "Reward at 35%", "L2 of the belief, summed over slots")
     for number, (name, settings) in enumerate(ABLATIONS.items()):
         paths = {seed: folder / f"ablation-{number}-{seed}.json" for seed in SEEDS}
         runs = [
             trained(path, town, iterations=32, seed=seed, settings=settings) for seed, path in paths.items()
         ]
-        row(name, over_seeds([each.reward for each in compare(town, runs, [0.35])]))
+        rewards = [each.reward for each in compare(town, runs, [0.35])]
+        row(name, over_seeds(rewards), over_seeds([belief_error(town, run) for run in runs]))
+
+
+def belief_error(town: Domain, run: str) -> float:
+    simulator, contender = Simulator(town, Callers().at(0.35)), Contender.find(town, run)
+    policy, batch = contender.policy.make(town), simulator.batch([0, EVALUATION], 2000, sampling=False)
+    _, decisions = recording.run(
+        simulator, contender.tracker.make(town), policy, batch, None, policy.features
+    )
+    return float(decisions.insights[:, Insight.SQUARED_ERROR].mean())
 
 
 def default_runs(folder: Path, town: Domain) -> list[str]:

@@ -70,7 +70,7 @@ class Codec:
     ) -> Observation:
         items: list[Coded] = []
         hypotheses = []
-        share = 0.5 if heard and from_asr else 1.0
+        share = 0.5 if from_asr else 1.0
         for source, hypotheses_of in enumerate((heard, from_asr or ())):
             for hypothesis in hypotheses_of:
                 start = len(items)

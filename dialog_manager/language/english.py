@@ -28,6 +28,7 @@ _UNITS = (
 _TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
 _NUMERALS = {word: n for n, word in enumerate(_UNITS)} | {word: 20 + 10 * n for n, word in enumerate(_TENS)}
 _SCALES = {"hundred": 100, "thousand": 1000, "million": 1_000_000}
+_SPOKEN_DECIMAL = re.compile(r"(?<!\S)(\d+) point((?: \d+(?!\S))+)")
 _NUMBER_WORDS = frozenset((*_NUMERALS, *_SCALES))
 
 READ_AS: dict[str, Words] = {
@@ -63,7 +64,12 @@ def tokenise(text: str) -> list[str]:
 def _normalised(words: list[str]) -> list[str]:
     if not READ_AS.keys().isdisjoint(words):
         words = [read for word in words for read in READ_AS.get(word, (word,))]
-    return words if _NUMBER_WORDS.isdisjoint(words) else _with_digits(words)
+    return words if _NUMBER_WORDS.isdisjoint(words) else _with_decimals(_with_digits(words))
+
+
+def _with_decimals(words: list[str]) -> list[str]:
+    """A recogniser writes 2.75 as "two point seven five"."""
+    return _SPOKEN_DECIMAL.sub(lambda m: f"{m[1]}.{m[2].replace(' ', '')}", " ".join(words)).split()
 
 
 def _with_digits(words: list[str]) -> list[str]:

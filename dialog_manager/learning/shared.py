@@ -1,7 +1,8 @@
 """The default learner: the shared policy and a model that is shared between slots, learnt together.
 
-The policy takes a trust-region natural step on each turn's advantage, which a critic estimates from how the
-dialogue really stands. The model starts from the hand-crafted one and is perturbed for each dialogue.
+The policy takes a trust-region natural step on each turn's advantage: its return, less what a critic
+expects from how the dialogue really stands. The model starts from the hand-crafted one, and each dialogue
+perturbs it.
 """
 
 import numpy as np
@@ -9,7 +10,6 @@ from numpy.typing import NDArray
 
 from dialog_manager.belief.buds import BudsTracker
 from dialog_manager.belief.buds_model import BudsModel, handcrafted_tables
-from dialog_manager.compiled import Floats, Records, kernel
 from dialog_manager.learning import recording
 from dialog_manager.learning.learner import Arrays, Shard, Task, added, tally
 from dialog_manager.learning.regression import Regression, design, moments
@@ -22,7 +22,6 @@ from dialog_manager.simulation.insight import Insight
 BLOCK = 500
 _PRODUCTS = np.triu_indices(len(Insight))
 _CRITIC_WEIGHTS = len(Insight) + len(_PRODUCTS[0])
-_CRITIC_RIDGE = 1e-3
 
 
 class SharedLearner:
@@ -33,11 +32,10 @@ class SharedLearner:
             trust=0.05,  # the KL divergence of the policy's first step
             decay=0.04,  # what is left of it by the last
             ridge=0.001,
-            trace=0.2,  # λ of the advantages; at 1 the critic is only a baseline
+            critic_ridge=0.001,
             model_step=3.0,
             perturbation=0.4,  # of the model's log-probabilities
             honesty=2.0,  # the reward that the model gives up for each unit of the belief's L2 error
-            anchor=0.001,  # the pull back to the hand-crafted model
         )
         self.policy_parameters, self.model_parameters = WEIGHTS, len(self._model.handcrafted)
         self.iterations, self.dialogues = task.iterations or 96, task.dialogues or 2000
@@ -74,9 +72,9 @@ class SharedLearner:
         differences[-1] *= count % 2 == 0
 
         critic = _critic_design(decisions.insights)
-        values, advantages = (critic[:, :-1] @ state["critic"]).astype(np.float64), np.empty(len(critic))
-        estimate_advantages(outcomes, values, self._settings["trace"] if shard.iteration else 1.0, advantages)
-        critic[:, -1] = values + advantages
+        remaining = outcomes["turns"].cumsum()[dialogue] - np.arange(len(dialogue))
+        critic[:, -1] = SUCCESS_REWARD * outcomes["success"][dialogue] - remaining
+        advantages = critic[:, -1] - critic[:, :-1] @ state["critic"]
 
         free = decisions.probabilities.max(axis=1) < 1
         actor = design(int(free.sum()), WEIGHTS)
@@ -93,11 +91,9 @@ class SharedLearner:
         settings = self._settings
         fade = settings["decay"] ** (iteration / self.iterations / 2)
         critic, actor = Regression(sums["critic"]), Regression(sums["actor"])
-        value_weights, direction = critic.weights(_CRITIC_RIDGE), actor.weights(settings["ridge"])
+        value_weights, direction = critic.weights(settings["critic_ridge"]), actor.weights(settings["ridge"])
         divergence = max(direction @ (actor.fisher @ direction) / 2, 1e-12)
-        ascent = sums["model"] / sums["tally"][0] - settings["anchor"] * (
-            state["model"] - self._model.handcrafted
-        )
+        ascent = sums["model"] / sums["tally"][0]
         return {
             "theta": state["theta"] + fade * np.sqrt(settings["trust"] / divergence) * direction,
             "critic": np.append(value_weights, critic.constant(value_weights)),
@@ -118,15 +114,3 @@ def _critic_design(insights: NDArray[np.float32]) -> NDArray[np.float32]:
     matrix[:, : len(Insight)] = insights
     matrix[:, len(Insight) : -2] = insights[:, _PRODUCTS[0]] * insights[:, _PRODUCTS[1]]
     return matrix
-
-
-@kernel
-def estimate_advantages(outcomes: Records, values: Floats, trace: float, advantages: Floats) -> None:
-    """A(t) = δ(t) + λ A(t + 1), where δ(t) = r(t) + V(t + 1) − V(t)."""
-    turn = 0
-    for outcome in outcomes:
-        following, advantage = SUCCESS_REWARD * outcome.success, 0.0
-        for at in range(turn + outcome.turns - 1, turn - 1, -1):
-            advantage = following - 1 - values[at] + trace * advantage
-            advantages[at], following = advantage, values[at]
-        turn += outcome.turns

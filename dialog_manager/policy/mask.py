@@ -46,7 +46,8 @@ def _is_premature(index: Index, situation: Situation) -> bool:
     known = facts.accepted + facts.doubtful + facts.indifferent + state.exclusions
     if index.parent != NOTHING and situation.goals[index.parent].first > DOUBTFUL:
         known -= 1
-    return known <= 0 and facts.matches > FEW and heard.alternative < LIKELY
+    blind = known <= 0 or state.narrowed < PLAUSIBLE  # or a model would learn to believe noise, to get past
+    return blind and facts.matches > FEW and heard.alternative < LIKELY
 
 
 @jitable
@@ -95,7 +96,7 @@ def _allows_global(index: Index, situation: Situation, kind: int) -> bool:
     if kind == Kind.VERIFY:
         return on_offer and heard.check > 0
     if kind == Kind.REPEAT:
-        return heard.again > 0
+        return heard.again >= PLAUSIBLE
     if kind == Kind.REQMORE:
         looping = state.move == Move.REQMORE and state.streak >= PATIENCE
         return (on_offer or state.move == Move.NO_MATCH) and heard.constraint < SURE and not looping

@@ -20,6 +20,7 @@ STATE = record(
     served=np.bool_,  # a request about it has been answered
     name=np.int64,  # the name heard since the last look-up, or NOTHING
     exclusions=np.int64,
+    narrowed=np.float64,  # the scores so far of hypotheses that constrain more than the parent
     move=np.int64,  # the first item of the system's last act,
     slot=np.int64,
     streak=np.int64,  # and how many acts in a row began with it
@@ -75,6 +76,7 @@ def forget(memory: Memory) -> None:
     state = memory.state[0]
     state.venue = state.name = state.move = state.slot = NOTHING
     state.by_name, state.served, state.exclusions, state.streak = False, False, 0, 0
+    state.narrowed = 0.0
     for note in memory.notes:
         note.pending, note.asked, note.told = 0.0, 0, False
     memory.offered[:] = 0
@@ -152,7 +154,7 @@ def note_user(index: Index, observation: Observation, memory: Memory) -> None:
 @jitable
 def _note_hypothesis(index: Index, items: Records, score: float, memory: Memory) -> None:
     heard = memory.heard[0]
-    constrains = names = requests = checks = thanks = False
+    constrains = narrows = names = requests = checks = thanks = False
     for at in range(len(items)):
         item = items[at]
         if not is_first(items, at):
@@ -162,7 +164,7 @@ def _note_hypothesis(index: Index, items: Records, score: float, memory: Memory)
                 memory.state[0].name = item.value
             names = names or item.value == memory.state[0].name
         elif is_wish(item) or is_refusal(item):
-            constrains = True
+            constrains, narrows = True, narrows or item.slot != index.parent
         elif item.move == Move.REQUEST:
             memory.notes[item.slot].requested += score
             requests = True
@@ -176,6 +178,7 @@ def _note_hypothesis(index: Index, items: Records, score: float, memory: Memory)
         heard.more += score * (item.move == Move.REQMORE)
         heard.again += score * (item.move == Move.REPEAT)
         heard.bye += score * (item.move == Move.BYE)
+    memory.state[0].narrowed += score * narrows
     heard.constraint += score * constrains
     heard.name += score * names
     heard.request += score * requests

@@ -76,6 +76,7 @@ def test_names_are_found_with_a_letter_missing(town, understanding):
         ("twenty five", "25"),
         ("two thousand five hundred and six", "2506"),
         ("5 hundred", "500"),
+        ("two point seven five at some point", "2.75 at some point"),
         ("three four", "3 4"),
         ("between two and four", "between 2 and 4"),
         ("between one hundred and two hundred", "between 100 and 200"),

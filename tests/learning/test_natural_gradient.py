@@ -6,8 +6,6 @@ from scipy import special, stats
 
 from dialog_manager.learning.prior import LOG_ALPHA_RANGE, DirichletPrior
 from dialog_manager.learning.regression import Regression, design, moments
-from dialog_manager.learning.shared import estimate_advantages
-from dialog_manager.simulation.episode import OUTCOME
 
 ROWS = np.array([3, 2])
 
@@ -62,12 +60,3 @@ def test_nbc_finds_the_optimum_from_an_uninformative_prior():
         rewards = -20 * ((draws - best) ** 2).sum(axis=1) + generator.normal(0, 0.3, len(draws))
         log_alpha += 0.1 * critic(prior.score(draws), rewards).weights(1e-3)
     assert DirichletPrior(log_alpha, ROWS).mean() == pytest.approx(best, abs=0.02)
-
-
-def test_advantages_run_from_the_temporal_difference_to_the_return():
-    outcomes, values = np.array([(True, 3), (False, 2)], OUTCOME), np.array([10.0, 12, 15, 9, 4])
-    advantages = np.empty(5)
-    estimate_advantages(outcomes, values, 1.0, advantages)
-    assert (advantages + values).tolist() == [17, 18, 19, -2, -1]
-    estimate_advantages(outcomes, values, 0.0, advantages)
-    assert advantages.tolist() == [1, 2, 4, -6, -5]
