@@ -1,6 +1,6 @@
 """How fast simulation and training are, beside the paper and, if one is given, a peer in the same run.
 
-    python -m benchmarks.training_speed [--full] [--compile] [--peer COMMAND]
+    python -m benchmarks.training_speed [--full] [--compile] [--cluster] [--peer COMMAND]
 
 The peer's command prints, as its last line, the dialogues that it simulates in a CPU second.
 """
@@ -21,9 +21,9 @@ import orjson
 from threadpoolctl import threadpool_limits
 
 from dialog_manager.domain.domain import Domain
-from dialog_manager.learning.learner import Shard, Task
+from dialog_manager.learning.learner import Shard, Task, added
 from dialog_manager.learning.regression import design, moments
-from dialog_manager.learning.training import SHARD, Training, find_learner
+from dialog_manager.learning.training import SHARD, Training, find_learner, shards_of
 from dialog_manager.parameters import ParameterFile
 from dialog_manager.simulation.evaluation import Contender, evaluate
 from dialog_manager.simulation.simulator import Simulator
@@ -76,9 +76,25 @@ def trained(file: ParameterFile, start: dict[str, np.ndarray]) -> dict[str, np.n
     return state
 
 
-def iteration_seconds(simulator: Simulator, folder: Path, workers: int) -> float:
+def print_traffic(simulator: Simulator) -> None:
+    """What an iteration at the default budget would ask of a cluster."""
+    print("\n| Learner | Shards | A shard takes | Sent for it | Returned | Adding up and the step |")
+    print("|---" * 6 + "|")
+    for name in ("shared", "nabc"):
+        learner = find_learner(name, Task(simulator))
+        state, shards = learner.start(), shards_of(0, 1, learner.dialogues)
+        sums = learner.collect(state, shards[0])
+        work = cpu_seconds(lambda it=learner, at=state, shard=shards[0]: it.collect(at, shard))
+        parts = [{key: array.copy() for key, array in sums.items()} for _ in shards]
+        step = cpu_seconds(lambda it=learner, at=state, parts=parts: it.improve(at, added(iter(parts)), 1))
+        sent, returned = (sum(array.nbytes for array in arrays.values()) for arrays in (state, sums))
+        traffic = f"{sent / 1e3:.0f} kB | {returned / 1e6:.1f} MB"
+        print(f"| `{name}` | {len(shards)} | {work:.2f} s | {traffic} | {step:.3f} s |")
+
+
+def iteration_seconds(simulator: Simulator, folder: Path, workers: Workers) -> float:
     training = Training("nabc", Task(simulator, iterations=4), folder / "scaling.json")
-    return float(np.median([iteration.seconds for iteration in training.run(Workers(workers))]))
+    return float(np.median([iteration.seconds for iteration in training.run(workers)]))
 
 
 def timed_command(arguments: list[str], cache: Path | None = None) -> tuple[float, bytes]:
@@ -93,6 +109,7 @@ def main() -> None:
     parser.add_argument("--peer", help="a command that prints a peer's dialogues a CPU second")
     parser.add_argument("--full", action="store_true", help="also time a whole NABC run")
     parser.add_argument("--compile", action="store_true", help="also time the first compilation")
+    parser.add_argument("--cluster", action="store_true", help="also time a local Dask cluster")
     options = parser.parse_args()
     peer = float(subprocess.check_output(shlex.split(options.peer)).split()[-1]) if options.peer else None
     simulator = Simulator(Domain.load())
@@ -100,12 +117,21 @@ def main() -> None:
     with threadpool_limits(1):
         for name, rate in (rates(simulator) | ({"the peer": peer} if peer else {})).items():
             print(f"| {name} | {rate:,.0f} | {rate / PAPER:,.0f} | {f'{rate / peer:.0f}' if peer else ''} |")
+        print_traffic(simulator)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        one, two = (iteration_seconds(simulator, folder, workers) for workers in (1, 2))
+        one, two = (iteration_seconds(simulator, folder, Workers(count)) for count in (1, 2))
         print(
             f"A NABC iteration: {one:.2f} s on one worker, {two:.2f} s on two, {one / two:.2f} times as fast."
         )
+        if options.cluster:
+            from distributed import LocalCluster
+
+            with LocalCluster(
+                n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+            ) as cluster:
+                seconds = iteration_seconds(simulator, folder, Workers(scheduler=cluster.scheduler_address))
+            print(f"On a local Dask cluster of two workers: {seconds:.2f} s.")
         train = ["train", "--out", str(folder / "out.json"), "--json"]
         if options.full:
             seconds, output = timed_command([*train, "--learner=nabc"])

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 
 from dialog_manager import compiled
 from dialog_manager.domain.domain import Domain
@@ -75,6 +76,13 @@ def shortfall(simulator: Simulator, file: Path) -> float:
     return -own.gain if own.gain + (own.gain_ci95 or 0) < 0 else 0.0
 
 
+def shards_of(seed: int, iteration: int, dialogues: int) -> list[Shard]:
+    """They depend on the number of dialogues alone, so the workers do not change the result."""
+    count = min(dialogues, 2 * math.ceil(dialogues / (2 * SHARD)))
+    sizes = [len(range(number, dialogues, count)) for number in range(count)]
+    return [Shard(seed, iteration, number, count, size) for number, size in enumerate(sizes)]
+
+
 class Training:
     """A run. Where a checkpoint of the same run stands beside `out`, it goes on from there."""
 
@@ -100,9 +108,10 @@ class Training:
         with (workers or Workers()).running(partial(_collect, self.learner), in_python=in_python) as run:
             while (iteration := len(self.history)) < self.learner.iterations:
                 began = time.perf_counter()
-                sums = added(run((self.state, shard) for shard in self._shards(iteration)))
+                shards = shards_of(self._task.seed, iteration, self.learner.dialogues)
+                sums = added(run((self.state, shard) for shard in shards))
                 state = self.learner.improve(self.state, sums, iteration)
-                if not all(np.isfinite(array).all() for array in state.values()):
+                if not self._is_sound(state):
                     raise ParameterError(
                         f"the run diverged in iteration {iteration + 1}; try a smaller step. "
                         f"The last good parameters are in {self.checkpoint}"
@@ -116,12 +125,14 @@ class Training:
         self._file().save(self._out)
         self.checkpoint.unlink(missing_ok=True)
 
-    def _shards(self, iteration: int) -> list[Shard]:
-        """They depend on the number of dialogues alone, so the workers do not change the result."""
-        dialogues = self.learner.dialogues
-        count = min(dialogues, 2 * math.ceil(dialogues / (2 * SHARD)))
-        sizes = [len(range(number, dialogues, count)) for number in range(count)]
-        return [Shard(self._task.seed, iteration, number, count, size) for number, size in enumerate(sizes)]
+    def _is_sound(self, state: Arrays) -> bool:
+        """Finite numbers may still give a model that is not."""
+        try:
+            with np.errstate(all="ignore"):
+                self.learner.result(state)
+        except ValidationError:
+            return False
+        return all(np.isfinite(array).all() for array in state.values())
 
     def _file(self, **more: Any) -> ParameterFile:
         return self.learner.result(self.state).model_copy(update={"recipe": self._recipe, **more})

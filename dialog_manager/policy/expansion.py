@@ -8,7 +8,7 @@ from dialog_manager.domain.observation import Move, put
 from dialog_manager.policy.actions import Kind
 from dialog_manager.policy.mask import SURE
 from dialog_manager.policy.memory import LIKELY, PLAUSIBLE
-from dialog_manager.policy.situation import ACCEPTED, HINTED, Situation, constrains
+from dialog_manager.policy.situation import ACCEPTED, HINTED, Situation, constrains, is_moot
 
 MAX_ITEMS = 512  # of a system act
 DETAILS = 3  # facts in one answer to "tell me more"
@@ -105,7 +105,7 @@ def _no_match(index: Index, situation: Situation, act: Records) -> int:
             at = put(act, at, Move.NO_MATCH, slot, situation.goals[slot].value)
     for number in range(memory.state[0].exclusions):
         slot = memory.excluded[number, 0]
-        if situation.goals[slot].applies:
+        if not is_moot(index, situation, slot):
             at = put(act, at, Move.EXCLUDE, slot, memory.excluded[number, 1])
     venue = matching.following(situation.matches, NOTHING)
     while venue != NOTHING:

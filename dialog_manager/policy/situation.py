@@ -81,6 +81,12 @@ def constrains(index: Index, situation: Situation, slot: int, threshold: float) 
     return slot != index.name and goal.applies and goal.first > threshold and goal.value != ANY
 
 
+@jitable
+def is_moot(index: Index, situation: Situation, slot: int) -> bool:
+    """Whether the accepted parent rules the slot out, so that its exclusions do not bear on the search."""
+    return not situation.goals[slot].applies and situation.goals[index.parent].first > ACCEPTED
+
+
 @kernel
 def summarise(index: Index, situation: Situation) -> None:
     """Reduce the belief to each slot's two likeliest values, and search the database."""
@@ -105,7 +111,8 @@ def summarise(index: Index, situation: Situation) -> None:
         elif goal.applies and goal.first > ACCEPTED and slot != index.name:
             facts.indifferent += 1
     for at in range(state.exclusions):
-        matching.drop(index, situation.matches, memory.excluded[at, 0], memory.excluded[at, 1])
+        if not is_moot(index, situation, memory.excluded[at, 0]):
+            matching.drop(index, situation.matches, memory.excluded[at, 0], memory.excluded[at, 1])
     facts.matches = matching.count(situation.matches)
     facts.unseen = matching.count_outside(situation.matches, memory.offered)
     facts.fits = state.by_name or matching.contains(situation.matches, state.venue)

@@ -14,7 +14,7 @@ def test_gymnasiums_checker_passes():
 
 
 def test_the_return_is_twenty_for_success_less_the_turns():
-    env, successes = gymnasium.make(ID, error_rate=0.0), 0
+    env, successes = gymnasium.make(ID, error_rate=0.4), 0
     env.action_space.seed(0)
     for seed in range(30):
         (_, info), ended, rewards = env.reset(seed=seed), False, []

@@ -18,7 +18,7 @@ def statuses(client, headers):
     calls = [(method, path) for path in paths.keys() - PUBLIC for method in paths[path]]
     assert len(calls) >= 8
     return {
-        client.request(method, path.format(session="a"), headers=headers).status_code
+        client.request(method, path.format(session="a"), params={"session": "a"}, headers=headers).status_code
         for method, path in calls
     }
 
