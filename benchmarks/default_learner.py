@@ -2,9 +2,10 @@
 
 python -m benchmarks.default_learner FOLDER [seeds] [ablations] [callers] [tables]
 
-Runs are kept in FOLDER and not made again. `tables` needs DIALOG_MANAGER_CORPORA.
+Runs are kept in FOLDER and not made again. `ablations` and `tables` need DIALOG_MANAGER_CORPORA.
 """
 
+import functools
 import os
 import subprocess
 import sys
@@ -15,9 +16,13 @@ from pathlib import Path
 import numpy as np
 
 from dialog_manager.domain.domain import Domain
+from dialog_manager.engine.replay import tracker_outputs
 from dialog_manager.learning import recording
 from dialog_manager.learning.learner import Task
 from dialog_manager.learning.training import Training
+from dialog_manager.logs.corpus import read_logs
+from dialog_manager.logs.dialogue import Dialogue
+from dialog_manager.logs.scoring import score
 from dialog_manager.parameters import ParameterFile
 from dialog_manager.simulation.evaluation import (
     ERROR_RATES,
@@ -40,6 +45,7 @@ ABLATIONS: Mapping[str, Mapping[str, float]] = {
     "the fading of the steps": {"decay": 1},
     "learning the model": {"model_step": 0, "perturbation": 0},
     "the belief's error in the model's objective": {"honesty": 0},
+    "the pull to the hand-crafted model": {"anchor": 0},
 }
 TABLES = {
     "Cambridge restaurants": "tables/CamRestaurants-dbase.db",
@@ -107,14 +113,31 @@ def seeds(folder: Path, town: Domain) -> None:
 
 def ablations(folder: Path, town: Domain) -> None:
     """A third of the default budget, at which the differences in speed of learning still show."""
-    heading("Left out", "Reward at 35%", "L2 of the belief, summed over slots")
+    heading("Left out", "Reward at 35%", "The belief's L2 there", "Joint goal L2 on DSTC2 dev")
     for number, (name, settings) in enumerate(ABLATIONS.items()):
         paths = {seed: folder / f"ablation-{number}-{seed}.json" for seed in SEEDS}
         runs = [
             trained(path, town, iterations=32, seed=seed, settings=settings) for seed, path in paths.items()
         ]
         rewards = [each.reward for each in compare(town, runs, [0.35])]
-        row(name, over_seeds(rewards), over_seeds([belief_error(town, run) for run in runs]))
+        row(
+            name,
+            over_seeds(rewards),
+            *(over_seeds([error(town, run) for run in runs]) for error in (belief_error, real_error)),
+        )
+
+
+@functools.cache
+def dev_calls() -> tuple[Domain, list[Dialogue]]:
+    config = Path(os.environ["DIALOG_MANAGER_CORPORA"]) / "dstc2/dstc2_traindev/scripts/config"
+    return Domain.load(config / "ontology_dstc2.json"), list(
+        read_logs(config / "dstc2_dev.flist", labels=True)
+    )
+
+
+def real_error(town: Domain, run: str) -> float:
+    domain, calls = dev_calls()
+    return score(tracker_outputs(domain, run, calls), calls).metrics("goal.joint")["l2"]
 
 
 def belief_error(town: Domain, run: str) -> float:

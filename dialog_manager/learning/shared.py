@@ -36,6 +36,7 @@ class SharedLearner:
             model_step=3.0,
             perturbation=0.4,  # of the model's log-probabilities
             honesty=2.0,  # the reward that the model gives up for each unit of the belief's L2 error
+            anchor=0.015,  # the pull back to the hand-crafted model, which keeps it good on real calls
         )
         self.policy_parameters, self.model_parameters = WEIGHTS, len(self._model.handcrafted)
         self.iterations, self.dialogues = task.iterations or 96, task.dialogues or 2000
@@ -93,7 +94,9 @@ class SharedLearner:
         critic, actor = Regression(sums["critic"]), Regression(sums["actor"])
         value_weights, direction = critic.weights(settings["critic_ridge"]), actor.weights(settings["ridge"])
         divergence = max(direction @ (actor.fisher @ direction) / 2, 1e-12)
-        ascent = sums["model"] / sums["tally"][0]
+        ascent = sums["model"] / sums["tally"][0] - settings["anchor"] * (
+            state["model"] - self._model.handcrafted
+        )
         return {
             "theta": state["theta"] + fade * np.sqrt(settings["trust"] / divergence) * direction,
             "critic": np.append(value_weights, critic.constant(value_weights)),

@@ -238,10 +238,13 @@ def test_compiled_and_interpreted_beliefs_agree(town):
     np.testing.assert_allclose(run(), expected, atol=1e-12)
 
 
-def test_handcrafted_parameters_match_the_focus_baseline_on_dstc2_dev(dstc2, dstc2_config):
+@pytest.mark.parametrize("tracker", ["buds", "shared"])
+def test_the_handcrafted_and_default_models_beat_the_focus_baseline_on_dstc2_dev(
+    dstc2, dstc2_config, tracker
+):
     compiled.enable()
     calls = list(read_logs(dstc2_config / "dstc2_dev.flist", labels=True))
-    outputs = tracker_outputs(dstc2, "buds", calls)
+    outputs = tracker_outputs(dstc2, tracker, calls)
     metrics = score(outputs, calls).metrics("goal.joint")
     assert metrics["acc"] >= 0.6121
     assert metrics["l2"] <= 0.6319
