@@ -1,13 +1,15 @@
 """The dialogues in a file of JSON lines: records, bare requests, captured replies, or a mix."""
 
 from array import array
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from io import BytesIO
+from io import BufferedReader, BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple
 from zlib import crc32
 
+from dialog_manager.domain.text import decoded
 from dialog_manager.errors import DialogManagerError, LogError
 from dialog_manager.logs.dialogue import GREETING, Dialogue, LoggedTurn
 from dialog_manager.logs.protocol import read_object
@@ -21,7 +23,7 @@ def read_log_file(path: Path, labels: bool) -> Iterator[Dialogue | LogError]:
     passes keeps only where each session's lines are.
     """
     with path.open("rb") as opened:
-        file = opened if opened.seekable() else BytesIO(opened.read())
+        file = _seekable(opened)
         dialogues, _, faults = _index(file, path)
         yield from map(LogError, faults)
         for lines in dialogues:
@@ -29,7 +31,7 @@ def read_log_file(path: Path, labels: bool) -> Iterator[Dialogue | LogError]:
             for number, offset in zip(lines[::2], lines[1::2]):
                 file.seek(offset)
                 try:
-                    _add(turns, Turn.from_json(file.readline()))
+                    _add(turns, Turn.from_json(_text(file.readline())))
                 except LogError as error:
                     yield LogError(f"{path}:{number}: {error}")
             if logged := tuple(logged_turns(turns)):
@@ -44,7 +46,18 @@ def read_log_file(path: Path, labels: bool) -> Iterator[Dialogue | LogError]:
 
 def count_in_log_file(path: Path) -> int:
     with path.open("rb") as file:
-        return _index(file, path)[1]
+        return _index(_seekable(file), path)[1]
+
+
+def _seekable(file: BufferedReader) -> BinaryIO:
+    """UTF-16, which PowerShell's `>` writes, cannot be cut into lines as bytes, so it is read whole."""
+    if file.peek(2).startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return BytesIO(decoded(file.read()).encode())
+    return file if file.seekable() else BytesIO(file.read())
+
+
+def _text(line: bytes) -> bytes | str:
+    return line if line.isascii() or len(line) > MAX_RECORD_BYTES else decoded(line)
 
 
 class _Position(NamedTuple):
@@ -79,7 +92,7 @@ def _index(file: BinaryIO, path: Path) -> tuple[list["array[int]"], int, list[st
         if number == 1 and b"\0" in line:
             raise LogError(f"{path}: not UTF-8 text; a turn log is JSON lines, saved as UTF-8")
         try:
-            data = read_object(line, MAX_RECORD_BYTES)
+            data = read_object(_text(line), MAX_RECORD_BYTES)
             if "error" in data:  # the reply to a bad request, which changed nothing
                 continue
             if "sessions" in data or "turns" in data:

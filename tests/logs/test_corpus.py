@@ -191,3 +191,11 @@ def test_every_act_of_the_real_calls_survives_its_notation(dstc2_config):
     assert len(turns) == 3934
     for acts in {turn.prompt for turn in turns} | {each.acts for turn in turns for each in turn.heard}:
         assert parse_acts(format_acts(acts)) == acts
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "windows-1252"])
+def test_a_log_reads_the_same_in_the_encodings_that_windows_saves(tmp_path, encoding):
+    lines = '{"session": "é", "text": "Café Margaux"}\r\n{"session": "é", "text": "<b>£5</b> &amp;"}\r\n'
+    (tmp_path / "log.jsonl").write_bytes(lines.encode(encoding))
+    (dialogue,) = read_logs(tmp_path / "log.jsonl")
+    assert (dialogue.id, [turn.text for turn in dialogue.turns]) == ("é", ["Café Margaux", "<b>£5</b> &amp;"])
