@@ -13,6 +13,9 @@ from dialog_manager.logs.dialogue import GREETING
 from dialog_manager.policy.actions import Kind
 from dialog_manager.policy.situation import Policy
 
+# No simulated user leaves before being served, so a learnt policy takes an early goodbye for an error.
+LEAVING = 0.75
+
 
 class Response(NamedTuple):
     message: Message
@@ -41,6 +44,8 @@ def _plain_action(state: DialogueState, turn: UserTurn) -> Kind | None:
         and state.allows(Kind.ANSWER)
     ):
         return None if turn.does("reqalts") or turn.does("confirm") else Kind.ANSWER
+    if turn.in_words and turn.only("bye") and turn.heard[0].score >= LEAVING and state.allows(Kind.BYE):
+        return Kind.BYE
     if turn.channel == "text" and _refines(state, turn):
         return Kind.OFFER
     if turn.in_words and turn.does("reqalts") and state.venue is None and state.prompt != GREETING:
