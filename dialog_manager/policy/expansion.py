@@ -48,12 +48,7 @@ def _search(index: Index, situation: Situation, another: bool, act: Records) -> 
         candidates[word] = situation.matches[word] & (~memory.offered[word] if another else -1)
     if matching.count(candidates) == 0:
         return _no_match(index, situation, act)
-    _prefer(index, situation, candidates)
-    venue = memory.state[0].venue
-    if not matching.contains(candidates, venue):
-        venue = matching.first_of(candidates, memory.offered, False)
-    if venue == NOTHING:
-        venue = matching.first_of(candidates, memory.offered, True)
+    venue = _pick(index, situation, candidates, False)
     at = _answer(index, situation, venue, Kind.OFFER.value, act, put(act, 0, Move.OFFER, index.name, venue))
     for slot in range(index.goals):
         value = situation.goals[slot].value
@@ -67,6 +62,19 @@ def _search(index: Index, situation: Situation, another: bool, act: Records) -> 
         elif _is_restricted(situation, slot) and matching.first_value(index, venue, slot) != NOTHING:
             at = _quote(index, venue, slot, Move.INFORM, act, at)
     return at
+
+
+@jitable
+def _pick(index: Index, situation: Situation, candidates: Ints, familiar: bool) -> int:
+    """Of the preferred candidates: the one on offer, else one offered before if `familiar`, or a new one."""
+    memory = situation.memory
+    _prefer(index, situation, candidates)
+    venue = memory.state[0].venue
+    if not matching.contains(candidates, venue):
+        venue = matching.first_of(candidates, memory.offered, familiar)
+    if venue == NOTHING:
+        venue = matching.first_of(candidates, memory.offered, not familiar)
+    return venue
 
 
 @jitable
@@ -123,19 +131,14 @@ def _wanted_name(index: Index, situation: Situation) -> int:
 
 @jitable
 def _look_up(index: Index, situation: Situation, act: Records) -> int:
-    memory, candidates = situation.memory, situation.workspace[2 * matching.SAMPLE :]
+    candidates = situation.workspace[2 * matching.SAMPLE :]
     name = _wanted_name(index, situation)
     matching.select_all(index, candidates)
     matching.keep(index, candidates, index.name, name)
     if matching.count(candidates) == 0:
         return put(act, put(act, 0, Move.NO_MATCH, NOTHING, NOTHING), Move.NO_MATCH, index.name, name)
     # Among venues of one name, the constraints choose, and then what has been talked about.
-    _prefer(index, situation, candidates)
-    venue = memory.state[0].venue
-    if not matching.contains(candidates, venue):
-        venue = matching.first_of(candidates, memory.offered, True)
-    if venue == NOTHING:
-        venue = matching.first_of(candidates, memory.offered, False)
+    venue = _pick(index, situation, candidates, True)
     at = _answer(index, situation, venue, Kind.OFFER.value, act, put(act, 0, Move.OFFER, index.name, venue))
     if at > 1:
         return at
