@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from dialog_manager.acts import NAME, NBest
 from dialog_manager.domain.index import NOTHING
-from dialog_manager.engine import conversation, implied, namesakes, references
-from dialog_manager.engine.decisions import Response
+from dialog_manager.engine.conversation import asides, namesakes, references, short_answers
+from dialog_manager.engine.conversation.decisions import Response
 from dialog_manager.engine.setup import Language
 from dialog_manager.engine.state import DialogueState, restarts
 from dialog_manager.engine.user_turn import Channel, UserTurn, wanted_name
@@ -25,8 +25,8 @@ def take(state: DialogueState, language: Language, request: Request) -> UserTurn
 
 def respond(state: DialogueState, policy: Policy, turn: UserTurn) -> Response:
     """What to say, and the policy's decision if it was asked. The state stays as it is."""
-    response = conversation.reply_to(state, policy, turn)
-    return conversation.restarted(response) if turn.restart else response
+    response = asides.reply_to(state, policy, turn)
+    return asides.restarted(response) if turn.restart else response
 
 
 def take_again(state: DialogueState, language: Language, turn: LoggedTurn, asr: bool = False) -> UserTurn:
@@ -62,7 +62,7 @@ def _take(
     words = request.text if request.text is not None or not request.asr else request.asr[0][0]
     turn = UserTurn(heard, channel, restart, meant, words if request.acts is None else None)
     if not restart:
-        turn = implied.spelt_out(state, namesakes.with_venue(state, turn))
+        turn = short_answers.spelt_out(state, namesakes.with_venue(state, turn))
     tracked = turn.heard
     if turn.does("unknown") and turn.asks_about_venue and _names_a_stranger(turn):
         tracked = ()  # or the next venue would be given the question that was meant for this one

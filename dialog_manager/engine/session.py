@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from dialog_manager.acts import Scale
+from dialog_manager.acts import NBest, Scale
 from dialog_manager.belief.report import BeliefReport
 from dialog_manager.engine import exchange
 from dialog_manager.engine.plugins import Source
-from dialog_manager.engine.reply import SILENCES, Reply, Voicing
+from dialog_manager.engine.reply import Reply, Voicing
 from dialog_manager.engine.setup import Setup
-from dialog_manager.engine.state import DialogueState
+from dialog_manager.engine.state import Decision, DialogueState
 from dialog_manager.errors import DialogManagerError, LimitError, TurnConflictError
 from dialog_manager.language.message import Message
 from dialog_manager.logs.dialogue import GREETING
@@ -132,19 +132,23 @@ class Session:
     def _reply_again(self, number: int) -> Reply:
         if self._last is not None and self._last.turn == number:
             return self._last
-        turn, state = self._turns[number - 1], self._tracked(self._turns[:number])
-        said = turn.heard or (), turn.act or (), turn.reply or "", turn.ended
-        voicing = Voicing.after(self._turns[:number], self._setup.language, state.prompt)
-        return Reply(self.id, number, *said, state.belief(), voicing)
+        return self._reply(number, self._tracked(self._turns[:number]))
 
     def _take(self, request: Request) -> Reply:
-        state, setup = self._state, self._setup
-        taken = exchange.take(state, setup.language, request)
+        """One turn, from the user's words to ours."""
+        state, language = self._state, self._setup.language
+        taken = exchange.take(state, language, request)
         message, decision = exchange.respond(state, self._policy, taken)
-        heard, text = taken.heard, setup.language.generation.say(message)
+        text = language.generation.say(message)
         state.said(message.acts, decision.venue if decision else None, text)
-        venue = state.recall.last.venue
-        turn = Turn(
+        turn = self._record(request, taken.heard)
+        self._turns = [*self._turns, turn]
+        return self._reply(len(self._turns), state, decision)
+
+    def _record(self, request: Request, heard: NBest) -> Turn:
+        """Of the turn that has just been answered."""
+        setup, (acts, venue, text) = self._setup, self._state.recall.last
+        return Turn(
             session=self.id,
             turn=len(self._turns) + 1,
             text=request.text,
@@ -152,27 +156,20 @@ class Session:
             acts=request.acts,
             system=request.system,
             heard=heard,
-            act=message.acts,
+            act=acts,
             reply=text,
             venue=None if venue is None else setup.domain.venues.keys[venue],
-            ended=any(act.type == "bye" for act in message.acts),
+            ended=any(act.type == "bye" for act in acts),
             policy=setup.policy.name,
             tracker=setup.tracker.name,
         )
-        voicing = Voicing.after([*self._turns[-SILENCES:], turn], setup.language, state.prompt)
-        reply = Reply(
-            self.id,
-            len(self._turns) + 1,
-            heard,
-            message.acts,
-            text,
-            turn.ended,
-            self.belief,
-            voicing,
-            decision,
-        )
-        self._turns.append(turn)
-        return reply
+
+    def _reply(self, number: int, state: DialogueState, decision: Decision | None = None) -> Reply:
+        """That of a recorded turn. `state` is the one that it left."""
+        turn = self._turns[number - 1]
+        said = turn.heard or (), turn.act or (), turn.reply or "", turn.ended
+        voicing = Voicing.after(self._turns[:number], self._setup.language, state.prompt)
+        return Reply(self.id, number, *said, state.belief(), voicing, decision)
 
     def _rebuild(self) -> None:
         self._policy = self._setup.policy.make(self._setup.domain)

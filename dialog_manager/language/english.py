@@ -10,6 +10,7 @@ from typing import Any
 
 from dialog_manager.domain.headings import frequencies
 from dialog_manager.domain.ontology import fold
+from dialog_manager.language.numerals import in_digits
 
 Words = tuple[str, ...]
 
@@ -18,18 +19,6 @@ PHRASES: dict[str, Any] = tomllib.loads(
 )
 PUNCTUATION = frozenset(",.?")
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
-
-# fmt: off
-_UNITS = (
-    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve",
-    "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
-)
-# fmt: on
-_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-_NUMERALS = {word: n for n, word in enumerate(_UNITS)} | {word: 20 + 10 * n for n, word in enumerate(_TENS)}
-_SCALES = {"hundred": 100, "thousand": 1000, "million": 1_000_000}
-_SPOKEN_DECIMAL = re.compile(r"(?<!\S)(\d+) point((?: \d+(?!\S))+)")
-_NUMBER_WORDS = frozenset((*_NUMERALS, *_SCALES))
 
 READ_AS: dict[str, Words] = {
     **{word: tuple(read.split()) for read, words in PHRASES["spellings"].items() for word in words.split()},
@@ -64,38 +53,7 @@ def tokenise(text: str) -> list[str]:
 def _normalised(words: list[str]) -> list[str]:
     if not READ_AS.keys().isdisjoint(words):
         words = [read for word in words for read in READ_AS.get(word, (word,))]
-    return words if _NUMBER_WORDS.isdisjoint(words) else _with_decimals(_with_digits(words))
-
-
-def _with_decimals(words: list[str]) -> list[str]:
-    """A recogniser writes 2.75 as "two point seven five"."""
-    return _SPOKEN_DECIMAL.sub(lambda m: f"{m[1]}.{m[2].replace(' ', '')}", " ".join(words)).split()
-
-
-def _with_digits(words: list[str]) -> list[str]:
-    result: list[str] = []
-    total = room = 0  # the number so far, and what a numeral must stay below to be part of it
-    for word, following, beyond in zip(words, [*words[1:], ""], [*words[2:], "", ""]):
-        if word == "and" and room >= 100 and following in _NUMERALS and _SCALES.get(beyond) != room:
-            continue
-        if word not in _NUMBER_WORDS:
-            result.append(word)
-            total = room = 0
-            continue
-        if room and (_NUMERALS[word] < room if word in _NUMERALS else total < 10**9):
-            result.pop()
-        elif word in _SCALES and result and result[-1].isdecimal() and len(result[-1]) < 4:
-            total = int(result.pop())
-        else:
-            total = 0
-        if word in _SCALES:
-            room = _SCALES[word]
-            total += (total % room or 1) * room - total % room
-        else:
-            total += _NUMERALS[word]
-            room = 10 if word in _TENS else 1
-        result.append(str(total))
-    return result
+    return in_digits(words)
 
 
 def key_of(text: str) -> str:
@@ -118,10 +76,10 @@ def is_number(word: str) -> bool:
 
 FUNCTION_WORDS = frozenset(PHRASES["function_words"].split())
 NAME_WORDS = frozenset(PHRASES["name_words"].split())
-_NEWER_WORDS = frozenset(
-    (*PHRASES["newer_words"].split(), *PHRASES["spellings"])
-)  # the dictionary is American
-VAGUE_WORDS = frozenset(PHRASES["vague_words"].split())
+# The dictionary is American, and our spellings British.
+_NEWER_WORDS = frozenset((*PHRASES["newer_words"].split(), *PHRASES["spellings"]))
+COMMON_WORDS = FUNCTION_WORDS | frozenset(PHRASES["vague_words"].split())
+"""Too everyday to be taken for a value, unless the context says so."""
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from dialog_manager.acts import NONE, Acts
 from dialog_manager.domain.ontology import fold
-from dialog_manager.language.english import _SCALES, _TENS, _UNITS
+from dialog_manager.language.numerals import digit_names, in_words
 from dialog_manager.language.slots import Profile
 
 _CURRENCIES = {"£": "pound", "$": "dollar", "€": "euro"}
@@ -36,7 +36,7 @@ def speakable(text: str, acts: Acts, profiles: Mapping[str, Profile]) -> str:
 def spoken_words(text: str) -> list[str]:
     """The words that a recogniser would write for a text: lower case, with numbers and signs spelt out."""
     text = re.sub(r"(?<=\d),(?=\d{3})", "", fold(_MONEY.sub(_money, text)))
-    said = (_number(word) if word[0].isdigit() else _SIGNS.get(word, word) for word in _WORD.findall(text))
+    said = (in_words(word) if word[0].isdigit() else _SIGNS.get(word, word) for word in _WORD.findall(text))
     return " ".join(said).split()
 
 
@@ -55,16 +55,12 @@ def _money(match: re.Match[str]) -> str:
     return f"{whole} {unit} {part.lstrip('0')}".rstrip()
 
 
-def _digits(digits: str) -> str:
-    return " ".join(_UNITS[int(digit)] for digit in digits)
-
-
 def _digit_by_digit(number: str) -> str:
     """With a pause after each written group, and within one that is too long to keep in mind."""
     groups: list[str] = []
     for part in re.findall(r"\d+|[^\W\d]+(?: [^\W\d]+)*", number):
         pieces = re.findall(r"\d{2,4}$|\d{3}", part) if len(part) > 5 else [part]
-        groups += map(_digits, pieces) if part.isdecimal() else [part]
+        groups += map(digit_names, pieces) if part.isdecimal() else [part]
     return "plus " * number.startswith("+") + ", ".join(groups)
 
 
@@ -72,19 +68,4 @@ def _spelt(code: str) -> str:
     if not any(map(str.isdecimal, code)):
         return code
     groups = re.findall(r"[^\W_]+", code.replace(".", "").upper())
-    return ", ".join(" ".join(_digits(c) if c.isdecimal() else c for c in group) for group in groups)
-
-
-def _number(digits: str) -> str:
-    whole, _, part = digits.partition(".")
-    said = _digits(whole) if len(whole) > 9 or whole.startswith("0") else _whole(int(whole))
-    return f"{said} point {_digits(part)}" if part else said
-
-
-def _whole(number: int) -> str:
-    for name, size in reversed(_SCALES.items()):
-        if number >= size:
-            return f"{_whole(number // size)} {name} {_whole(number % size) if number % size else ''}"
-    if number < 20:
-        return _UNITS[number]
-    return f"{_TENS[number // 10 - 2]} {_UNITS[number % 10] if number % 10 else ''}"
+    return ", ".join(" ".join(digit_names(c) if c.isdecimal() else c for c in group) for group in groups)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from dialog_manager.acts import DONTCARE, NAME, THIS, Act, Acts, Item
 from dialog_manager.domain.domain import Domain
-from dialog_manager.language.descriptions import Describer
+from dialog_manager.language.generation.descriptions import Describer
 from dialog_manager.language.grammar import capitalised, listed
 from dialog_manager.language.wording import USER_TEMPLATES, fill
 

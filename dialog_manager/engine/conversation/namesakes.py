@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dialog_manager.acts import DONTCARE, NAME, Act, Hypothesis, Item
-from dialog_manager.engine import search
+from dialog_manager.engine.conversation import search
 from dialog_manager.engine.recall import asked_slot
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.engine.user_turn import UserTurn, wanted_name, wishes

@@ -4,20 +4,37 @@ One that points to nothing becomes `unknown(slot=@...)`, so that the reply can s
 """
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from dialog_manager.acts import DONTCARE, NAME, Act, Acts, Item, NBest, nbest
 from dialog_manager.compiled import Ints
 from dialog_manager.domain.index import NOTHING
-from dialog_manager.engine import search
-from dialog_manager.engine.namesakes import namesakes
+from dialog_manager.engine.conversation import search
+from dialog_manager.engine.conversation.namesakes import namesakes
 from dialog_manager.engine.recall import Offer, unmet
 from dialog_manager.engine.setup import Language
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.engine.user_turn import wanted_name, wishes
+from dialog_manager.language.anaphora import (
+    CHECKED,
+    HIGHER,
+    HIGHEST,
+    LAST,
+    LOWER,
+    LOWEST,
+    MARK,
+    PREVIOUS,
+    SAME,
+    SIMILAR,
+    THAT,
+    points_back,
+)
 from dialog_manager.language.slots import headline_slots, profiles
 
-_THAT, _SIMILAR, _CHECKED = Item(NAME, "@that"), Item(NAME, "@similar"), Item(NAME, "@checked")
-_EXTREMES = {"@lowest": min, "@highest": max}
+if TYPE_CHECKING:
+    from dialog_manager.language.understanding.quantities import Scales
+
+_EXTREMES = {LOWEST: min, HIGHEST: max}
 _ALIKE_IN = 3  # slots, for "something similar"
 
 
@@ -31,11 +48,13 @@ def resolved(state: DialogueState, language: Language, heard: NBest) -> tuple[NB
 
 
 def _is_reference(state: DialogueState, item: Item) -> bool:
-    return (item.value or "").startswith("@") and item.slot in state.domain.ontology.goal_slots
+    return points_back(item) and item.slot in state.domain.ontology.goal_slots
 
 
-def _place(word: str, length: int) -> int | None:
-    place = length if word == "last" else int(word) if word.isdecimal() and len(word) < 5 else 0
+def _place(reference: str | None, length: int) -> int | None:
+    """Where in a list "the second" or "the last" is."""
+    digits = (reference or "").removeprefix(MARK)
+    place = length if reference == LAST else int(digits) if digits.isdecimal() and len(digits) < 5 else 0
     return place - 1 if 0 < place <= length else None
 
 
@@ -47,8 +66,12 @@ class _Resolver:
         self._plain = [item for item in wishes(acts) if not _is_reference(state, item)]
         self.meant: int | None = None
 
+    @property
+    def _scales(self) -> "Scales":
+        return self._language.understanding.scales
+
     def acts(self) -> Acts:
-        if _THAT in wishes(self._acts) and (singled := self._singled_out()):
+        if THAT in wishes(self._acts) and (singled := self._singled_out()):
             return singled
         result, lost = [], []
         for act in self._acts:
@@ -57,39 +80,38 @@ class _Resolver:
                 refers = act.type != "unknown" and _is_reference(self._state, item)
                 found = self._values(item) if refers else [item]
                 items += found
-                lost += [] if found or item == _THAT else [self._unknown(item)]
-            if _SIMILAR in act.items and act.type != "unknown":
+                lost += [] if found or item == THAT else [self._unknown(item)]
+            if SIMILAR in act.items and act.type != "unknown":
                 items = [item for item in items if item.slot != NAME or item.op == "!="]
             if items or not act.items:
                 result.append(Act(act.type, tuple(items)))
         return (*result, *lost[:1])
 
     def _unknown(self, item: Item) -> Act:
-        baseless = item.value in ("@lower", "@higher") and not self._standard(item.slot)
-        return Act("unknown", (Item(item.slot, "@same" if baseless else item.value),))
+        baseless = item.value in (LOWER, HIGHER) and not self._standard(item.slot)
+        return Act("unknown", (Item(item.slot, SAME if baseless else item.value),))
 
     def _values(self, item: Item) -> list[Item]:
-        word = (item.value or "")[1:]
-        if item == _SIMILAR:
+        if item == SIMILAR:
             return self._similar()
-        if item == _CHECKED:
+        if item == CHECKED:
             return self._checked()
         if item.slot == NAME:
             listed = self._state.recall.listed
-            if listed and listed[0].slot != NAME and (place := _place(word, len(listed))) is not None:
+            if listed and listed[0].slot != NAME and (place := _place(item.value, len(listed))) is not None:
                 return [replace(listed[place], op=item.op)]
-            offer = self._offer(word)
+            offer = self._offer(item.value)
             self.meant = offer.venue if offer else None
             return [Item(NAME, offer.name, item.op)] if offer else []
-        if word == "same":
+        if item.value == SAME:
             return [replace(own, op=item.op) for own in self._standard(item.slot) if own.op == "="]
         if item.value in _EXTREMES:
             return self._extreme(item, self._searched(item.slot))
-        return self._beyond(item.slot, word == "higher") if word in ("lower", "higher") else []
+        return self._beyond(item.slot, item.value == HIGHER) if item.value in (LOWER, HIGHER) else []
 
-    def _offer(self, word: str) -> Offer | None:
+    def _offer(self, reference: str | None) -> Offer | None:
         state, recall = self._state, self._state.recall
-        if word == "previous":  # also "the other one"
+        if reference == PREVIOUS:  # also "the other one"
             others = namesakes(state, state.venue) if state.venue is not None and state.by_name else []
             if recall.current and others and not (recall.previous and recall.previous.venue in others):
                 return Offer(recall.current.name, others[0])
@@ -98,7 +120,7 @@ class _Resolver:
                 return Offer(rest[0], None)
             return recall.current if unmet(state.prompt) is not None else recall.previous
         choices = [Offer(name, None) for name in recall.listed_names] or recall.offers
-        place = _place(word, len(choices))
+        place = _place(reference, len(choices))
         return None if place is None else choices[place]
 
     def _singled_out(self) -> Acts:
@@ -153,14 +175,14 @@ class _Resolver:
         return cell or [item for item in search.constraints(state) if item.slot == slot and item.op != "!="]
 
     def _beyond(self, slot: str, up: bool) -> list[Item]:
-        op, understanding = ">" if up else "<", self._language.understanding
-        for scale in understanding.scales_like(slot):  # below the lowest price range there is still the price
+        op = ">" if up else "<"
+        for scale in self._scales.finer(slot):  # below the lowest price range there is still the price
             standard = self._standard(scale)
             if self._state.domain.ontology.slots[scale].kind == "number" and standard:
                 bound = Item(scale, standard[0].value, op)
                 if len(search.matches(self._state, [bound])):
                     return [bound]
-            elif grades := understanding.graded(scale, op, standard[0].value if standard else None):
+            elif grades := self._scales.graded(scale, op, standard[0].value if standard else None):
                 return [Item(scale, grade) for grade in grades]
         return []
 
@@ -173,5 +195,5 @@ class _Resolver:
 
     def _extreme(self, item: Item, venues: Ints) -> list[Item]:
         values = search.commonest(self._state, venues, item.slot, None)[0]
-        rank = self._language.understanding.ranking(item.slot)
+        rank = self._scales.ranking(item.slot)
         return [Item(item.slot, _EXTREMES[item.value or ""](values, key=rank))] if values else []

@@ -1,12 +1,10 @@
 """Which of its senses a word has here."""
 
 from dialog_manager.acts import NAME
-from dialog_manager.language.english import FUNCTION_WORDS, VAGUE_WORDS, is_number
-from dialog_manager.language.lexicon import Sense
-from dialog_manager.language.mentions import Mention
-from dialog_manager.language.reading import Reading
-
-_COMMON = FUNCTION_WORDS | VAGUE_WORDS
+from dialog_manager.language.english import COMMON_WORDS, FUNCTION_WORDS, is_number
+from dialog_manager.language.understanding.lexicon import Sense
+from dialog_manager.language.understanding.mentions import Mention
+from dialog_manager.language.understanding.reading import Reading
 
 
 def settle_terms(reading: Reading) -> None:
@@ -23,7 +21,7 @@ def settle_terms(reading: Reading) -> None:
         )
         values = _likeliest(reading, at, [sense for sense in meant if sense.role == "value"])
         slots = tuple(sense for sense in mention.senses if sense.role != "value")
-        plain = mention.kind != "term" or _COMMON.issuperset(mention.words)
+        plain = mention.kind != "term" or COMMON_WORDS.issuperset(mention.words)
         plain |= bool(slots and values) and values[0].slot == NAME  # a film called Address
         if values and (
             _is_meant(reading, at, values[0]) if plain else not _is_part_of_cue(reading, at, slots)
@@ -51,7 +49,7 @@ def _is_a_count(reading: Reading, at: int) -> bool:
 def _is_topic(reading: Reading, at: int) -> bool:
     """Whether a word such as "type" or "city" names its slot, as it does not in "what type of food"."""
     sentence = reading.sentence
-    before, following = sentence.touching(at, -1), sentence.touching(at, 1)
+    before, following = sentence.neighbours(at)
     if following.text == "of" or following.senses or sentence.touching(at - 1, -1).text in ("in", "of", "to"):
         return False
     if before.kind == "any":
@@ -82,7 +80,7 @@ def _is_meant(reading: Reading, at: int, sense: Sense) -> bool:
     if sense.slot in _named_beside(reading, at):
         return True
     if sense.slot == NAME:
-        before, following = (reading.sentence.touching(at, step) for step in (-1, 1))
+        before, following = reading.sentence.neighbours(at)
         cued = before.words[-1] in ("called", "named", "of", "for", "about", "is", "me", "like", "want")
         cued &= following.kind in (".", ",", "?") or before.kind == "called"
         alone = all(other is mention or other.kind in (".", ",", "?") for other in reading.mentions)
@@ -130,7 +128,7 @@ def settle_no(reading: Reading) -> None:
             if (
                 following.kind == "value"
                 and before.kind == "any"
-                and reading.goal_slot(named) == following.senses[0].slot
+                and reading.goal_slot(named) == following.slot
             ):
                 mention.kind = "not"
         elif following.kind == "feature":
@@ -153,4 +151,4 @@ def _corrects(reading: Reading, at: int, before: Mention) -> bool:
     listed = (
         reading.sentence.beside(at, -1, reach=3).kind == "," and reading.sentence.touching(at, 1) is after
     )
-    return after.kind == "value" and after.senses[0].slot == before.senses[0].slot and not listed
+    return after.is_value_of(before.slot) and not listed

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from dialog_manager.acts import THIS, Act
-from dialog_manager.engine import search
-from dialog_manager.engine.phrasing import message_for
+from dialog_manager.engine.conversation import search
+from dialog_manager.engine.conversation.phrasing import message_for
 from dialog_manager.engine.recall import asked_slot
 from dialog_manager.engine.state import Decision, DialogueState
 from dialog_manager.engine.user_turn import UserTurn, wanted_name, wishes

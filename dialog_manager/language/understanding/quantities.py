@@ -2,17 +2,17 @@
 
 import operator
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from dialog_manager.acts import Item
-from dialog_manager.language.clauses import Sentence
 from dialog_manager.language.english import key_of
-from dialog_manager.language.lexicon import Lexicon
+from dialog_manager.language.numerals import NUMBER, number_in
+from dialog_manager.language.understanding.clauses import Sentence
+from dialog_manager.language.understanding.lexicon import Lexicon
 
 COMPARE = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 OPPOSITE = {"=": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
-_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _YEAR = re.compile(r"1\d{3}|20\d\d")
 _MAX_GRADES = 12
 """A slot with more values than this measures something, so that a number is seldom meant exactly."""
@@ -25,11 +25,6 @@ class Quantity(NamedTuple):
     slots: tuple[str, ...]
     """The slots that the sentence itself ties the number to."""
     is_money: bool
-
-
-def number_in(value: str) -> float | None:
-    match = _NUMBER.search(value.replace(",", ""))
-    return float(match[0]) if match else None
 
 
 def _written(number: float) -> str:
@@ -60,7 +55,7 @@ def _has_unit(sentence: Sentence, first: int, second: int) -> bool:
 
 
 class Scales:
-    """The numeric slots of a domain."""
+    """The slots whose values have an order. It holds, for `in`, those that are numbers."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
@@ -153,10 +148,25 @@ class Scales:
         low, high = (_written(float(f"{number * (1 + side * _ROUGHLY):.3g}")) for side in (-1, 1))
         return Item(slot, low, ">="), Item(slot, high, "<=")
 
-    def graded(self, slot: str, op: str, value: str) -> tuple[str, ...]:
-        """The values of a text slot that compare so with one such as "moderate" or "8 gb"."""
+    def finer(self, slot: str) -> list[str]:
+        """The slot, and after a price range also the price."""
+        return [slot, *self._money] if self._lexicon.profiles[slot].kind == "price_level" else [slot]
+
+    def ranking(self, slot: str) -> Callable[[str], float]:
+        """What orders a slot's values from the lowest."""
+        if self._lexicon.profiles[slot].kind == "price_level":
+            return self._lexicon.price_grade
+        return lambda value: number_in(value) or 0
+
+    def graded(self, slot: str, op: str, value: str | None) -> tuple[str, ...]:
+        """The values of a text slot that compare so with one such as "moderate" or "8 gb".
+
+        With none to compare with, those that mean cheap or expensive.
+        """
         values, grade = self._lexicon.domain.values(slot), self._lexicon.price_grade
+        if value is None:
+            return tuple(other for other in values[:_MAX_GRADES] if COMPARE[op](grade(other), 0))
         if (number := number_in(value)) is None:
             return tuple(other for other in values if COMPARE[op](grade(other), grade(value)))
-        in_unit = (other for other in values if _NUMBER.sub("", other) == _NUMBER.sub("", value))
+        in_unit = (other for other in values if NUMBER.sub("", other) == NUMBER.sub("", value))
         return tuple(other for other in in_unit if COMPARE[op](number_in(other) or 0, number))

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from dialog_manager.acts import NAME, THIS, Item
 from dialog_manager.language import english
-from dialog_manager.language.lexicon import PART_SCORE
-from dialog_manager.language.mentions import Mention
-from dialog_manager.language.reading import Reading
+from dialog_manager.language.understanding.lexicon import PART_SCORE
+from dialog_manager.language.understanding.mentions import Mention
+from dialog_manager.language.understanding.reading import Reading
 
 _NATIONALITY = re.compile(r".{2,}(an|ese|ish|ch|ic|i)")
 _MAX_WORDS = 4
@@ -118,7 +118,7 @@ def _slot_implied(reading: Reading, run: _Run) -> str | None:
     if not english.is_word(word) and cue.kind != "change" and run.lead.text != "in":
         return None  # gibberish
     alike = lexicon.slot_of_words_like(word) if _NATIONALITY.fullmatch(word) else None
-    of_type = run.following.kind == "value" and run.following.senses[0].slot == lexicon.type_slot
+    of_type = run.following.is_value_of(lexicon.type_slot)
     noun = run.following.text.removesuffix("s") in ("place", "restaurant", "1", lexicon.entity)
     if alike and (of_type or noun):
         return alike

@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple
 from dialog_manager.acts import DONTCARE, NAME
 from dialog_manager.domain.domain import Domain
 from dialog_manager.language.english import (
+    COMMON_WORDS,
     FUNCTION_WORDS,
     NAME_WORDS,
     PHRASES,
     PUNCTUATION,
-    VAGUE_WORDS,
     cues,
     expand,
     is_number,
@@ -25,7 +25,6 @@ PART_SCORE = 0.8
 """For a part of a value that stands for the whole: "station" for "railway station"."""
 _MAX_VALUES_WITH_PARTS = 500
 _MAX_VALUES_SHARING_A_PART = 6
-_COMMON = FUNCTION_WORDS | VAGUE_WORDS
 
 
 class Sense(NamedTuple):
@@ -90,9 +89,9 @@ class Lexicon:
     def _add(self, phrase: str, sense: Sense, only_if_new: bool = False) -> None:
         if not PUNCTUATION.isdisjoint(words := tokenise(phrase)):
             words = [word for word in words if word not in PUNCTUATION]
-        if len(words) > 1 and words[0] == "the" and sense.slot == NAME and not _COMMON.issuperset(words):
+        if len(words) > 1 and words[0] == "the" and sense.slot == NAME and not COMMON_WORDS.issuperset(words):
             del words[0]
-        if _COMMON.issuperset(words):
+        if COMMON_WORDS.issuperset(words):
             self.plain_phrases.add(tuple(words))
         if len(words) >= self.longest:
             self.longest = min(len(words) + 1, 24)
@@ -160,7 +159,7 @@ class Lexicon:
             for phrase in expand(words.get("any", ())) if profile.slot.is_goal else ():
                 self._add(phrase, Sense("any", name))
         for word in profile.subject.split():  # "memory" for "system memory"
-            if len(word) > 3 and word not in _COMMON and (word,) not in cues():
+            if len(word) > 3 and word not in COMMON_WORDS and (word,) not in cues():
                 self._add(word, Sense("slot", name, score=0.5), only_if_new=True)
 
     def is_value(self, key: str) -> bool:
@@ -203,7 +202,7 @@ class Lexicon:
         for short, names in holders.items():
             chain = 1 < len(names) <= _MAX_VALUES_SHARING_A_PART and " " in short
             chain = chain and all(name.lower().removeprefix("the ").startswith(short) for name in names)
-            if (chain or len(names) == 1) and len(short) > 3 and not _COMMON.issuperset(short.split()):
+            if (chain or len(names) == 1) and len(short) > 3 and not COMMON_WORDS.issuperset(short.split()):
                 self._add(short, Sense("value", NAME, tuple(names), 0.9), only_if_new=True)
 
     def _is_distinctive(self, words: Sequence[str]) -> bool:
@@ -211,7 +210,8 @@ class Lexicon:
         senses = [self.senses.get(key_of(word)) or self.senses.get(key_of(word) + "s", ()) for word in words]
         searched = {sense.slot for found in senses for sense in found if sense.role == "value"}
         plain = (
-            word in _COMMON or any(s.slot in searched for s in found) for word, found in zip(words, senses)
+            word in COMMON_WORDS or any(s.slot in searched for s in found)
+            for word, found in zip(words, senses)
         )
         return len(words) > 1 and not all(plain)
 
@@ -225,7 +225,7 @@ def _ends(words: Sequence[str]) -> Iterable[str]:
                 continue
             if len(part) > 1 or (
                 (len(part[0]) > 2 or part[0][-1].isdigit())
-                and part[0] not in _COMMON
+                and part[0] not in COMMON_WORDS
                 and tuple(part) not in cues()
             ):
                 yield " ".join(part)

@@ -2,10 +2,16 @@
 
 import re
 
-from dialog_manager.acts import NAME, Item
+from dialog_manager.acts import Item
+from dialog_manager.language.anaphora import (
+    HIGHEST,
+    LOWEST,
+    MARK,
+    THAT,
+)
 from dialog_manager.language.english import PHRASES, expand
-from dialog_manager.language.mentions import Mention
-from dialog_manager.language.reading import Reading
+from dialog_manager.language.understanding.mentions import Mention
+from dialog_manager.language.understanding.reading import Reading
 
 _DEGREES = ("lower", "higher", "lowest", "highest")
 # By the phrase, the kind of slot that it grades and how.
@@ -28,7 +34,7 @@ def read_comparisons(reading: Reading) -> None:
         if mention.kind in ("_<=", "_>=") and mention.words[0] == "and" and not numbered:
             mention.words = mention.words[1:]  # "and cheaper", unlike "50 and under", compares with the offer
         if _is_complaint(reading, at):
-            _claim(reading, at, mention.senses[0].slot, "lower", 1)
+            _claim(reading, at, mention.slot, "lower", 1)
         graded = mention.text in _WORDS or mention.text in _BEFORE_A_SLOT or mention.kind == "excess"
         if graded and not mention.used and (found := _before_a_word(reading, at) or _alone(reading, at)):
             _claim(reading, at, *found)
@@ -60,7 +66,7 @@ def _before_a_word(reading: Reading, at: int) -> tuple[str, str, int] | None:
             return None
         up = (grade > 0) == degree.startswith("high")
         up ^= following.negated
-        return following.senses[0].slot, ("high" if up else "low") + degree[-3:].lstrip("hw"), 2
+        return following.slot, ("high" if up else "low") + degree[-3:].lstrip("hw"), 2
     if mention.text in ("best", "better") and reading.goal_slot(following) in _slots(reading, "price"):
         degree = degree.replace("high", "low")
     slot = reading.goal_slot(following) if following.kind == "slot" and mention.kind != "excess" else None
@@ -75,7 +81,7 @@ def _alone(reading: Reading, at: int) -> tuple[str, str, int] | None:
     if asked and _BEFORE_A_SLOT.get(mention.text, "").endswith("est") and reading.is_alone(at):
         return asked[0], _BEFORE_A_SLOT[mention.text], 1  # "How many stars?" "The most."
     kind, degree = _WORDS.get(mention.text, ("", ""))
-    named = following.kind == "slot" and following.senses[0].slot not in _slots(reading, kind)
+    named = following.kind == "slot" and following.slot not in _slots(reading, kind)
     if not kind or (named and kind != "price") or mention.negated:
         return None
     slots = _slots(reading, kind)
@@ -105,10 +111,10 @@ def _claim(reading: Reading, at: int, slot: str, degree: str, length: int) -> No
     baseless = context.opening or slot in context.requested
     if (extreme or choosing) and slot not in reading.scales:  # the price tells more than its range
         slot = next((other for other in _slots(reading, "price") if other in reading.scales), slot)
-    value = f"@{degree}"
+    value = f"{MARK}{degree}"
     if choosing:
-        value = "@lowest" if low else "@highest"
-        reading.claim(at, "inform", Item(NAME, "@that"))
+        value = LOWEST if low else HIGHEST
+        reading.claim(at, "inform", THAT)
     elif (extreme or baseless) and slot not in reading.scales:
         grades = {lexicon.price_grade(each): each for each in lexicon.domain.values(slot)[:20]}
         value = grades.get(-1 if low else 1, value)

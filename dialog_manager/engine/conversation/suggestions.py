@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from dialog_manager.acts import NAME, Item
 from dialog_manager.compiled import Flags, Ints
-from dialog_manager.engine import search
+from dialog_manager.engine.conversation import search
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.language.message import Relaxation
-from dialog_manager.language.quantities import number_in
+from dialog_manager.language.numerals import number_in
 from dialog_manager.language.slots import profiles, type_slot
 
 EXAMPLES = 3

@@ -10,11 +10,14 @@ from typing import Any
 
 from dialog_manager.acts import DONTCARE, NAME, Act, Acts, Item
 from dialog_manager.domain.index import NOTHING
-from dialog_manager.engine import search, suggestions
-from dialog_manager.engine.decisions import Response, decided, last_reply
+from dialog_manager.engine.conversation import search, suggestions
+from dialog_manager.engine.conversation.decisions import Response, decided, last_reply
 from dialog_manager.engine.recall import asked_slot, unmet
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.engine.user_turn import UserTurn, wanted_name, wanted_names, wishes
+from dialog_manager.language.anaphora import (
+    points_back,
+)
 from dialog_manager.language.message import Message
 from dialog_manager.logs.dialogue import GREETING
 from dialog_manager.policy.actions import Kind
@@ -57,7 +60,7 @@ def _unknown(state: DialogueState, policy: Policy, turn: UserTurn) -> Response |
         return None
     item, ontology = act.items[0], state.domain.ontology
     act = Act("unknown", (item,))
-    if item.slot == NAME or (item.value or "").startswith("@"):
+    if item.slot == NAME or points_back(item):
         if item.slot != NAME and wishes(turn.acts):
             return _aside(state, policy, turn, Message((act,)))
         # What was asked about an unknown venue must not be answered for the one on offer.

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from dialog_manager.acts import NAME
-from dialog_manager.language.mentions import Mention
+from dialog_manager.language.understanding.mentions import Mention
 
 STOPS = frozenset(".?")
 _MODES = frozenset({"wish", "about", "ask", "check", "suppose"})
@@ -30,6 +30,9 @@ class Sentence:
 
     def touching(self, at: int, step: int) -> Mention:
         return self.beside(at, step, (), 1)
+
+    def neighbours(self, at: int) -> tuple[Mention, Mention]:
+        return self.touching(at, -1), self.touching(at, 1)
 
     def clause(self, at: int, step: int) -> Iterator[Mention]:
         """The mentions on one side, up to the punctuation or "but" that ends the clause."""
@@ -76,7 +79,7 @@ class Sentence:
             return subject.kind == "slot" and self.touching(at, 1).text == "the"
         # "... and is cheap" and "... and has a garden" go on with a wish.
         asks = self.mentions[-1].kind == "?" and before.kind not in ("and", "but")
-        return asks or _slot(subject) == NAME or self.mentions[at].text == "are"
+        return asks or subject.slot == NAME or self.mentions[at].text == "are"
 
     def mark_negation(self, type_slot: str | None) -> None:
         """A negation takes the next value, and those listed with it."""
@@ -95,9 +98,9 @@ class Sentence:
                 # "not a bar in the north" is about the north
                 following = self.beside(place, 1, ("word", "with"), 4)
                 if (
-                    _slot(target) == type_slot
+                    target.slot == type_slot
                     and following.kind in ("value", "feature")
-                    and _slot(following) != type_slot
+                    and following.slot != type_slot
                 ):
                     continue
                 target.negated = True
@@ -105,13 +108,13 @@ class Sentence:
                     return self._negate_list(place)
 
     def _negate_list(self, at: int) -> None:
-        slot, joint, listed = _slot(self.mentions[at]), "", []
+        slot, joint, listed = self.mentions[at].slot, "", []
         for place in self.walk(at, 1, reach=20):
             mention = self.mentions[place]
             if mention.kind in ("or", "and", ","):
                 joint = mention.kind
             elif mention.kind in ("value", "feature", "number") and (
-                joint == "or" or (joint and _slot(mention) == slot)
+                joint == "or" or (joint and mention.slot == slot)
             ):
                 if mention.kind == "feature" and joint != "or":
                     return
@@ -122,7 +125,3 @@ class Sentence:
                 joint = ""
             elif mention.kind != "slot":
                 return
-
-
-def _slot(mention: Mention) -> str:
-    return mention.senses[0].slot if mention.senses else ""

@@ -3,7 +3,7 @@
 from dialog_manager.acts import NAME, Item
 from dialog_manager.language.english import NAME_WORDS
 from dialog_manager.language.grammar import is_plural
-from dialog_manager.language.reading import Reading
+from dialog_manager.language.understanding.reading import Reading
 
 _LISTING = ("is there", "are there", "do you have", "have you got", "do you know of")
 _STOCKED = ("do you have", "have you got")
@@ -65,7 +65,7 @@ def _names_several(reading: Reading, at: int) -> bool:
     """ "What cheap bars", "which places"."""
     nouns = ("place", "one", reading.lexicon.entity, *NAME_WORDS)
     for mention in reading.sentence.clause(at, 1):
-        of_type = mention.kind == "value" and mention.senses[0].slot == reading.lexicon.type_slot
+        of_type = mention.is_value_of(reading.lexicon.type_slot)
         if is_plural(mention.text) and (of_type or mention.text.removesuffix("s") in nouns):
             return True
         if mention.kind not in ("value", "other", "number", "slot"):

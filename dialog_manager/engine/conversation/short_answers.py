@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from dialog_manager.acts import DONTCARE, NAME, THIS, Act, Acts, Item, nbest
-from dialog_manager.engine import search, suggestions
+from dialog_manager.engine.conversation import search, suggestions
 from dialog_manager.engine.recall import asked_slot, offered_name, unmet
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.engine.user_turn import UserTurn, wanted_name, wishes

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from dialog_manager.acts import DONTCARE, NAME, Item
-from dialog_manager.language.quantities import COMPARE
-from dialog_manager.language.reading import Reading
+from dialog_manager.language.understanding.quantities import COMPARE
+from dialog_manager.language.understanding.reading import Reading
 
 
 def read_dontcares(reading: Reading) -> None:
@@ -36,7 +36,7 @@ def _slots_waived(reading: Reading, at: int) -> list[str]:
             mention = reading.mentions[place]
             slot = reading.goal_slot(mention) if mention.kind in ("slot", "feature") else None
             if mention.kind == "value" and step > 0 and not slots and _waives_value(reading, at, place):
-                slot = mention.senses[0].slot
+                slot = mention.slot
             if cue.kind == "any" and (mention.kind == "feature" or (cue.text == "anything" and step > 0)):
                 break
             if slot and joined and not mention.used and not (step < 0 and _has_value(reading, place, slot)):
@@ -62,14 +62,14 @@ def _asks_next(reading: Reading, at: int, step: int) -> bool:
 
 def _has_value(reading: Reading, at: int, slot: str) -> bool:
     before = reading.sentence.beside(at, -1, reach=2)
-    return before.kind == "value" and before.senses[0].slot == slot
+    return before.is_value_of(slot)
 
 
 def _waives_value(reading: Reading, at: int, place: int) -> bool:
     """ "It doesn't have to be cheap" and "I don't care if it's cheap", but not "I don't care, cheap"."""
     cue = reading.mentions[at]
     between = {word for mention in reading.mentions[at + 1 : place] for word in mention.words}
-    if cue.kind == "any" or reading.mentions[place].senses[0].slot in (NAME, reading.lexicon.type_slot):
+    if cue.kind == "any" or reading.mentions[place].slot in (NAME, reading.lexicon.type_slot):
         return False
     return bool(between & {"if", "whether", "how", "about"}) or cue.words[-1] in (
         "be",
@@ -94,7 +94,7 @@ def _waives_what_was_asked(reading: Reading, at: int) -> bool:
     if cue.text == "either" and following.kind in ("value", "number"):
         return False
     if sentence.beside(at, 1, ("word", "value"), 4).kind == "fine":
-        return following.kind != "value" or following.senses[0].slot == reading.lexicon.type_slot
+        return following.kind != "value" or following.slot == reading.lexicon.type_slot
     asks_for_some = sentence.beside(at, -1).kind == "wish" and sentence.beside(at, -1).words[0] not in (
         "i",
         "we",

@@ -4,8 +4,12 @@ import re
 
 from dialog_manager.acts import DONTCARE, NAME, THIS, Item
 from dialog_manager.language import english
+from dialog_manager.language.anaphora import (
+    CHECKED,
+)
 from dialog_manager.language.english import PHRASES
-from dialog_manager.language.reading import Claim, Reading
+from dialog_manager.language.understanding.claims import Claim
+from dialog_manager.language.understanding.reading import Reading
 
 _PLAIN_ACTS = ("hello", "bye", "thankyou", "repeat", "restart", "help", "reqalts", "reqmore", "unsupported")
 _ALONE = {text: act for act, texts in PHRASES["alone"].items() for text in english.expand(texts)}
@@ -72,10 +76,8 @@ def _is_about_offer(reading: Reading, at: int) -> bool:
 
 def _agrees(reading: Reading, at: int, said: set[str]) -> bool:
     """As "absolutely" does, but not in "I absolutely hate it", nor "right" in "it is cheap, right?"."""
-    mention, before, following = (
-        reading.mentions[at],
-        *(reading.sentence.touching(at, step) for step in (-1, 1)),
-    )
+    mention = reading.mentions[at]
+    before, following = reading.sentence.neighbours(at)
     if mention.text.startswith("y") or len(mention.words) > 1:
         return True
     opens = before.kind in (".", ",", "?", "ack", "affirm", "hello", "correction")
@@ -89,7 +91,7 @@ def _names_only(reading: Reading, kind: str) -> bool:
 
 def _proposes_constraint(reading: Reading, at: int) -> bool:
     wanted = (m for m in reading.sentence.clause(at, 1) if m.kind == "value")
-    return any(mention.senses[0].slot != NAME for mention in wanted)
+    return any(mention.slot != NAME for mention in wanted)
 
 
 def _answer(reading: Reading, at: int, yes: bool) -> None:
@@ -129,7 +131,7 @@ def _read_leftover(reading: Reading) -> None:
         reading.claim(0, "help")
     elif hint := next((act for act, pattern in _HINTS.items() if pattern.search(text)), None):
         if hint == "checked":  # "No, it has no pool." "I need one that does."
-            reading.claim(0, "inform", Item(NAME, "@checked"))
+            reading.claim(0, "inform", CHECKED)
         elif hint != "dislike" or context.may_have_offered:
             reading.claim(0, "reqalts" if hint == "dislike" else hint)
     elif (

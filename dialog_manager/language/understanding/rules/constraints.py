@@ -2,9 +2,10 @@
 
 from dialog_manager.acts import NAME, THIS, Item
 from dialog_manager.language.english import is_number
-from dialog_manager.language.lexicon import Sense
-from dialog_manager.language.quantities import COMPARE, OPPOSITE, comparison_at
-from dialog_manager.language.reading import Claim, Reading
+from dialog_manager.language.understanding.claims import Claim
+from dialog_manager.language.understanding.lexicon import Sense
+from dialog_manager.language.understanding.quantities import COMPARE, OPPOSITE, comparison_at
+from dialog_manager.language.understanding.reading import Reading
 
 
 def read_values(reading: Reading) -> None:
@@ -16,9 +17,9 @@ def read_values(reading: Reading) -> None:
             continue
         slots = {sense.slot for sense in mention.senses}
         before = reading.sentence.touching(at, -1)
-        if mention.senses[0].score < 1 and before.kind == "value" and before.senses[0].slot in slots:
+        if mention.senses[0].score < 1 and before.kind == "value" and before.slot in slots:
             continue  # the "office" of "tourist information office" is not the post office
-        if slots == {reading.lexicon.type_slot} and before.kind == "value" and before.senses[0].slot == NAME:
+        if slots == {reading.lexicon.type_slot} and before.is_value_of(NAME):
             continue  # "the Red Lion pub", whatever the table calls it
         if slots == {reading.lexicon.type_slot} and _asks_what_kind(reading, at):
             reading.claim(at, "reqmore")
@@ -59,7 +60,7 @@ def _value_claim(reading: Reading, at: int, sense: Sense) -> Claim:
 
 def _act_for(reading: Reading, at: int) -> str:
     # There is no venue to ask about before the first offer, unless the question names one.
-    named = any(m.kind == "value" and m.senses[0].slot == NAME for m in reading.sentence.clause(at, -1))
+    named = any(m.is_value_of(NAME) for m in reading.sentence.clause(at, -1))
     return (
         "confirm"
         if reading.mentions[at].mode == "check" and (named or not reading.context.opening)
@@ -68,11 +69,11 @@ def _act_for(reading: Reading, at: int) -> str:
 
 
 def _link(reading: Reading, at: int) -> str:
-    slot = reading.mentions[at].senses[0].slot if reading.mentions[at].senses else None
+    slot = reading.mentions[at].slot
     kinds, place = [], at
     for place in reading.sentence.walk(at, -1, reach=20):
         mention = reading.mentions[place]
-        if mention.kind == reading.mentions[at].kind and (slot is None or mention.senses[0].slot == slot):
+        if mention.kind == reading.mentions[at].kind and mention.slot == slot:
             break
         kinds.append(mention.kind)
     if "correction" in kinds or "change" in kinds:
@@ -92,7 +93,7 @@ def _link(reading: Reading, at: int) -> str:
 
 def _read_feature(reading: Reading, at: int) -> None:
     mention = reading.mentions[at]
-    profile = reading.lexicon.profiles[mention.senses[0].slot]
+    profile = reading.lexicon.profiles[mention.slot]
     before = reading.sentence.beside(at, -1, ("word", "any"))
     is_there = (
         before.text in ("is there", "are there") and reading.context.may_have_offered and reading.is_alone(at)
@@ -164,7 +165,7 @@ def _as_said(reading: Reading, at: int) -> str:
 
 def _is_bare_number(reading: Reading, at: int) -> bool:
     sentence = reading.sentence
-    before, following = sentence.touching(at, -1), sentence.touching(at, 1)
+    before, following = sentence.neighbours(at)
     asked = any(slot in reading.scales for slot in reading.context.asked)
     if before.text == "for" or following.kind == "other" or following.text in ("people", "night", "person"):
         return False
@@ -173,11 +174,9 @@ def _is_bare_number(reading: Reading, at: int) -> bool:
 
 def _is_pronoun(reading: Reading, at: int) -> bool:
     """ "That one", "a cheap one", "one with a garden"."""
-    before, following = reading.sentence.touching(at, -1), reading.sentence.touching(at, 1)
+    before, following = reading.sentence.neighbours(at)
     if reading.mentions[at].text == "1" and before.words[-1] in ("that", "this", "the", "which"):
-        return (
-            following.kind != "slot" or following.senses[0].slot not in reading.scales or before.text != "the"
-        )
+        return following.kind != "slot" or following.slot not in reading.scales or before.text != "the"
     if reading.mentions[at].text == "1" and following.kind == "slot" and following.text.endswith("ed"):
         return True  # "one rated 4"
     if reading.mentions[at].text != "1" or following.kind in ("slot", "money", "_<=", "_>=", "or"):

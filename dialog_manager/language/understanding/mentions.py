@@ -9,15 +9,15 @@ from typing import NamedTuple
 from dialog_manager.acts import NAME
 from dialog_manager.language import english
 from dialog_manager.language.english import (
+    COMMON_WORDS,
     FUNCTION_WORDS,
     NAME_WORDS,
     PUNCTUATION,
-    VAGUE_WORDS,
     Words,
     is_number,
 )
-from dialog_manager.language.lexicon import PART_SCORE, Lexicon, Sense
-from dialog_manager.language.spelling import Speller, allowed_edits
+from dialog_manager.language.understanding.lexicon import PART_SCORE, Lexicon, Sense
+from dialog_manager.language.understanding.spelling import Speller, allowed_edits
 
 _TYPO_SCORES = (1.0, 0.9, 0.75)
 _MAX_RESPELT_WORDS = 30
@@ -44,6 +44,14 @@ class Mention:
     def text(self) -> str:
         return " ".join(self.words)
 
+    @property
+    def slot(self) -> str:
+        """That of its first sense, if it has one."""
+        return self.senses[0].slot if self.senses else ""
+
+    def is_value_of(self, slot: str | None) -> bool:
+        return self.kind == "value" and self.slot == slot
+
 
 class _Span(NamedTuple):
     weight: float
@@ -65,7 +73,7 @@ class Matcher:
         }
         self._cue_beginnings = {phrase[:n] for phrase in self._cues for n in range(1, len(phrase) + 1)}
         cue_words = {word for phrase in self._cues for word in phrase}
-        self._common = FUNCTION_WORDS | VAGUE_WORDS | NAME_WORDS | cue_words | set(english.ORDINALS)
+        self._common = COMMON_WORDS | NAME_WORDS | cue_words | set(english.ORDINALS)
         self._cue_speller = Speller(word for word in self._common | english.READ_AS.keys() if len(word) > 3)
         self._speller = Speller(lexicon.senses)
         # The hypotheses of an N-best list, and the turns of a dialogue, repeat each other's words.

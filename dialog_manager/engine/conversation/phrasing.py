@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from dialog_manager.acts import DONTCARE, NAME, THIS, Act, Item
-from dialog_manager.engine import search, suggestions
-from dialog_manager.engine.namesakes import mark, namesakes
+from dialog_manager.engine.conversation import search, suggestions
+from dialog_manager.engine.conversation.namesakes import mark, namesakes
 from dialog_manager.engine.recall import asked_slot, unmet
 from dialog_manager.engine.state import Decision, DialogueState
 from dialog_manager.engine.user_turn import UserTurn, wanted_name, wishes

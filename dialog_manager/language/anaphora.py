@@ -1,0 +1,20 @@
+"""The values that point at something said before. Understanding writes them, and the engine resolves them.
+
+Besides these, `name=@2` is the second of a list or of the offers so far.
+"""
+
+from dialog_manager.acts import NAME, Item
+
+MARK = "@"
+SAME, LOWER, HIGHER, LOWEST, HIGHEST = "@same", "@lower", "@higher", "@lowest", "@highest"
+LAST, PREVIOUS = "@last", "@previous"
+
+THAT = Item(NAME, "@that")
+"""The venue, of those named, that the other wishes of the turn describe."""
+SIMILAR = Item(NAME, "@similar")
+CHECKED = Item(NAME, "@checked")
+"""A venue of which the answer to the last yes-or-no question is yes."""
+
+
+def points_back(item: Item) -> bool:
+    return (item.value or "").startswith(MARK)

@@ -1,0 +1,89 @@
+"""Offers of a venue, and answers about it."""
+
+from collections.abc import Iterator, Sequence
+
+from dialog_manager.acts import DONTCARE, NAME, NONE, Item
+from dialog_manager.language.generation.descriptions import by_slot
+from dialog_manager.language.generation.phrasebook import Phrasebook
+from dialog_manager.language.message import Message
+
+_MAX_CLAUSES = 3
+
+
+def about_venue(book: Phrasebook, name: str | None, facts: Sequence[Item], message: Message) -> Iterator[str]:
+    describer = book.describer
+    facts = [item for item in facts if item.value != DONTCARE]
+    checked = [item.slot for item in message.checked]
+    asked = [*message.asked, *checked]
+    asked += [i.slot for i in facts if i.value == NONE or not describer.words(i.slot).profile.slot.is_goal]
+    reasons = [item for item in facts if item.slot not in asked]
+    answers = {slot: group for slot, group in by_slot(facts).items() if slot in asked}
+    subject = name or "this one"
+    # Why the venue fits is said with the offer, and not again with each answer.
+    introduced = not answers or (bool(reasons) and (message.new_offer or not (message.asked or checked)))
+    if introduced and reasons:
+        reasons, further = describer.split(reasons)
+        answers = by_slot(further) | answers
+        description = describer.one(reasons, "and")
+        key = "offer_plural" if describer.is_plural(reasons) else "offer"
+        yield book.reply(key, message.attempt, name=subject, description=description)
+    elif introduced and NAME in message.asked:
+        yield book.reply("called", name=subject)
+    elif introduced and message.lead != "nothing_more":
+        yield book.reply("offer_bare", message.attempt, name=subject)
+    yield from _answers(book, subject, answers, message, introduced)
+    if message.namesakes:
+        yield _namesakes(book, subject, message)
+
+
+def _namesakes(book: Phrasebook, name: str, message: Message) -> str:
+    marks = [item for marks in message.namesakes for item in marks]
+    words = book.describer.words(marks[0].slot) if marks else None
+    values = list(dict.fromkeys(item.value or "" for item in marks))
+    told = words.worded("phrase", values, "and") if words else ""
+    key = (
+        "namesake"
+        if message.total == 1
+        else "namesakes"
+        if message.total <= len(values)
+        else "namesakes_some"
+    )
+    return book.reply(key, name=name, total=f"{message.total:,}", marks=told).replace(", .", ".")
+
+
+def _answers(
+    book: Phrasebook, name: str, answers: dict[str, list[Item]], message: Message, named: bool
+) -> Iterator[str]:
+    clauses: list[str] = []
+    remarks, afterwards = [], []
+    verdicts = set(message.verdicts)
+    for slot, group in answers.items():
+        words = book.describer.words(slot)
+        if not (values := [item.value for item in group if item.value and item.value != NONE]):
+            afterwards.append(words.say("missing", name=name))
+            verdicts = verdicts if slot not in (item.slot for item in message.checked) else set()
+            continue
+        if _is_sentence(values[0], words.label):
+            remarks.append(" ".join(values))
+        elif predicate := words.worded("predicate", values, "and"):
+            clauses.append(f"{'it' if named else name} {predicate}")
+            if words.profile.is_yes_no and len(answers) == 1 and message.asked and not message.checked:
+                verdicts = {words.value(values[0]) == "yes"}
+        else:
+            clauses.append(words.worded("fact_again" if named else "fact", values, "and", name=name))
+        named = named or bool(clauses)
+    if clauses:
+        key = "answer" if len(verdicts) != 1 else "yes" if True in verdicts else "no"
+        for start in range(0, len(clauses), _MAX_CLAUSES):
+            *first, last = clauses[start : start + _MAX_CLAUSES]
+            joined = f"{', '.join(first)}, and {last}" if first else last
+            yield book.reply("answer" if start else key, answer=joined)
+    for remark in remarks:
+        yield book.reply("remark_again" if named else "remark", name=name, value=remark)
+        named = True
+    yield from afterwards
+
+
+def _is_sentence(value: str, label: str) -> bool:
+    words = value.split()
+    return len(words) > 3 and (value.endswith((".", "!", "?")) or value.lower().startswith(f"the {label} "))

@@ -1,0 +1,69 @@
+"""English text, or a recogniser's N-best list, to an N-best list of acts.
+
+text ─english→ words ─mentions, by the lexicon→ mentions ─rules, by the context→ claims ─claims→ acts
+"""
+
+from collections.abc import Sequence
+
+from dialog_manager.acts import MAX_TEXT_LENGTH, Acts, Hypothesis, NBest
+from dialog_manager.domain.domain import Domain
+from dialog_manager.errors import LimitError
+from dialog_manager.language.understanding.claims import Choice, acts_of, combinations
+from dialog_manager.language.understanding.context import Context
+from dialog_manager.language.understanding.lexicon import Lexicon
+from dialog_manager.language.understanding.mentions import Matcher
+from dialog_manager.language.understanding.quantities import Scales
+from dialog_manager.language.understanding.reading import Reading
+from dialog_manager.language.understanding.rules import (
+    answers,
+    comparisons,
+    constraints,
+    dontcares,
+    questions,
+    references,
+    senses,
+    unknowns,
+)
+
+
+class Understanding:
+    """Holds nothing of any dialogue, so one serves many threads."""
+
+    def __init__(self, domain: Domain) -> None:
+        self._lexicon = Lexicon(domain)
+        self._matcher = Matcher(self._lexicon)
+        self.scales = Scales(self._lexicon)
+
+    def text(self, text: str, system: Acts = ()) -> NBest:
+        """The readings of what the user said after the system's act `system`."""
+        return self.asr([(text, 1.0)], system)
+
+    def asr(self, hypotheses: Sequence[tuple[str, float]], system: Acts = ()) -> NBest:
+        """The same for texts with probabilities. Texts that mean the same add up."""
+        context = Context.of(system)
+        scores: dict[Acts, float] = {}
+        for text, probability in hypotheses:
+            if len(text) > MAX_TEXT_LENGTH:
+                raise LimitError(f"a text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}")
+            for claims, score in combinations(self._read(text, context)):
+                acts = acts_of(claims, context)
+                scores[acts] = scores.get(acts, 0.0) + probability * score
+        best = sorted(scores.items(), key=lambda entry: -entry[1])
+        return tuple(Hypothesis(acts, min(1.0, round(score, 12))) for acts, score in best)
+
+    def _read(self, text: str, context: Context) -> list[Choice]:
+        reading = Reading(self._lexicon, self.scales, self._matcher.mentions(text), context)
+        senses.settle_terms(reading)
+        senses.settle_no(reading)
+        reading.sentence.mark_modes()
+        reading.sentence.mark_negation(self._lexicon.type_slot)
+        # Each rule takes up the mentions that it accounts for, and the later ones read what is left.
+        dontcares.read_dontcares(reading)
+        comparisons.read_comparisons(reading)
+        references.read_references(reading)
+        constraints.read_numbers(reading)
+        constraints.read_values(reading)
+        unknowns.read_unknown_values(reading)
+        questions.read_questions(reading)
+        answers.read_plain_acts(reading)
+        return reading.choices()
