@@ -36,6 +36,8 @@ class Recall:
     last: Said = field(default_factory=lambda: Said(GREETING))
     wished: frozenset[str] = frozenset()
     """The slots of the user's latest wishes."""
+    ranked: str | None = None
+    """The slot whose value was not the user's own wish but that of "the cheapest", "the newest"."""
     last_heard: Acts = ()
     _prompt: Acts = GREETING
     _prompts: int = 1
@@ -52,15 +54,22 @@ class Recall:
 
     def note_user(self, turn: UserTurn) -> None:
         self._echo = turn.does("repeat") is not None
-        self.last_heard = turn.acts
+        if not (turn.does("unsupported") or turn.does("null")):
+            self.last_heard = turn.acts
         if wished := frozenset(item.slot for item in wishes(turn.acts)):
             self.wished = wished
+            # Only a superlative both sets a slot and asks for it.
+            asked = (item.slot for act in turn.acts if act.type == "request" for item in act.items)
+            kept = None if self.ranked in wished else self.ranked
+            self.ranked = next((slot for slot in asked if slot in wished), kept)
             if NAME not in wished:
                 self.listed = self.listed_before = ()
 
     def note_reply(self, said: Said) -> None:
         acts, last = said.acts, self.last.acts
         self.last = said
+        for name in filter(None, (offered_name((act,)) for act in acts if act not in prompt_in(acts))):
+            self.note_offer(next((offer for offer in self.offers if offer.name == name), Offer(name, None)))
         if self._echo and acts == last:  # the same words again are no new attempt
             return
         self._replies = self._replies + 1 if _opening(acts) == _opening(last) else 1
@@ -88,8 +97,12 @@ def _opening(acts: Acts) -> str:
 
 
 def prompt_in(acts: Acts) -> Acts:
-    """The part of a reply that the user's next turn answers. An aside has none."""
-    return tuple(act for act in acts if act.type in _PROMPTS)
+    """The part of a reply that the user's next turn answers. An aside has none.
+
+    Of answers about several venues, it is that about the last.
+    """
+    last = offered_name(acts[::-1])
+    return tuple(act for act in acts if act.type in _PROMPTS and offered_name((act,)) in (None, last))
 
 
 def asked_slot(acts: Acts) -> str | None:

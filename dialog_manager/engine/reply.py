@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from dialog_manager.acts import Acts, NBest, format_acts
-from dialog_manager.belief.report import BeliefReport
 from dialog_manager.engine.setup import Language
-from dialog_manager.engine.state import Decision
+from dialog_manager.engine.state import Belief, Decision
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.language.speakable import speakable
 from dialog_manager.logs.turn_log import Turn, nbest_json
@@ -38,7 +37,7 @@ class Reply:
     acts: Acts
     text: str
     ended: bool
-    belief: BeliefReport
+    belief: Belief
     voicing: Voicing = field(repr=False, compare=False)
     decision: Decision | None = None
     """What the policy chose from. None if it was not asked, as for the greeting and for "help"."""
@@ -65,7 +64,9 @@ class Reply:
 
     def to_dict(self) -> dict[str, Any]:
         """The reply of the turn protocol."""
-        belief = self.belief
+        belief: dict[str, Any] = {key: getattr(self.belief, key) for key in ("goal", "method", "requested")}
+        if self.belief.excluded:
+            belief["excluded"] = {slot: list(values) for slot, values in self.belief.excluded.items()}
         return {
             "session": self.session,
             "turn": self.turn,
@@ -76,7 +77,7 @@ class Reply:
             "ended": self.ended,
             "listen": self.listen,
             "hints": list(self.hints),
-            "belief": {"goal": belief.goal, "method": belief.method, "requested": belief.requested},
+            "belief": belief,
         }
 
 

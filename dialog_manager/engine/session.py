@@ -4,12 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from dialog_manager.acts import NBest, Scale
-from dialog_manager.belief.report import BeliefReport
 from dialog_manager.engine import exchange
 from dialog_manager.engine.plugins import Source
 from dialog_manager.engine.reply import Reply, Voicing
 from dialog_manager.engine.setup import Setup
-from dialog_manager.engine.state import Decision, DialogueState
+from dialog_manager.engine.state import Belief, Decision, DialogueState
 from dialog_manager.errors import DialogManagerError, LimitError, TurnConflictError
 from dialog_manager.language.message import Message
 from dialog_manager.logs.dialogue import GREETING
@@ -52,7 +51,7 @@ class Session:
         return bool(self._turns) and self._turns[-1].ended
 
     @property
-    def belief(self) -> BeliefReport:
+    def belief(self) -> Belief:
         return self._state.belief()
 
     def start(self) -> Reply:

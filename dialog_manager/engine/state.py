@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from dialog_manager.acts import Acts, NBest
+from dialog_manager.acts import Acts, Item, NBest
 from dialog_manager.belief.report import NEGLIGIBLE, BeliefReport, report
 from dialog_manager.belief.state import Tracker
 from dialog_manager.compiled import Records
@@ -39,6 +39,14 @@ class Decision:
     venue: int | None
     answered: tuple[str, ...]
     """The slots of the act that the user asked about."""
+
+
+@dataclass(frozen=True, slots=True)
+class Belief(BeliefReport):
+    """The tracker's belief, with what the memory holds for certain."""
+
+    excluded: Mapping[str, tuple[str, ...]]
+    """By slot, the values that the user has ruled out."""
 
 
 class DialogueState:
@@ -172,8 +180,23 @@ class DialogueState:
         finally:
             memory.venue = on_offer
 
-    def belief(self, negligible: float = NEGLIGIBLE) -> BeliefReport:
-        return report(self.codec, self.situation.belief, negligible)
+    def belief(self, negligible: float = NEGLIGIBLE) -> Belief:
+        tracked, excluded = (
+            report(self.codec, self.situation.belief, negligible),
+            dict[str, tuple[str, ...]](),
+        )
+        for item in self.exclusions():
+            excluded[item.slot] = (*excluded.get(item.slot, ()), item.value or "")
+        return Belief(tracked.goal, tracked.method, tracked.requested, excluded)
+
+    def exclusions(self) -> list[Item]:
+        """Those that bear on the search: "not Chinese" is set aside while the user wants a hotel."""
+        codec, situation = self.codec, self.situation
+        return [
+            Item(codec.slots[slot], codec.items(slot, value)[0].value, "!=")
+            for slot, value in situation.memory.excluded[: situation.memory.state[0].exclusions].tolist()
+            if situation.goals[slot].applies
+        ]
 
     @cached_property
     def _actions(self) -> tuple[str, ...]:

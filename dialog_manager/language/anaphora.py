@@ -8,6 +8,10 @@ from dialog_manager.acts import NAME, Item
 MARK = "@"
 SAME, LOWER, HIGHER, LOWEST, HIGHEST = "@same", "@lower", "@higher", "@lowest", "@highest"
 LAST, PREVIOUS = "@last", "@previous"
+ALL = "@all"
+"""The names just read out, or else the last two offers."""
+OTHER = "@other"
+"""As the previous one or, where there has been but one offer, the next."""
 
 THAT = Item(NAME, "@that")
 """The venue, of those named, that the other wishes of the turn describe."""

@@ -33,6 +33,12 @@ _APOSTROPHES = re.compile(r"['`‘ʼ´]|(?<=\d),(?=\d{3}\b)")
 _CONTRACTED = re.compile(r"\b(it(?='s)|i(?='ll)|we(?='(?:ll|d|re)))'(\w+)")
 _IN_FULL = {"s": "is", "ll": "will", "d": "would", "re": "are"}
 _THOUSANDS = re.compile(r"(?<![\w.-])(\d{1,3}(?:\.\d)?)k\b")
+_IN_MINUTES = {"half an hour": "30 minutes", "an hour and a half": "90 minutes", "an hour": "1 hour"}
+_HOUR = re.compile(rf"\b(?:{'|'.join(_IN_MINUTES)})\b")
+_PARTY = re.compile(r"(?<!\S)(\d\d?) adults (?:and |, |\+ )?(\d\d?) (kids?|children|child)\b")
+_ENDING = re.compile(
+    r"(?:([b-df-hj-np-tv-z])\1)?(?:ing|ery|ers?|ed|ical|icians?|ics?|istry|ists?|al|es?|s|y)$"
+)
 _CHOICE = re.compile(r"\(([^()]*)\)")
 
 
@@ -53,7 +59,12 @@ def tokenise(text: str) -> list[str]:
 def _normalised(words: list[str]) -> list[str]:
     if not READ_AS.keys().isdisjoint(words):
         words = [read for word in words for read in READ_AS.get(word, (word,))]
-    return in_digits(words)
+    if "hour" in words:
+        words = _HOUR.sub(lambda match: _IN_MINUTES[match[0]], " ".join(words)).split()
+    words = in_digits(words)
+    if "adults" in words:
+        words = _PARTY.sub(lambda m: f"{int(m[1]) + int(m[2])} people , {m[3]}", " ".join(words)).split()
+    return words
 
 
 def key_of(text: str) -> str:
@@ -70,11 +81,17 @@ def expand(patterns: Iterable[str]) -> list[str]:
     return phrases
 
 
+def stem(word: str) -> str:
+    """What "cooking" shares with "cookery", and "swim" with "swimming"."""
+    return _ENDING.sub(lambda match: match[1] or "", word)
+
+
 def is_number(word: str) -> bool:
     return word[0].isdecimal()
 
 
 FUNCTION_WORDS = frozenset(PHRASES["function_words"].split())
+PRAISE = frozenset(PHRASES["praise"].split())
 NAME_WORDS = frozenset(PHRASES["name_words"].split())
 # The dictionary is American, and our spellings British.
 _NEWER_WORDS = frozenset((*PHRASES["newer_words"].split(), *PHRASES["spellings"]))
@@ -96,3 +113,8 @@ def is_word(word: str) -> bool:
 def is_ordinary(word: str) -> bool:
     """Whether the word is so common that it was more likely meant than mistyped."""
     return word in _NEWER_WORDS or frequencies().get(word, 0) >= 300
+
+
+def is_everyday(word: str) -> bool:
+    """Whether it is so common that it may turn up in any sentence."""
+    return frequencies().get(word, 0) >= 100_000

@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 
 _VOWEL_SOUND = re.compile(r"(?!uni|eu|us[eu]|ut|one\b)[aeiou]|hour|hon[eo]|8|1[18]\b", re.IGNORECASE)
+_SPELT_WITH_A_VOWEL_SOUND = re.compile(r"[AEFHILMNORSX][A-Z]{0,2}(?![A-Za-z])")  # an SUV, an MP3
+_SPELT = re.compile(r"[A-Z]{1,3}(?![A-Za-z])")
 
 
 def listed(parts: Sequence[str], conjunction: str = "and") -> str:
@@ -11,12 +13,14 @@ def listed(parts: Sequence[str], conjunction: str = "and") -> str:
 
 
 def with_article(phrase: str) -> str:
-    return f"{'an' if _VOWEL_SOUND.match(phrase) else 'a'} {phrase}"
+    vowel = _SPELT_WITH_A_VOWEL_SOUND if _SPELT.match(phrase) else _VOWEL_SOUND
+    return f"{'an' if vowel.match(phrase) else 'a'} {phrase}"
 
 
 def is_plural(noun: str) -> bool:
     return noun.endswith(("children", "people")) or (
-        noun.endswith("s") and not noun.endswith(("ss", "us", "is", "ics", "gas", "lens", "canvas", "series"))
+        noun.endswith("s")
+        and not noun.endswith(("ss", "us", "is", "ics", "gas", "lens", "canvas", "series", "species"))
     )
 
 
@@ -28,14 +32,14 @@ def plural(noun: str) -> str:
     return noun[:-1] + "ies" if re.search(r"[^aeiou]y$", noun) else noun + "s"
 
 
-def _infinitive(verb: str) -> str:
-    return {"has": "have", "does": "do"}.get(verb) or re.sub(r"(?<=ch|sh|ss)es$|s$", "", verb)
+def infinitive(verb: str) -> str:
+    return {"is": "be", "has": "have", "does": "do"}.get(verb) or re.sub(r"(?<=ch|sh|ss)es$|s$", "", verb)
 
 
 def negated(predicate: str) -> str:
     """Of a predicate in the third person singular."""
     verb, _, rest = predicate.partition(" ")
-    return f"is not {rest}" if verb == "is" else f"does not {_infinitive(verb)} {rest}"
+    return f"is not {rest}" if verb == "is" else f"does not {infinitive(verb)} {rest}"
 
 
 def for_several(phrase: str) -> str:
@@ -43,7 +47,7 @@ def for_several(phrase: str) -> str:
     if not phrase.startswith("that "):
         return phrase
     verb, _, rest = phrase.removeprefix("that ").partition(" ")
-    return f"that {'are' if verb == 'is' else _infinitive(verb)} {rest}"
+    return f"that {'are' if verb == 'is' else infinitive(verb)} {rest}"
 
 
 def capitalised(sentence: str) -> str:

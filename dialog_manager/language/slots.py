@@ -1,7 +1,7 @@
 """What a slot's name says about it in English: its label, its kind, and what a yes-or-no slot is about."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from weakref import WeakKeyDictionary
@@ -9,25 +9,26 @@ from weakref import WeakKeyDictionary
 from dialog_manager.domain.cells import truth
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.headings import Heading
-from dialog_manager.domain.ontology import Slot
+from dialog_manager.domain.ontology import Slot, fold
 from dialog_manager.language.english import PHRASES, expand, key_of
 
 _GRAMMAR = re.compile(r"^(?:number|num|no) of | (?:range|class|rating|level|type|count|name|size)$")
 
+# fmt: off
 _HEADLINE_KINDS = (
-    "type",
-    "food",
-    "stars",
-    "maker",
-    "brand",
-    "attribute",
-    "price_level",
-    "area",
-    "city",
-    "price",
+    "type", "food", "cuisine", "stars", "maker", "brand", "attribute", "colour", "level", "price_level",
+    "area", "city", "origin", "day", "price",
 )
+# fmt: on
+# A slot is of these kinds only if it holds numbers, and of those only if it does not.
+_NUMBER_KINDS = ("stars", "age", "span", "pages", "capacity", "seats", "duration")
+_TEXT_KINDS = ("price_level", "area", "type", "level", "day", "attribute", "relation")
+_PLACE_KINDS = ("address", "area", "near", "city")
+_ORIGINS = ("country", "region", "origin", "country of origin")
+_PREPOSITIONS = ("with", "for", "of", "in", "to", "on", "by", "from")
 _MAX_HEADLINES = 6
 
+_ADJECTIVES = tuple(PHRASES["adjectives"].split())
 # How the label of a yes-or-no slot reads, tried in order. The kinds are sections of templates.toml.
 _YES_NO_SHAPES = (
     ("allows", re.compile(r"(?:allows? (.+)|(.+) (?:allowed|welcome|permitted|friendly|ok))")),
@@ -36,7 +37,9 @@ _YES_NO_SHAPES = (
     (
         "is",
         re.compile(
-            r"is (.+)|(.*(?:[^e]ed|[ai]ble|proof|less)|(?:in|on|for|open) .+|vegan|vegetarian|organic)"
+            r"is (.+)|(.*(?:[^e]ed|[ai]ble|proof|less|ous|ful| free| safe| resistant)"
+            rf"|(?:in|on|for|open|good|safe|suitable) (?!air|plan).+|(?:accept|tak)ing .+"
+            rf"|{'|'.join(_ADJECTIVES)})"
         ),
     ),
     ("has", re.compile(r"(?:has |have |with |offers |includes )?(.+?)(?: available| included)?\??")),
@@ -84,6 +87,21 @@ def type_slot(domain: Domain) -> str | None:
     return next((name for name, profile in profiles(domain).items() if profile.kind == "type"), None)
 
 
+def lists_places(domain: Domain) -> bool:
+    """Whether the rows are somewhere to go, as opposed to things."""
+    names = (each or "" for name, slot in domain.ontology.slots.items() for each in (name, slot.label))
+    located = any(_kinds().get(key_of(each)) in _PLACE_KINDS and each not in _ORIGINS for each in names)
+    return located or _is_one_of(domain, "place_nouns")
+
+
+def lists_people(domain: Domain) -> bool:
+    return _is_one_of(domain, "person_nouns")
+
+
+def _is_one_of(domain: Domain, nouns: str) -> bool:
+    return domain.ontology.entity.lower().rpartition(" ")[2] in PHRASES[nouns].split()
+
+
 def headline_slots(domain: Domain) -> list[str]:
     """The slots that say most about a venue in a few words, the most telling first."""
     goals = [p for p in profiles(domain).values() if p.slot.is_goal and not p.is_yes_no]
@@ -121,13 +139,36 @@ def _profile(domain: Domain, name: str, slot: Slot) -> Profile:
 
 
 def _kind(domain: Domain, name: str, slot: Slot, label: str) -> str:
-    kind = _kinds().get(key_of(name)) or _kinds().get(key_of(label))
-    if kind is None and not {"price", "cost", "rent", "fee"}.isdisjoint(label.lower().split()):
-        kind = "price"
+    kind = _kind_by_name(domain, name, label)
+    numeric = slot.kind == "number"
     if kind == "price" and slot.kind == "text" and slot.is_goal:
-        kind = "price_level"
-    if name == domain.ontology.parent and kind is None:
-        kind = "type"
-    if kind in ("stars", "price_level", "area", "type") and (slot.kind == "number") != (kind == "stars"):
-        kind = None
+        return "price_level"
+    if kind in ("span", "duration") and not numeric:
+        return "days" if label == "days" else "date" if label.endswith("time") else slot.kind
+    if kind in (_TEXT_KINDS if numeric else _NUMBER_KINDS):
+        return slot.kind
+    if kind == "type" and _are_adjectives(domain.values(name)):  # a wine is red, and not "a red"
+        return "attribute"
+    if (kind == "food" or label in _ORIGINS) and not lists_places(domain):
+        return "cuisine" if kind == "food" else "origin"  # a recipe is Italian, and serves no Italian food
     return kind or slot.kind
+
+
+def _kind_by_name(domain: Domain, name: str, label: str) -> str | None:
+    words = label.lower().split() or [label]
+    for each in (f"{domain.ontology.entity} {label}", name, label):
+        if kind := _kinds().get(key_of(each)):
+            return kind
+    if (kind := _kinds().get(key_of(words[-1]))) and PHRASES["slots"][kind].get("head"):
+        return kind
+    if words[0] == "distance":
+        return "distance"
+    if not {"price", "cost", "rent", "fee"}.isdisjoint(words):
+        return "price"
+    if len(words) == 2 and words[1] in _PREPOSITIONS:  # "pairs with", "suitable for"
+        return "relation"
+    return "type" if name == domain.ontology.parent else None
+
+
+def _are_adjectives(values: Sequence[str]) -> bool:
+    return 2 * sum(fold(value) in _ADJECTIVES for value in values[:20]) > len(values[:20])

@@ -10,7 +10,7 @@ from string import Formatter
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import fold
 from dialog_manager.language.grammar import is_plural
-from dialog_manager.language.slots import Profile
+from dialog_manager.language.slots import Profile, lists_people
 
 _TEMPLATES = tomllib.loads(resources.files(__package__).joinpath("templates.toml").read_text("utf-8"))
 USER_TEMPLATES: Mapping[str, str] = _TEMPLATES["user"]
@@ -37,10 +37,16 @@ def fill(template: str, fields: Mapping[str, object], attempt: int = 0) -> str:
 
 
 def reply_templates(domain: Domain) -> Mapping[str, str]:
-    return {**_TEMPLATES["replies"], **domain.ontology.wording}
+    return {**_with_pronouns(_TEMPLATES["replies"], domain), **domain.ontology.wording}
 
 
-def slot_templates(profile: Profile) -> Mapping[str, str]:
+def _with_pronouns(templates: Mapping[str, str], domain: Domain) -> Mapping[str, str]:
+    if not lists_people(domain):
+        return templates
+    return {key: re.sub(r"\bits\b", "their", template) for key, template in templates.items()}
+
+
+def slot_templates(profile: Profile, domain: Domain) -> Mapping[str, str]:
     kind = profile.kind
     if profile.is_number and kind not in _TEMPLATES["slots"]:
         kind = "number"
@@ -50,8 +56,10 @@ def slot_templates(profile: Profile) -> Mapping[str, str]:
         kind = "several"
     if kind in ("text", "rating") and profile.label.endswith("rating"):
         kind = "graded"
+    if kind == "size" and profile.label == "size":
+        kind = "sized"
     own = {_folded_key(key): template for key, template in profile.slot.wording.items()}
-    built_in = {**_TEMPLATES["slots"]["text"], **_TEMPLATES["slots"].get(kind, {})}
+    built_in = _with_pronouns({**_TEMPLATES["slots"]["text"], **_TEMPLATES["slots"].get(kind, {})}, domain)
     # An ontology's template also replaces the built-in ones for single values, and its phrase the adjective.
     replaced = {*own, *(["adjective"] if "phrase" in own else []), *(["predicate"] if "fact" in own else [])}
     kept = {

@@ -1,10 +1,12 @@
 """Reads the scripts and plays them. docs/conversation.md describes their form."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from dialog_manager.acts import parse_acts
+from dialog_manager.acts import format_acts, parse_acts
+from dialog_manager.frontends.chat.entry import read_entry
 from tests.conversations.tables import number
 
 _HEADING = re.compile(r"\[(\w+)\] (.+)")
@@ -37,6 +39,10 @@ def _items(text):
     return parse_acts(f"inform({text})")[0].items
 
 
+def _without_thousands(text):
+    return re.sub(r"(?<=\d),(?=\d{3})", "", text)
+
+
 class Player:
     """Each `check_*` method is a word that a script may use after `=>`."""
 
@@ -55,32 +61,32 @@ class Player:
                 assert getattr(self, f"check_{word}")(*([rest] if rest else [])), f"{text!r} => {check}"
 
     def say(self, text, system=None, expected=()):
-        typed_act = re.fullmatch(r"\w+\(.*\)", text)
-        reply = (self.session.act if typed_act else self.session.say)(text, system=system)
+        request = read_entry(text, self.session.id)
+        reply = self.session.handle(replace(request, system=system and parse_acts(system)))
         key = self.session.last_turn.venue
         self.reply, self.row = reply, None if key is None else self.table.domain.venue(key)
         self.replies.append(reply)
         self.rows.append(self.row)
-        self.transcript += [
-            f"> {text}    [{self.session.last_turn.to_dict()['heard'][:1]}]",
-            f"  {reply.text}",
-        ]
+        heard = "".join(f"{format_acts(each.acts)} {each.score:.2g}" for each in reply.heard[:1])
+        self.transcript += [f"> {text}    [{heard}]", f"  {reply.text}"]
         self._check_always(expected)
 
     def _check_always(self, expected):
         reply = self.reply
         assert reply.text[-1] in ".?!" and not reply.text[0].islower(), "not a sentence"
-        assert not re.search(r"\bNone\b|dontcare|@\w|  |\.\.|[,:] ?[.,]", reply.text), "a placeholder"
+        assert not re.search(r"\bNone\b|dontcare|(?<!\w)@\w|  |\.\.|[,:] ?[.,]", reply.text), "a placeholder"
         if expected is not None:
             assert reply.ended == ("ends" in expected), "only a goodbye ends a dialogue"
             missed = {f"act {act.type}" for act in reply.acts if act.type in _MISSES}
             assert missed <= {*expected} or "again" in expected, "not understood"
-        for act in reply.acts:
-            facts = [item for item in act.items if item.value != "none"] if act.type == "inform" else []
+        informs = [act for act in reply.acts if act.type == "inform"]
+        for act in informs:
+            facts = [item for item in act.items if item.value != "none"]
             if facts and self.row is None:
                 assert not self.table.matches(facts), "something does match"
-            for item in facts if self.row is not None else ():
-                assert self.table.meets(self.row, [item]), f"{item} is not so"
+            rows = [self.row] if act is informs[-1] else self.table.matches(facts[:1])
+            if facts and self.row is not None:
+                assert any(all(self.table.meets(row, [i]) for i in facts) for row in rows), f"{act} is not so"
 
     def _answer_questions(self):
         """Which questions come before an offer is the policy's business."""
@@ -148,7 +154,8 @@ class Player:
         if self.row is None:
             return False
         cells = [self.table.cell(self.row, slot.strip()) for slot in slots.split(",")]
-        text = self.reply.text.lower()
+        text = _without_thousands(self.reply.text.lower())
+        cells = [[_without_thousands(value) for value in cell] for cell in cells]
         cells = [[re.sub(r"^(\d+\.\d)0$", r"\1", value) for value in cell] for cell in cells]  # 1.50 is 1.5
         return all(all(value in text for value in cell) if cell else "don't have" in text for cell in cells)
 

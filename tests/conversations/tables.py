@@ -37,9 +37,10 @@ class Table:
 
     def cell(self, row, slot):
         known = self.domain.ontology.slots[slot]
-        cell = {key.lower(): value for key, value in self.rows[row].items()}.get(
-            (known.column or slot).lower()
-        )
+        cells = {key.lower(): value for key, value in self.rows[row].items()}
+        cell = cells.get((known.column or slot).lower())
+        if known.followed_by:
+            cell = " ".join([cell, *(cells[column.lower()] for column in known.followed_by)])
         if isinstance(cell, dict):
             cell = [f"{key}: {value}" for key, value in cell.items()]
         elif not isinstance(cell, list):
@@ -69,7 +70,7 @@ class Table:
 
 
 def number(text):
-    return float(re.search(r"\d+(\.\d+)?", text)[0])
+    return float(re.search(r"\d+(\.\d+)?", text.replace(",", ""))[0])
 
 
 def _rows(path):

@@ -11,7 +11,7 @@ from typing import Any
 from dialog_manager.acts import DONTCARE, NAME, Act, Acts, Item
 from dialog_manager.domain.index import NOTHING
 from dialog_manager.engine.conversation import search, suggestions
-from dialog_manager.engine.conversation.decisions import Response, decided, last_reply
+from dialog_manager.engine.conversation.decisions import Response, decided, decided_for_each, last_reply
 from dialog_manager.engine.recall import asked_slot, unmet
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.engine.user_turn import UserTurn, wanted_name, wanted_names, wishes
@@ -61,7 +61,7 @@ def _unknown(state: DialogueState, policy: Policy, turn: UserTurn) -> Response |
     item, ontology = act.items[0], state.domain.ontology
     act = Act("unknown", (item,))
     if item.slot == NAME or points_back(item):
-        if item.slot != NAME and wishes(turn.acts):
+        if wishes(turn.acts) and (item.slot != NAME or (points_back(item) and not turn.asks_about_venue)):
             return _aside(state, policy, turn, Message((act,)))
         # What was asked about an unknown venue must not be answered for the one on offer.
         return Response(Message((act,), pending=state.prompt, attempt=state.recall.attempts((act,))))
@@ -97,7 +97,7 @@ def _unsupported(state: DialogueState, policy: Policy, turn: UserTurn) -> Respon
 
 
 def _which_of_them(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
-    """A name that begins several, as a chain's does."""
+    """Several names: each is answered for, or the user picks one."""
     names = wanted_names(turn.acts)
     if not turn.in_words or len(names) < 2:
         return None
@@ -106,12 +106,21 @@ def _which_of_them(state: DialogueState, policy: Policy, turn: UserTurn) -> Resp
     if len(fitting) < 2:
         return decided(state, policy, replace(turn, meant=next(iter(fitting), None)))
     items = tuple(dict.fromkeys(Item(NAME, search.name_of(state, venue)) for venue in fitting))
+    chain = len({name.lower().removeprefix("the ").split()[0] for name in names}) == 1
+    if (
+        (turn.does("request") or turn.does("confirm"))
+        and len(items) == len(fitting) <= _NAMES_READ_OUT
+        and not chain
+    ):
+        return decided_for_each(state, policy, turn, fitting)
     return Response(Message((Act("options", items), _request(NAME)), total=len(items)))
 
 
 def _help(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
     if not turn.does("help") or turn.does("bye"):
         return None
+    if turn.does("negate") and not turn.has_business:  # a complaint, which a long lesson would not mend
+        return Response(Message((Act("help"),), lead="apology", attempt=1))
     return _aside(state, policy, turn, Message((Act("help"),), examples=_examples_for_prompt(state)))
 
 

@@ -1,5 +1,7 @@
 """The policy's reply to a turn, and the few cases in which the user's words leave it no choice."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from dialog_manager.acts import THIS, Act
@@ -31,6 +33,14 @@ def decided(state: DialogueState, policy: Policy, turn: UserTurn, action: Kind |
     if decision.action == "repeat":
         return last_reply(state, turn)._replace(decision=decision)
     return Response(message_for(state, turn, decision), decision)
+
+
+def decided_for_each(state: DialogueState, policy: Policy, turn: UserTurn, venues: Sequence[int]) -> Response:
+    """The answers for several venues, of which the last stays on offer."""
+    *first, last = (decided(state, policy, replace(turn, meant=venue), Kind.BY_NAME) for venue in venues)
+    acts = tuple(response.message.acts[0] for response in (*first, last))
+    asked = last.decision.answered if last.decision else ()
+    return Response(Message(acts, asked=asked), last.decision)
 
 
 def _plain_action(state: DialogueState, turn: UserTurn) -> Kind | None:

@@ -10,6 +10,7 @@ from dialog_manager.engine.state import Decision, DialogueState
 from dialog_manager.engine.user_turn import UserTurn, wanted_name, wishes
 from dialog_manager.language.message import Message
 from dialog_manager.language.slots import headline_slots, profiles, type_slot
+from dialog_manager.logs.dialogue import GREETING
 
 _FACTS_IN_AN_OFFER = 4
 _MAX_NAMESAKES_TOLD = 3
@@ -29,6 +30,8 @@ def message_for(state: DialogueState, turn: UserTurn, decision: Decision) -> Mes
             message, understood=understood, examples=suggestions.examples(state, slot) if stuck else ()
         )
     if turn.asks_about_venue and state.venue is None and not wishes(turn.acts):
+        if acts[0].type == "reqmore":
+            return Message(GREETING, lead="no_venue", attempt=1)
         return replace(message, lead="no_venue")
     if acts[0].type == "reqmore" and turn.does("thankyou") and not turn.does("negate"):
         return replace(message, lead="thankyou")
@@ -58,10 +61,9 @@ def _about_venue(state: DialogueState, turn: UserTurn, decision: Decision, venue
     items = list(offer.items)
     others = namesakes(state, venue) if new else []
     telling = mark(state, venue, others) if others else None
-    if turn.in_words and not decision.answered and (new or by_name or len(items) > 1):
+    introduces = (new or by_name or len(items) > 1) if not decision.answered else new and not by_name
+    if turn.in_words and introduces:
         items += _description(state, venue, {item.slot for item in items})
-    elif turn.in_words and new and not by_name and (kind := type_slot(state.domain)):
-        items += search.without(search.facts(state, venue, kind), *(item.slot for item in items))
     if telling and turn.in_words and all(item.slot != telling for item in items):
         items += search.facts(state, venue, telling)
     offered = {each.venue for each in state.recall.offers}
@@ -98,9 +100,14 @@ def _verdicts(state: DialogueState, venue: int, checked: tuple[Item, ...]) -> tu
 def _description(state: DialogueState, venue: int, stated: set[str]) -> list[Item]:
     """The main facts that an offer has not stated: "a restaurant" alone is too little to choose by."""
     items: list[Item] = []
+    name = search.name_of(state, venue)
     room = _FACTS_IN_AN_OFFER - len(stated - {NAME})
     for slot in headline_slots(state.domain):
         fits = room > 0 or slot == type_slot(state.domain)
-        if slot not in stated and fits and (cell := search.facts(state, venue, slot)):
+        cell = search.facts(state, venue, slot) if slot not in stated and fits else []
+        in_name = (
+            profiles(state.domain)[slot].kind == "brand" and cell and name.startswith(cell[0].value or "")
+        )
+        if cell and not in_name:
             items, room = items + cell, room - 1
     return items

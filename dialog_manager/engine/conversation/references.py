@@ -11,11 +11,12 @@ from dialog_manager.compiled import Ints
 from dialog_manager.domain.index import NOTHING
 from dialog_manager.engine.conversation import search
 from dialog_manager.engine.conversation.namesakes import namesakes
-from dialog_manager.engine.recall import Offer, unmet
+from dialog_manager.engine.recall import Offer, offered_name, unmet
 from dialog_manager.engine.setup import Language
 from dialog_manager.engine.state import DialogueState
-from dialog_manager.engine.user_turn import wanted_name, wishes
+from dialog_manager.engine.user_turn import COURTESIES, wanted_name, wishes
 from dialog_manager.language.anaphora import (
+    ALL,
     CHECKED,
     HIGHER,
     HIGHEST,
@@ -23,6 +24,7 @@ from dialog_manager.language.anaphora import (
     LOWER,
     LOWEST,
     MARK,
+    OTHER,
     PREVIOUS,
     SAME,
     SIMILAR,
@@ -64,7 +66,15 @@ class _Resolver:
     def __init__(self, state: DialogueState, language: Language, acts: Acts) -> None:
         self._state, self._language, self._acts = state, language, acts
         self._plain = [item for item in wishes(acts) if not _is_reference(state, item)]
+        self._compares = any(i == SIMILAR or i.value in (SAME, LOWER, HIGHER) for i in wishes(acts))
+        """If so, a name in it is the venue to compare with, and not the one wanted."""
         self.meant: int | None = None
+
+    @property
+    def _model(self) -> int | None:
+        """The venue to compare with."""
+        name = wanted_name((Act("inform", tuple(self._plain)),))
+        return next(iter(search.called(self._state, name)), None) if name else self._state.venue
 
     @property
     def _scales(self) -> "Scales":
@@ -80,15 +90,27 @@ class _Resolver:
                 refers = act.type != "unknown" and _is_reference(self._state, item)
                 found = self._values(item) if refers else [item]
                 items += found
-                lost += [] if found or item == THAT else [self._unknown(item)]
-            if SIMILAR in act.items and act.type != "unknown":
+                lost += [] if found or item == THAT else [self._unresolved(item)]
+            if self._compares and act.type != "unknown":
                 items = [item for item in items if item.slot != NAME or item.op == "!="]
             if items or not act.items:
                 result.append(Act(act.type, tuple(items)))
-        return (*result, *lost[:1])
+        return (*result, *lost[:1], *([] if lost else self._implied()))
 
-    def _unknown(self, item: Item) -> Act:
+    def _implied(self) -> list[Act]:
+        """ "The cheapest" also asks what it costs, and "by the same author" asks for another."""
+        said, slots = wishes(self._acts), self._state.domain.ontology.slots
+        ranked = [item.slot for item in said if item.value in _EXTREMES and item.slot in slots]
+        if ranked := [slot for slot in ranked if slots[slot].kind == "number"]:
+            return [Act("request", (Item(ranked[0]),))]
+        alike = said and all(item.value == SAME and item.op == "=" for item in said)
+        only = all(act.type in ("inform", *COURTESIES) for act in self._acts)
+        return [Act("reqalts")] if alike and only and offered_name(self._state.prompt) else []
+
+    def _unresolved(self, item: Item) -> Act:
         baseless = item.value in (LOWER, HIGHER) and not self._standard(item.slot)
+        if item == Item(NAME, OTHER) and self._state.venue is not None and not self._state.by_name:
+            return Act("reqalts")
         return Act("unknown", (Item(item.slot, SAME if baseless else item.value),))
 
     def _values(self, item: Item) -> list[Item]:
@@ -96,6 +118,12 @@ class _Resolver:
             return self._similar()
         if item == CHECKED:
             return self._checked()
+        if item == Item(NAME, ALL):
+            recall = self._state.recall
+            names = recall.listed_names or [
+                offer.name for offer in (recall.previous, recall.current) if offer
+            ]
+            return [Item(NAME, name) for name in dict.fromkeys(names)]
         if item.slot == NAME:
             listed = self._state.recall.listed
             if listed and listed[0].slot != NAME and (place := _place(item.value, len(listed))) is not None:
@@ -111,7 +139,7 @@ class _Resolver:
 
     def _offer(self, reference: str | None) -> Offer | None:
         state, recall = self._state, self._state.recall
-        if reference == PREVIOUS:  # also "the other one"
+        if reference in (PREVIOUS, OTHER):
             others = namesakes(state, state.venue) if state.venue is not None and state.by_name else []
             if recall.current and others and not (recall.previous and recall.previous.venue in others):
                 return Offer(recall.current.name, others[0])
@@ -136,7 +164,8 @@ class _Resolver:
             rest.append(Act("request", (Item(extreme.slot),)))
         else:
             fitting = search.among(state, named, self._plain)
-            if not self._plain or unmet(state.prompt) is not None or fitting[:1].tolist() == [state.venue]:
+            settled = unmet(state.prompt) is not None or fitting[:1].tolist() == [state.venue]
+            if not self._plain or (settled and Act("request", (Item(NAME),)) not in rest):
                 return ()
         if not len(fitting):
             return ()
@@ -145,8 +174,7 @@ class _Resolver:
 
     def _similar(self) -> list[Item]:
         """The main traits of the venue, as far as some other venue shares them."""
-        state, name = self._state, wanted_name((Act("inform", tuple(self._plain)),))
-        venue = next(iter(search.called(state, name)), None) if name else state.venue
+        state, venue = self._state, self._model
         if venue is None:
             return []
         said = search.without(self._plain, NAME)
@@ -170,14 +198,17 @@ class _Resolver:
 
     def _standard(self, slot: str) -> list[Item]:
         """What "same" and "cheaper" compare with: the venue on offer or, failing that, the wish so far."""
-        state = self._state
-        cell = [] if state.venue is None else search.facts(state, state.venue, slot)
+        state, venue = self._state, self._model
+        cell = [] if venue is None else search.facts(state, venue, slot)
         return cell or [item for item in search.constraints(state) if item.slot == slot and item.op != "!="]
 
     def _beyond(self, slot: str, up: bool) -> list[Item]:
         op = ">" if up else "<"
         for scale in self._scales.finer(slot):  # below the lowest price range there is still the price
             standard = self._standard(scale)
+            if standard and scale == slot and profiles(self._state.domain)[slot].kind == "stars":
+                bound = Item(scale, standard[0].value, op)
+                return [bound] if len(search.matches(self._state, [bound])) else []
             if self._state.domain.ontology.slots[scale].kind == "number" and standard:
                 bound = Item(scale, standard[0].value, op)
                 if len(search.matches(self._state, [bound])):

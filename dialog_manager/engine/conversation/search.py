@@ -22,12 +22,7 @@ def constraints(state: DialogueState) -> list[Item]:
         if constrains(codec.index, situation, slot, LIKELY)
         for item in codec.items(slot, int(situation.goals[slot].value))
     ]
-    excluded = situation.memory.excluded[: situation.memory.state[0].exclusions].tolist()
-    return wanted + [
-        Item(codec.slots[slot], codec.items(slot, value)[0].value, "!=")
-        for slot, value in excluded
-        if situation.goals[slot].applies
-    ]
+    return wanted + state.exclusions()
 
 
 def without(items: Iterable[Item], *slots: str) -> list[Item]:

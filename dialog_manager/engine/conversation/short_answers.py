@@ -4,23 +4,30 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from dialog_manager.acts import DONTCARE, NAME, THIS, Act, Acts, Item, nbest
 from dialog_manager.engine.conversation import search, suggestions
 from dialog_manager.engine.recall import asked_slot, offered_name, unmet
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.engine.user_turn import UserTurn, wanted_name, wishes
-from dialog_manager.language.slots import type_slot
+from dialog_manager.language.slots import profiles, type_slot
 from dialog_manager.policy.mask import SURE
 
 _ANOTHER = Act("reqalts")
 _ELLIPSIS = re.compile(r"\W*(ok\w*\W+|thanks\W+)?(and|what about|how about)\b", re.IGNORECASE)
+_ELSEWHERE = re.compile(r"elsewhere|(some|any)where else", re.IGNORECASE)
+_FOLLOW_UP = re.compile(r"\W*(?:and|or) (?P<from>from )?[\w ]{1,30}\W*", re.IGNORECASE)
+_NEXT_STOP = re.compile(
+    r"\b(afterwards?|beforehand|(after|before) (that|dinner|lunch|the meal))\b", re.IGNORECASE
+)
 
 
 def spelt_out(state: DialogueState, turn: UserTurn) -> UserTurn:
     for rule in _RULES if turn.words and turn.acts and len(state.domain.venues) else ():
         if (acts := rule(state, turn)) is not None:
             best, *rest = turn.heard
-            return replace(turn, heard=nbest([(acts, best.score), *((h.acts, h.score) for h in rest)]))
+            turn = replace(turn, heard=nbest([(acts, best.score), *((h.acts, h.score) for h in rest)]))
     return turn
 
 
@@ -32,7 +39,15 @@ def _accepts_relaxation(state: DialogueState, turn: UserTurn) -> Acts | None:
     """ "Shall I try another area?" "Yes", or "any will do"."""
     waives = wishes(turn.acts) == [Item(THIS, DONTCARE)]
     agrees = turn.only("affirm", "reqmore") or (turn.only("ack") and not turn.does("thankyou"))
-    if not (agrees or waives) or (failed := unmet(state.prompt)) is None:
+    if (failed := unmet(state.prompt)) is None:
+        return None
+    known = profiles(state.domain)
+    places = [
+        item.slot for item in failed if item.slot in known and known[item.slot].kind in ("area", "near")
+    ]
+    if places and turn.only("reqalts", "affirm") and _ELSEWHERE.search(turn.words or ""):
+        return (*turn.acts, _inform(*(Item(slot, DONTCARE) for slot in dict.fromkeys(places))))
+    if not (agrees or waives):
         return None
     proposed = suggestions.relaxations(state, failed, max(0, state.recall.attempts(state.prompt) - 1))
     if not proposed:
@@ -94,6 +109,29 @@ def _asks_the_same(state: DialogueState, turn: UserTurn) -> Acts | None:
     return (*turn.acts, *questions) if _ELLIPSIS.match(turn.words or "") else None
 
 
+def _checks_another(state: DialogueState, turn: UserTurn) -> Acts | None:
+    """ "Do they serve wine?" ... "And beer?"; "how far is it from the park?" ... "And from the centre?"."""
+    said, follows = wishes(turn.acts), _FOLLOW_UP.fullmatch(turn.words or "")
+    if not (follows and said and offered_name(state.prompt)) or wanted_name(turn.acts):
+        return None
+    if follows["from"]:
+        return (Act("request", tuple(Item(item.slot) for item in said)),)
+    checked = {item.slot for act in state.recall.last_heard if act.type == "confirm" for item in act.items}
+    return (Act("confirm", tuple(said)),) if checked.issuperset(item.slot for item in said) else None
+
+
+def _moves_on(state: DialogueState, turn: UserTurn) -> Acts | None:
+    """After a restaurant, "cocktails afterwards" are for the other kind of place that serves them."""
+    ontology, said = state.domain.ontology, wishes(turn.acts)
+    if ontology.parent is None or state.venue is None or not _NEXT_STOP.search(turn.words or ""):
+        return None
+    own = search.facts(state, state.venue, ontology.parent)
+    slots = [ontology.slots[item.slot] for item in said if item.slot in ontology.slots]
+    kinds = {Item(ontology.parent, kind) for slot in slots for kind in slot.applies_to}.difference(own)
+    stated = any(item.slot in (NAME, ontology.parent) for item in said)
+    return (*turn.acts, _inform(*kinds)) if len(kinds) == 1 and not stated else None
+
+
 def _begins_new_search(state: DialogueState, turn: UserTurn) -> Acts | None:
     """After a restaurant, "and a hotel": old wishes carry over, but not so far that nothing is found."""
     parent, said = state.domain.ontology.parent, wishes(turn.acts)
@@ -114,17 +152,39 @@ def _begins_new_search(state: DialogueState, turn: UserTurn) -> Acts | None:
     return (*turn.acts, _inform(*dropped)) if dropped else None
 
 
+def _next_best(state: DialogueState, turn: UserTurn) -> Acts | None:
+    """After "the cheapest", another is the next cheapest, and a further wish gets the cheapest such."""
+    slot, said = state.recall.ranked, wishes(turn.acts)
+    if slot is None or not (said or turn.does("reqalts")) or any(item.slot in (slot, NAME) for item in said):
+        return None
+    wanted = search.constraints(state)
+    best = [item for item in wanted if item.slot == slot and item.op == "="]
+    if not best or state.domain.ontology.slots[slot].kind != "number":
+        return None
+    venues = search.matches(state, said + search.without(wanted, slot, *(item.slot for item in said)))
+    if turn.does("reqalts"):
+        venues = np.setdiff1d(venues, [each.venue for each in state.recall.offers if each.venue is not None])
+    nearest = suggestions.nearest_numbers(state, venues, slot, best)[:1]
+    if not nearest or nearest[0] == best[0].value:
+        return None
+    return (*turn.acts, _inform(Item(slot, nearest[0])), Act("request", (Item(slot),)))
+
+
+def _lets_it_be(state: DialogueState, turn: UserTurn) -> Acts | None:
+    """ "Whatever", when nothing has been asked."""
+    idle = wishes(turn.acts) == [Item(THIS, DONTCARE)] and offered_name(state.prompt) is not None
+    return (*(act for act in turn.acts if act.type != "inform"), Act("ack")) if idle else None
+
+
 def _keeps_the_kind(state: DialogueState, turn: UserTurn) -> Acts | None:
     """After a hotel that was asked for by name, "anything cheaper?" is about hotels."""
     parent, said = type_slot(state.domain), wishes(turn.acts)
     if parent is None or state.venue is None or not state.by_name or not (said or turn.does("reqalts")):
         return None
     kinds = search.facts(state, state.venue, parent)[:1]
-    if (
-        not kinds
-        or kinds[0] in search.constraints(state)
-        or any(item.slot in (NAME, parent) for item in said)
-    ):
+    wanted = search.constraints(state)
+    within_search = bool(wanted) and len(search.among(state, [state.venue], wanted)) > 0
+    if not kinds or within_search or kinds[0] in wanted or any(item.slot in (NAME, parent) for item in said):
         return None
     return (*turn.acts, _inform(*kinds)) if len(search.matches(state, said + kinds)) else None
 
@@ -137,6 +197,10 @@ _RULES: tuple[Callable[[DialogueState, UserTurn], Acts | None], ...] = (
     _asks_what_there_is,
     _leaves_the_pick,
     _asks_the_same,
+    _checks_another,
+    _moves_on,
     _begins_new_search,
     _keeps_the_kind,
+    _next_best,
+    _lets_it_be,
 )

@@ -97,7 +97,11 @@ def _dropping_several(
 def _instead(state: DialogueState, venues: Ints, slot: str, unmet: Sequence[Item]) -> tuple[str, ...]:
     if state.domain.ontology.slots[slot].kind != "number":
         return tuple(search.commonest(state, venues, slot, EXAMPLES)[0])
-    bounds = [number_in(item.value or "") or 0 for item in unmet if item.slot == slot]
+    return tuple(in_order(state, slot, nearest_numbers(state, venues, slot, unmet)[:EXAMPLES]))
+
+
+def nearest_numbers(state: DialogueState, venues: Ints, slot: str, wanted: Sequence[Item]) -> list[str]:
+    """The values that these venues hold, from the nearest to those wanted."""
+    bounds = [number_in(item.value or "") or 0 for item in wanted if item.slot == slot]
     values = search.commonest(state, venues, slot, _MAX_NUMBERS)[0]
-    values.sort(key=lambda value: min(abs(float(value) - bound) for bound in bounds))
-    return tuple(in_order(state, slot, values[:EXAMPLES]))
+    return sorted(values, key=lambda value: min(abs(float(value) - bound) for bound in bounds))

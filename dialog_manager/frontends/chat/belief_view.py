@@ -1,8 +1,10 @@
 """A belief, and a policy's probabilities, as bars."""
 
+from collections.abc import Mapping
+
 from rich.cells import cell_len, set_cell_size
 
-from dialog_manager.belief.report import BeliefReport
+from dialog_manager.engine.state import Belief
 from dialog_manager.frontends.terminal import bar, one_line
 
 FAINTEST = 0.02
@@ -13,9 +15,16 @@ Row = tuple[str, str, float]
 """A slot, one of its values, and that value's probability."""
 
 
-def belief_rows(belief: BeliefReport, most: int | None = None) -> list[Row]:
+def belief_rows(belief: Belief, most: int | None = None) -> list[Row]:
     """With too little room, the runners-up go first, so that each slot keeps its best value."""
-    parts = [*belief.goal.items(), ("requested", belief.requested)]
+    parts: list[tuple[str, Mapping[str, float]]] = []
+    for slot in {**belief.goal, **belief.excluded}:
+        refused = belief.excluded.get(slot, ())
+        parts.append(
+            (slot, {value: p for value, p in belief.goal.get(slot, {}).items() if value not in refused})
+        )
+        parts.append((slot, {f"not {', '.join(refused)}": 1.0} if refused else {}))
+    parts.append(("requested", belief.requested))
     parts.append(("method", {name: p for name, p in belief.method.items() if name != "none"}))
     ranked = [
         (rank, (slot, value, p))

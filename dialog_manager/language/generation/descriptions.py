@@ -6,8 +6,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dialog_manager.acts import DONTCARE, NAME, NONE, RANGE_OPERATORS, Item
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import Slot, fold
-from dialog_manager.language.grammar import for_several, is_plural, listed, negated, plural, with_article
-from dialog_manager.language.slots import Profile, is_yes, profiles, type_slot
+from dialog_manager.language.grammar import (
+    for_several,
+    infinitive,
+    is_plural,
+    listed,
+    negated,
+    plural,
+    with_article,
+)
+from dialog_manager.language.slots import Profile, is_yes, lists_people, profiles, type_slot
 from dialog_manager.language.wording import UNCOUNTABLE, fill, slot_templates
 
 _BOUNDS = {"<": "less than {}", "<=": "at most {}", ">": "more than {}", ">=": "at least {}"}
@@ -21,17 +29,39 @@ _NATIONALITY = re.compile(
     r"(\w{2,}(?:ese|an|ish)|french|thai|greek|swiss|welsh|dutch|middle eastern)\b"
 )
 # Phrases after the noun stand in the order of their first words; one that is not listed counts as "".
-_PHRASE_ORDER = ("called", "by", "in", "on", "at", "near", "", "with", "without", "other", "that", "whose")
-_ADJECTIVE_ORDER = {"price_level": 0, "attribute": 1, "brand": 3}
+_PHRASE_ORDER = (
+    "called",
+    "aged",
+    "by",
+    "in",
+    "on",
+    "at",
+    "near",
+    "",
+    "with",
+    "without",
+    "other",
+    "that",
+    "whose",
+)
+# Adjectives likewise, by the slot's label or else its kind.
+# fmt: off
+_ADJECTIVE_ORDER = (
+    "price_level", "condition", "size", "sex", "gender", "level", "type", "colour", "format", "attribute", "",
+    "brand", "breed", "grape",
+)
+# fmt: on
+_UNITS = {"stars": ("star", "stars"), "capacity": ("person", "people")}
+_JOINTS = {"in": " ", "from": ", "}  # "in Soho in London", "from Bordeaux, France"
 _SHORT_DESCRIPTION = 3
 
 
 class SlotWords:
     """All that can be said about one slot."""
 
-    def __init__(self, profile: Profile, entity: str) -> None:
+    def __init__(self, profile: Profile, domain: Domain) -> None:
         self.profile = profile
-        self._templates = slot_templates(profile)
+        self._templates = slot_templates(profile, domain)
         subject = "TV" if profile.subject == "tv" else profile.subject
         noun = subject.lower().rpartition(" ")[2]
         if profile.kind == "has" and not (is_plural(noun) or noun.endswith("ing") or noun in UNCOUNTABLE):
@@ -39,13 +69,17 @@ class SlotWords:
         many = is_plural(subject if profile.is_yes_no else profile.label)
         self.label = profile.subject if profile.is_yes_no else profile.label
         self._fields = {
-            "entity": entity,
+            "entity": domain.ontology.entity,
             "label": profile.label,
             "a_label": f"any {profile.label}" if is_plural(profile.label) else with_article(profile.label),
             "subject": subject,
             "are": "are" if many else "is",
             "do": "do" if many else "does",
         }
+        if profile.kind == "relation":
+            verb = profile.label if profile.label.split()[0].endswith("s") else f"is {profile.label}"
+            first, _, rest = verb.partition(" ")
+            self._fields |= {"verb": verb, "infinitive": f"{infinitive(first)} {rest}"}
 
     def say(self, key: str, attempt: int = 0, **fields: str) -> str:
         return fill(self._templates[key], self._fields | fields, attempt)
@@ -55,11 +89,12 @@ class SlotWords:
             return "any"
         if self.profile.is_yes_no:
             return "yes" if is_yes(value) else "no"
-        if self.profile.kind == "food":
+        if self.profile.kind in ("food", "cuisine"):
             value = _NATIONALITY.sub(lambda match: match[0].title(), value)
         if unit := self.profile.slot.unit:
             sign = unit[0] if unit[0] in "£$€¥" else ""  # "£ pcm" stands on both sides: £700 pcm
             after = unit.removeprefix(sign).strip()
+            value += "0" * bool(sign and re.fullmatch(r"\d+\.\d", value))  # £14.50
             value = sign + value + (after if after[:1] in ("", "%", "/") else f" {after}")
         return fill(self._template("value", value), {"value": value})
 
@@ -111,12 +146,13 @@ class SlotWords:
         self, template: str, shown: Sequence[str], conjunction: str, fields: Mapping[str, str]
     ) -> str:
         text = listed(shown, conjunction)
-        subject = self.profile.subject if self.profile.kind != "stars" else "stars"
+        subject = self.profile.subject
+        one, several = _UNITS.get(self.profile.kind, (subject.removesuffix("s"), subject))
         forms = {
             "value": text,
             "a_value": listed([self._indefinite(value) for value in shown], conjunction),
             "the_value": listed([self._definite(value) for value in shown], conjunction),
-            "units": subject.removesuffix("s") if text.split()[-1:] == ["1"] else subject,
+            "units": one if text.split()[-1:] == ["1"] else several,
         }
         return fill(template, {**self._fields, **forms, **fields})
 
@@ -133,14 +169,16 @@ class SlotWords:
 
 class Describer:
     def __init__(self, domain: Domain) -> None:
+        self._domain = domain
         self.entity = domain.ontology.entity
-        self.slots = {name: SlotWords(profile, self.entity) for name, profile in profiles(domain).items()}
+        self.lists_people = lists_people(domain)
+        self.slots = {name: SlotWords(profile, domain) for name, profile in profiles(domain).items()}
         self.type_slot = type_slot(domain)
 
     def words(self, slot: str) -> SlotWords:
         """A logged act may hold a slot that the domain lacks."""
         label = slot or "choice"
-        return self.slots.get(slot) or SlotWords(Profile(slot, Slot(), label, "text", label), self.entity)
+        return self.slots.get(slot) or SlotWords(Profile(slot, Slot(), label, "text", label), self._domain)
 
     def one(self, items: Iterable[Item], conjunction: str = "or") -> str:
         items = list(items)
@@ -162,9 +200,8 @@ class Describer:
         """A noun phrase with no article. `conjunction` joins the values of one slot."""
         nouns, phrases = [self.entity], []
         adjectives: list[tuple[int, str]] = []
-        for slot, group in by_slot(
-            item for item in items if item.value not in (None, NONE, DONTCARE)
-        ).items():
+        groups = by_slot(item for item in items if item.value not in (None, NONE, DONTCARE))
+        for slot, group in sorted(groups.items(), key=lambda entry: self.words(entry[0]).label == "country"):
             words = self.words(slot)
             values = [item.value for item in group if item.op == "=" and item.value]
             if values and slot == self.type_slot:
@@ -172,7 +209,7 @@ class Describer:
             elif values and counted and words.profile.is_number:  # not "9 5-star hotels"
                 phrases.append(words.worded("phrase", values, conjunction))
             elif values and (adjective := words.adjective(values, conjunction)):
-                adjectives.append((_ADJECTIVE_ORDER.get(words.profile.kind, 2), adjective))
+                adjectives.append((_adjective_place(words.profile), adjective))
             elif values:
                 phrases.append(words.worded("phrase", values, conjunction))
             if bounds := [item for item in group if item.op in RANGE_OPERATORS]:
@@ -220,6 +257,11 @@ class Describer:
         return f"whose {words.label} {'are' if is_plural(words.label) else 'is'} not {refused}"
 
 
+def _adjective_place(profile: Profile) -> int:
+    known = next((each for each in (profile.label, profile.kind) if each in _ADJECTIVE_ORDER), "")
+    return _ADJECTIVE_ORDER.index(known)
+
+
 def by_slot(items: Iterable[Item]) -> dict[str, list[Item]]:
     groups: dict[str, list[Item]] = {}
     for item in dict.fromkeys(items):
@@ -239,6 +281,6 @@ def _chained(phrases: Iterable[str]) -> list[str]:
         joint = {"without": "but " * ("with" in runs), "whose": "and " * ("that" in runs)}.get(first, "")
         # "with showers and a price of £14", since the reverse reads as two prices
         ordered = sorted(runs[first], key=lambda rest: " of " in rest)
-        rests = " ".join(runs[first]) if first == "in" else listed(ordered)
+        rests = _JOINTS[first].join(runs[first]) if first in _JOINTS else listed(ordered)
         parts.append(f"{joint}{first} {rests}".strip())
     return parts

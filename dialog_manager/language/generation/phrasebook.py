@@ -30,12 +30,16 @@ class Phrasebook:
         )
         searchable = [words.label for words in plain]
         details = [words.label for words in slots if not words.profile.slot.is_goal and words.label != "id"]
+        if len(details) < 2:  # those that a search does not ask for are the likeliest to be news
+            details += [words.label for words in plain if words.profile.slot.role != "ask"][:3]
+        else:
+            del details[2:]
         self._fields = {
             "entity": describer.entity,
             "an_entity": _wanted([describer.entity]),
             "wanted": _wanted(types if 0 < len(types) <= _MAX_LISTED else [describer.entity]),
             "searchable": listed(searchable[:3] or ["name"], "or"),
-            "details": listed(details[:2] or searchable[:2] or ["name"], "or"),
+            "details": listed(details or searchable[:2] or ["name"], "or"),
         }
 
     def reply(self, key: str, attempt: int = 0, **fields: object) -> str:

@@ -66,7 +66,7 @@ def _answers(
         if _is_sentence(values[0], words.label):
             remarks.append(" ".join(values))
         elif predicate := words.worded("predicate", values, "and"):
-            clauses.append(f"{'it' if named else name} {predicate}")
+            clauses.append(f"{'it' if named and not book.describer.lists_people else name} {predicate}")
             if words.profile.is_yes_no and len(answers) == 1 and message.asked and not message.checked:
                 verdicts = {words.value(values[0]) == "yes"}
         else:

@@ -16,6 +16,8 @@ class Context:
     opening: bool
     """It has only greeted."""
     offered: bool
+    stated: tuple[Item, ...]
+    """What it has just told of a venue."""
 
     @property
     def unnamed(self) -> tuple[str, ...]:
@@ -44,6 +46,7 @@ class Context:
             requested=requested,
             asked=requested or tuple(dict.fromkeys(item.slot for item in items)),
             proposed=tuple(item for item in items if item.value is not None),
+            stated=tuple(item for act in system if act.type == "inform" for item in act.items),
             opening=any(act.type == "hello" for act in system),
             offered=any(
                 i.slot == NAME and i.op == "=" and i.value != NONE for act in system for i in act.items

@@ -1,5 +1,6 @@
 """The words of one domain: every way to name its slots and values."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
@@ -12,19 +13,24 @@ from dialog_manager.language.english import (
     FUNCTION_WORDS,
     NAME_WORDS,
     PHRASES,
+    PRAISE,
     PUNCTUATION,
     cues,
     expand,
     is_number,
     key_of,
+    stem,
     tokenise,
 )
-from dialog_manager.language.slots import Profile, profiles, type_slot
+from dialog_manager.language.slots import Profile, lists_places, profiles, type_slot
 
 PART_SCORE = 0.8
 """For a part of a value that stands for the whole: "station" for "railway station"."""
 _MAX_VALUES_WITH_PARTS = 500
 _MAX_VALUES_SHARING_A_PART = 6
+_LONGEST_STEMMED = 16
+_KINDS_OF_COMMON_WORDS = ("text", "type", "attribute", "level")
+_BEFORE_A_SUBJECT = re.compile(r"(?:(?:good|safe|suitable) (?:with|for)|for|free) ")
 
 
 class Sense(NamedTuple):
@@ -51,6 +57,7 @@ class Lexicon:
         """Phrases made of common words only, which count only when spaced like this."""
         self.entity = key_of(domain.ontology.entity)
         self.type_slot = type_slot(domain)
+        self.lists_places = lists_places(domain)
         self.longest = 6
         """The most words that a phrase has, as the user may space it."""
         for profile in self.profiles.values():
@@ -63,16 +70,34 @@ class Lexicon:
         for profile in searchable:
             if profile.name != NAME and not profile.is_number:
                 self._add_parts(profile.name)
+                self._add_umbrellas(profile.name)
+        self.by_stem = {
+            stem(key): senses
+            for key, senses in self.senses.items()
+            if len(key) < _LONGEST_STEMMED and self._has_kindred_words(senses[0]) and len(stem(key)) > 3
+        }
+        """The senses of words whose other forms mean the same: "cooking" for "cookery"."""
         self.name_words: dict[str, list[str]] = defaultdict(list)
         """The names that hold each word, in a table small enough for one word to tell."""
         self._add_short_names()
+        self.by_initials = {
+            "".join(word[0] for word in value.lower().split()): Sense("value", profile.name, (value,))
+            for profile in searchable
+            if profile.kind in (*_KINDS_OF_COMMON_WORDS, "origin", "city")
+            for value in domain.values(profile.name)[:_MAX_VALUES_WITH_PARTS]
+            if " " in value
+        }
         endings = Counter(
             (value[-2:].lower(), profile.name)
             for profile in searchable
             if profile.name != NAME
             for value in domain.values(profile.name)[:_MAX_VALUES_WITH_PARTS]
         )
-        self._by_ending = {ending: slot for (ending, slot), _ in reversed(endings.most_common())}
+        self._by_ending = {
+            ending: slot
+            for (ending, slot), count in reversed(endings.most_common())
+            if count > 1 or self.profiles[slot].kind in ("food", "cuisine")
+        }
 
     def of_kind(self, kind: str) -> list[str]:
         return [name for name, profile in self.profiles.items() if profile.kind == kind]
@@ -81,6 +106,16 @@ class Lexicon:
         """-1 for a value that means cheap, 1 for one that means expensive, and otherwise 0."""
         group = _synonyms("names", "also").get(key_of(value), ())
         return ("expensive" in group) - ("cheap" in group)
+
+    def grade(self, value: str) -> int:
+        """The same for any value with an order: small and large, easy and hard."""
+        return _grades().get(key_of(value), 0)
+
+    def _has_kindred_words(self, sense: Sense) -> bool:
+        """Not so a proper name: "parking" is not about the park."""
+        profile = self.profiles[sense.slot]
+        common = sense.role == "value" and not sense.vague and profile.kind in _KINDS_OF_COMMON_WORDS
+        return sense.role == "slot" or (sense.score == 1 and common)
 
     def slot_of_words_like(self, word: str) -> str | None:
         """The slot that has most values with this word's ending, as "Martian" has that of "Italian"."""
@@ -103,7 +138,8 @@ class Lexicon:
 
     def _add_slot(self, profile: Profile) -> None:
         for phrase in (profile.name, profile.label, *profile.slot.aliases):
-            self._add(phrase, Sense("slot", profile.name))
+            if phrase not in PRAISE:  # the "good" of "good with children"
+                self._add(phrase, Sense("slot", profile.name))
 
     def _add_values(self, profile: Profile) -> None:
         name = profile.name
@@ -122,7 +158,7 @@ class Lexicon:
         for word in ("kind", "type", "sort") if profile.kind == "type" else ():
             self._add(f"{word} of {self.domain.ontology.entity}", as_slot)
         if profile.is_yes_no:
-            subject = profile.subject.removeprefix("for ").removeprefix("free ")
+            subject = _BEFORE_A_SUBJECT.sub("", profile.subject, count=1)
             own = profile.slot.synonyms.get(profile.yes, ())
             for phrase in (subject, *own, *_synonyms("names", "also").get(key_of(subject), ())):
                 self._add(phrase, as_slot)
@@ -139,10 +175,11 @@ class Lexicon:
             profile.slot.is_goal and name != NAME and len(self.domain.values(name)) <= _MAX_VALUES_WITH_PARTS
         ):
             for value in self.domain.values(name):
-                for phrase in _synonyms("names", "also").get(key_of(value), ()):
+                key = key_of(value)
+                for phrase in (*_synonyms("names", "also").get(key, ()), *_nations().get(key, ())):
                     if not self.is_value(key_of(phrase)):
                         self._add(phrase, Sense("value", name, (value,)))
-                for phrase in _synonyms("when_asked").get(key_of(value), ()):
+                for phrase in _synonyms("when_asked").get(key, ()):
                     self._add(phrase, Sense("value", name, (value,), vague=True))
         kinds = [
             profile.kind,
@@ -158,6 +195,8 @@ class Lexicon:
                 self._add(phrase, Sense("question", name, score=score))
             for phrase in expand(words.get("any", ())) if profile.slot.is_goal else ():
                 self._add(phrase, Sense("any", name))
+        if " " in profile.label and (head := profile.label.split()[-1]) in ("day", "time"):
+            self._add(f"what {head}", Sense("question", name, score=0.5), only_if_new=True)
         for word in profile.subject.split():  # "memory" for "system memory"
             if len(word) > 3 and word not in COMMON_WORDS and (word,) not in cues():
                 self._add(word, Sense("slot", name, score=0.5), only_if_new=True)
@@ -177,6 +216,13 @@ class Lexicon:
         for part, whole in holders.items():
             if len(whole) <= _MAX_VALUES_SHARING_A_PART and key_of(part) != self.entity:
                 self._add(part, Sense("value", slot, tuple(whole), PART_SCORE), only_if_new=True)
+
+    def _add_umbrellas(self, slot: str) -> None:
+        values = {key_of(value): value for value in self.domain.values(slot)[:_MAX_VALUES_WITH_PARTS]}
+        for pattern, covered in PHRASES["umbrellas"].items():
+            if len(held := tuple(values[key] for key in covered if key in values)) > (len(covered) > 2):
+                for phrase in expand([pattern]):
+                    self._add(phrase, Sense("value", slot, held), only_if_new=True)
 
     def _add_short_names(self) -> None:
         """ "Metropole" for "Hotel Metropole", where no other name shortens to it; a chain's name for all."""
@@ -239,3 +285,17 @@ def _synonyms(*lists: str) -> Mapping[str, list[str]]:
         for group in PHRASES["synonyms"].values()
         for name in expand(group["names"])
     }
+
+
+@cache
+def _nations() -> Mapping[str, list[str]]:
+    """By the key of a country its adjective, and the reverse."""
+    pairs = PHRASES["nationalities"].items()
+    countries = {key_of(adjective): [f"from {country}"] for country, adjective in pairs}
+    return countries | {key_of(country): [adjective] for country, adjective in pairs}
+
+
+@cache
+def _grades() -> Mapping[str, int]:
+    groups = PHRASES["synonyms"].values()
+    return {key_of(name): group.get("grade", 0) for group in groups for name in expand(group["names"])}

@@ -188,7 +188,7 @@ class Matcher:
     def _respell(self, word: str) -> Words:
         """The word of general English that this is a slip for, unless it is as near to one of the domain."""
         nearest, edits = self._cue_speller.nearest(word, min(1, allowed_edits(word)))
-        if not nearest or english.is_word(word):
+        if not nearest or english.is_word(word) or word.removesuffix("s") in self._lexicon.name_words:
             return (word,)
         if not self._common.issuperset(self._speller.nearest(word, edits)[0]):
             return (word,)
@@ -213,6 +213,8 @@ class Matcher:
     def _resemble(self, phrase: Words) -> tuple[tuple[Sense, ...], int, float] | None:
         """The senses of what the phrase is a slip for, or the beginning of; the edits; a score."""
         key, senses = _DRAWN_OUT.sub(r"\1\1", "".join(phrase)), self._lexicon.senses
+        if len(phrase) == 1 and key in self._lexicon.by_initials and not english.is_word(key):  # "a GP"
+            return (self._lexicon.by_initials[key],), 0, PART_SCORE
         # What is spelt right has been weighed already.
         if all(map(is_number, phrase)) or not allowed_edits(key) or "".join(phrase) in senses:
             return None
@@ -230,10 +232,8 @@ class Matcher:
                 edits,
                 _TYPO_SCORES[edits],
             )
-        stems = (key.removesuffix(ending) for ending in ("ics", "ing", "ed") if key.endswith(ending))
-        derived = [s for stem in stems if len(stem) > 4 for s in senses.get(stem, ()) if s.role == "slot"]
-        if derived and len(phrase) == 1:
-            return tuple(derived), 0, PART_SCORE
+        if len(phrase) == 1 and (kindred := self._lexicon.by_stem.get(english.stem(key))):
+            return kindred, 0, PART_SCORE
         holders = self._lexicon.name_words.get(key, ()) if len(phrase) == 1 else ()
         if len(holders) == 1 and len(key) > 4 and not english.is_ordinary(key):  # "the Marriott"
             return (Sense("value", NAME, (holders[0],)),), 0, PART_SCORE

@@ -17,6 +17,8 @@ _YEAR = re.compile(r"1\d{3}|20\d\d")
 _MAX_GRADES = 12
 """A slot with more values than this measures something, so that a number is seldom meant exactly."""
 _ROUGHLY = 0.15
+_PARTIES = ("family", "group", "party")
+_MINUTES = {"min": 1, "minute": 1, "h": 60, "hr": 60, "hour": 60}
 
 
 class Quantity(NamedTuple):
@@ -65,10 +67,13 @@ class Scales:
             if profile.is_number and profile.slot.is_goal
         }
         self._extent = {name: (min(values), max(values)) for name, values in self._values.items() if values}
-        self._money = [name for name in self._values if lexicon.profiles[name].kind == "price"]
+        self._money = self._of_kind("price")
 
     def __contains__(self, slot: object) -> bool:
         return slot in self._values
+
+    def _of_kind(self, *kinds: str) -> tuple[str, ...]:
+        return tuple(name for name in self._values if self._lexicon.profiles[name].kind in kinds)
 
     def read(self, sentence: Sentence, at: int) -> Quantity:
         mentions = sentence.mentions
@@ -81,7 +86,23 @@ class Scales:
         is_money = "money" in (sentence.touching(at, -1).kind, sentence.touching(last, 1).kind)
         is_money |= not {"cheaper", "budget"}.isdisjoint(before.words) and before.kind in COMPARE
         slots = self._slots_named(sentence, at, last)
-        return Quantity(bounds if span is None else ((">=", low), ("<=", high)), slots, is_money)
+        quantity = Quantity(bounds if span is None else ((">=", low), ("<=", high)), slots, is_money)
+        return self._converted(quantity, sentence.touching(last, 1).text)
+
+    def _converted(self, quantity: Quantity, unit: str) -> Quantity:
+        """ "Ten grand" in money, "the 90s" in years, and "two hours" in a slot's minutes."""
+        if unit == "grand":
+            return Quantity(tuple((op, 1000 * n) for op, n in quantity.bounds), quantity.slots, True)
+        if unit == "s" and (years := self._of_kind("year")) and (decade := quantity.bounds[0][1]) % 10 == 0:
+            decade += 1900 if 20 < decade < 100 else 2000 if decade < 100 else 0
+            return Quantity(((">=", decade), ("<=", decade + 9)), years, False)
+        minutes = _MINUTES.get(unit.removesuffix("s"))
+        for name in self._values if minutes else ():
+            profile = self._lexicon.profiles[name]
+            implied = "minutes" if profile.kind == "duration" and not profile.slot.unit else profile.label
+            if minutes and (own := _MINUTES.get((profile.slot.unit or implied).lower().removesuffix("s"))):
+                return Quantity(tuple((op, n * minutes / own) for op, n in quantity.bounds), (name,), False)
+        return quantity
 
     def _range_end(self, sentence: Sentence, at: int) -> int | None:
         places = list(sentence.walk(at, 1, ("money", "slot"), 4))[:2]
@@ -113,10 +134,15 @@ class Scales:
                 mention.used = True
                 return slots
         if sentence.beside(first, -1).words[0] in ("lighter", "heavier"):
-            return tuple(name for name in self._lexicon.of_kind("weight") if name in self._values)
+            return self._of_kind("weight")
         dated = sentence.touching(first, -1).text in ("from", "in", "a", "before", "after")
         if dated and _YEAR.fullmatch(sentence.mentions[first].text) and after.kind != "slot":
-            return tuple(name for name in self._lexicon.of_kind("year") if name in self._values)
+            return self._of_kind("year")
+        party = (
+            sentence.touching(first, -1).text == "for" or sentence.touching(first - 1, -1).text in _PARTIES
+        )
+        if party and after.kind not in ("other", "slot") and sentence.touching(last, 1).kind != "money":
+            return self._of_kind("capacity", "seats")
         unit = after.text.removesuffix("s")
         return tuple(
             name
@@ -137,6 +163,8 @@ class Scales:
     def items(self, slot: str, quantity: Quantity, negated: bool) -> tuple[Item, ...] | None:
         """None if the slot has no such value."""
         (op, number), values = quantity.bounds[0], self._values[slot]
+        if op == "=" and slot in self._of_kind("capacity", "seats"):  # room to spare does no harm
+            op, quantity = ">=", quantity._replace(bounds=((">=", number),))
         if op not in ("=", "~"):
             flip = negated and len(quantity.bounds) == 1
             return tuple(Item(slot, _written(n), OPPOSITE[op] if flip else op) for op, n in quantity.bounds)
@@ -148,22 +176,34 @@ class Scales:
         low, high = (_written(float(f"{number * (1 + side * _ROUGHLY):.3g}")) for side in (-1, 1))
         return Item(slot, low, ">="), Item(slot, high, "<=")
 
+    def third(self, slot: str, low: bool) -> Item | None:
+        """The constraint to the lowest or the highest third of a slot's numbers."""
+        if not (numbers := sorted(self._values.get(slot, ()))):
+            return None
+        return Item(slot, _written(numbers[len(numbers) * (1 if low else 2) // 3]), "<=" if low else ">=")
+
     def finer(self, slot: str) -> list[str]:
-        """The slot, and after a price range also the price."""
+        """The slot, then what stands in for it: the price for its range, and the range for stars."""
+        if self._lexicon.profiles[slot].kind == "stars":
+            return [slot, *self._lexicon.of_kind("price_level")]
         return [slot, *self._money] if self._lexicon.profiles[slot].kind == "price_level" else [slot]
 
     def ranking(self, slot: str) -> Callable[[str], float]:
         """What orders a slot's values from the lowest."""
-        if self._lexicon.profiles[slot].kind == "price_level":
-            return self._lexicon.price_grade
-        return lambda value: number_in(value) or 0
+        return self._lexicon.grade if self.has_grades(slot) else lambda value: number_in(value) or 0
+
+    def has_grades(self, slot: str) -> bool:
+        """Whether its values are words with an order, as price ranges and sizes are."""
+        profile, values = self._lexicon.profiles[slot], self._lexicon.domain.values(slot)
+        graded = profile.kind == "price_level" or any(map(self._lexicon.grade, values[:_MAX_GRADES]))
+        return graded and profile.slot.is_goal
 
     def graded(self, slot: str, op: str, value: str | None) -> tuple[str, ...]:
         """The values of a text slot that compare so with one such as "moderate" or "8 gb".
 
         With none to compare with, those that mean cheap or expensive.
         """
-        values, grade = self._lexicon.domain.values(slot), self._lexicon.price_grade
+        values, grade = self._lexicon.domain.values(slot), self._lexicon.grade
         if value is None:
             return tuple(other for other in values[:_MAX_GRADES] if COMPARE[op](grade(other), 0))
         if (number := number_in(value)) is None:

@@ -55,3 +55,15 @@ class Reading:
     def is_alone(self, at: int) -> bool:
         """Whether the utterance says nothing much besides this mention."""
         return all(next(self.sentence.walk(at, step, _IDLE, 12), None) is None for step in (-1, 1))
+
+    def sums_up(self, at: int) -> bool:
+        """Whether this is the "either" of "Thai, but she likes Mexican; either is fine"."""
+        slots = (
+            [mention.slot for mention in self.mentions[:at] if mention.kind == "value"]
+            if self.mentions[at].words[0] in ("either", "both")
+            else []
+        )
+        return len(set(slots)) < len(slots) and self.sentence.beside(at, 1).kind != "value"
+
+    def slots_wished(self) -> set[str]:
+        return {item.slot for claim in self.claims() if claim.act == "inform" for item in claim.items}

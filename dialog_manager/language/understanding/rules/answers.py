@@ -7,7 +7,7 @@ from dialog_manager.language import english
 from dialog_manager.language.anaphora import (
     CHECKED,
 )
-from dialog_manager.language.english import PHRASES
+from dialog_manager.language.english import PHRASES, PRAISE
 from dialog_manager.language.understanding.claims import Claim
 from dialog_manager.language.understanding.reading import Reading
 
@@ -19,7 +19,6 @@ _HINTS = {
 }
 _OPENERS = frozenset(PHRASES["question_openers"].split())
 _PASSES = frozenset(english.expand(PHRASES["passes"]))
-_PRAISE = frozenset(PHRASES["praise"].split())
 
 
 def read_plain_acts(reading: Reading) -> None:
@@ -46,12 +45,15 @@ def read_plain_acts(reading: Reading) -> None:
         elif kind in ("affirm", "right") and _agrees(reading, at, said):
             _answer(reading, at, True)
         elif kind in ("ack", "fine") or (
-            mention.text in _PRAISE
+            mention.text in PRAISE
             and kind in ("word", "other")
             and not said
             and sentence.touching(at, 1).kind != "word"
         ):
-            if mention.mode in ("check", "ask") and mention.text in _PRAISE:  # "is it any good?"
+            queried = context.offered and sentence.touching(at, 1).kind == "?" and len(reading.mentions) > 2
+            if (mention.mode in ("check", "ask") or queried) and mention.words[
+                -1
+            ] in PRAISE:  # "is it any good?"
                 reading.claim(at, "reqmore" if context.may_have_offered else "options")
             elif context.proposed and said <= {"request"} and kind != "fine":
                 reading.claim(at, "affirm")
@@ -132,6 +134,9 @@ def _read_leftover(reading: Reading) -> None:
     elif hint := next((act for act, pattern in _HINTS.items() if pattern.search(text)), None):
         if hint == "checked":  # "No, it has no pool." "I need one that does."
             reading.claim(0, "inform", CHECKED)
+        elif hint == "complaint":
+            reading.claim(0, "negate")
+            reading.claim(0, "help")
         elif hint != "dislike" or context.may_have_offered:
             reading.claim(0, "reqalts" if hint == "dislike" else hint)
     elif (
@@ -149,7 +154,12 @@ def _read_stray_sentence(reading: Reading) -> None:
     if strange and not checks and not any(english.is_word(m.text) for m in strange):
         return
     wishing = any(mention.kind == "wish" for mention in reading.mentions)
-    if reading.context.may_have_offered and not wishing:
+    vague = all(
+        word in english.FUNCTION_WORDS or word == "?" for m in reading.mentions[1:] for word in m.words
+    )
+    if reading.context.offered and vague and reading.mentions[0].text == "what":
+        reading.claim(0, "reqmore", score=0.8)  # "what is in it?"
+    elif reading.context.may_have_offered and not wishing:
         reading.claim(0, "unsupported", Item(NAME), score=0.8)
     elif strange:
         reading.claim(0, "unsupported", score=0.8)

@@ -1,11 +1,14 @@
 """The values, features and numbers that the user wants, refuses or asks about."""
 
 from dialog_manager.acts import NAME, THIS, Item
-from dialog_manager.language.english import is_number
+from dialog_manager.language.english import PRAISE, is_number
 from dialog_manager.language.understanding.claims import Claim
 from dialog_manager.language.understanding.lexicon import Sense
 from dialog_manager.language.understanding.quantities import COMPARE, OPPOSITE, comparison_at
 from dialog_manager.language.understanding.reading import Reading
+
+_MOST_RULED_OUT = 8
+_LIST_REACH = 6  # mentions between two values that "and" still joins
 
 
 def read_values(reading: Reading) -> None:
@@ -24,6 +27,8 @@ def read_values(reading: Reading) -> None:
         if slots == {reading.lexicon.type_slot} and _asks_what_kind(reading, at):
             reading.claim(at, "reqmore")
             continue
+        if _has_had(reading, at):
+            mention.negated = True
         for step in (-1, 1):
             named = reading.sentence.beside(at, step, ("word", "wish", "not"), 4)
             named.used |= named.kind == "slot" and any(sense.slot in slots for sense in named.senses)
@@ -31,6 +36,16 @@ def read_values(reading: Reading) -> None:
         reading.doubt(
             at, [(_value_claim(reading, at, sense), share * sense.score) for sense in mention.senses]
         )
+
+
+def _has_had(reading: Reading, at: int) -> bool:
+    """ "We had Chinese yesterday" is a reason not to have it again."""
+    before, after = (list(reading.sentence.clause(at, step)) for step in (-1, 1))
+    had = any(mention.text in ("had", "ate", "tried") for mention in before[:3])
+    when = any(mention.kind == "bygone" or mention.text == "already" for mention in (*before, *after[:4]))
+    liked = any(mention.text in ("again", "loved", "liked", *PRAISE) for mention in reading.mentions[at:])
+    refused = any(mention.kind in ("not", "not_after", "reqalts") for mention in reading.mentions[at:])
+    return had and when and (refused or not liked) and reading.mentions[at].slot != reading.lexicon.type_slot
 
 
 def _asks_what_kind(reading: Reading, at: int) -> bool:
@@ -44,13 +59,13 @@ def _asks_what_kind(reading: Reading, at: int) -> bool:
 
 def _value_claim(reading: Reading, at: int, sense: Sense) -> Claim:
     mention, values, lexicon = reading.mentions[at], sense.values, reading.lexicon
-    by_price = lexicon.profiles[sense.slot].kind == "price_level"
-    if (by_price or any(map(is_number, mention.words))) and (
-        op := comparison_at(reading.sentence, at)
-    ) in OPPOSITE:
-        values = reading.scales.graded(sense.slot, op, values[0]) if op != "=" else values
+    kind = lexicon.profiles[sense.slot].kind
+    ordered = kind == "price_level" or any(map(is_number, mention.words))
+    if ordered and (op := comparison_at(reading.sentence, at)) not in ("=", "~"):
+        values = reading.scales.graded(sense.slot, op, values[0])
     act = "inform" if sense.slot == NAME else _act_for(reading, at)
-    if act == "confirm" and mention.negated and lexicon.profiles[sense.slot].kind == "near":
+    far = any("far" in each.words or each.text == "how" for each in reading.sentence.clause(at, -1))
+    if act == "confirm" and kind in ("near", "area") and far:
         return Claim("request", (Item(sense.slot),))  # "Is it far from the park?" takes no plain yes
     # "Isn't it cheap?" asks whether it is.
     op = OPPOSITE[sense.op] if mention.negated and act == "inform" else sense.op
@@ -61,11 +76,11 @@ def _value_claim(reading: Reading, at: int, sense: Sense) -> Claim:
 def _act_for(reading: Reading, at: int) -> str:
     # There is no venue to ask about before the first offer, unless the question names one.
     named = any(m.is_value_of(NAME) for m in reading.sentence.clause(at, -1))
-    return (
-        "confirm"
-        if reading.mentions[at].mode == "check" and (named or not reading.context.opening)
-        else "inform"
+    checks = reading.mentions[at].mode == "check" and (named or not reading.context.opening)
+    echoes = (
+        reading.context.offered and reading.mentions[0].text == "only" and reading.mentions[-1].kind == "?"
     )
+    return "confirm" if checks or echoes else "inform"
 
 
 def _link(reading: Reading, at: int) -> str:
@@ -78,7 +93,10 @@ def _link(reading: Reading, at: int) -> str:
         kinds.append(mention.kind)
     if "correction" in kinds or "change" in kinds:
         return ""
-    if "otherwise" in kinds or "suppose" in kinds:
+    if slot == NAME and reading.mentions[at - 1].words[-1] in ("than", "vs", "versus") and place < at - 1:
+        return "or"  # "is A cheaper than B?"
+    guessed = reading.mentions[at].score < reading.mentions[place].score and {"or", "and"}.isdisjoint(kinds)
+    if "otherwise" in kinds or "suppose" in kinds or guessed:
         return "otherwise"
     if slot == reading.lexicon.type_slot and place < at - 1 and {"with", "slot", "word"}.issuperset(kinds):
         return "otherwise"  # "a hotel with a bar" is a hotel
@@ -88,7 +106,9 @@ def _link(reading: Reading, at: int) -> str:
     before = reading.sentence.touching(at, -1)
     listed |= place == at - 2 and before.text == "to"  # "cheap to moderate"
     listed |= before.text in ("north", "south") and reading.mentions[at].text in ("east", "west")
-    return "or" if listed or "or" in kinds or "and" in kinds else ""
+    listed |= "and" in kinds and place >= at - _LIST_REACH
+    listed |= any(reading.sums_up(later) for later in reading.sentence.walk(at, 1, ()))
+    return "or" if listed or "or" in kinds else ""
 
 
 def _read_feature(reading: Reading, at: int) -> None:
@@ -186,3 +206,20 @@ def _is_pronoun(reading: Reading, at: int) -> bool:
     bare = before.kind in (".", ",", "no") or before.text in ("maybe", "only", "perhaps")
     asked = any(slot in reading.scales for slot in reading.context.asked)
     return not (asked and bare and following.kind in (".", ",", "fine"))
+
+
+def read_absences(reading: Reading) -> None:
+    """ "No music" rules out each kind of it."""
+    for at, mention in reading.of_kind("slot"):
+        before, following = reading.sentence.neighbours(at)
+        slot = reading.goal_slot(mention)
+        if (
+            slot is None
+            or before.text not in ("no", "without")
+            or following.kind in ("value", "number", "slot")
+        ):
+            continue
+        values = reading.lexicon.domain.values(slot)
+        if reading.lexicon.profiles[slot].kind == "text" and 0 < len(values) <= _MOST_RULED_OUT:
+            mention.used, before.kind = True, "not"
+            reading.claim(at, "inform", *(Item(slot, value, "!=") for value in values))

@@ -6,6 +6,8 @@ from dialog_manager.acts import DONTCARE, NAME, Item
 from dialog_manager.language.understanding.quantities import COMPARE
 from dialog_manager.language.understanding.reading import Reading
 
+_DROPPING = ("forget", "drop", "ignore", "remove")
+
 
 def read_dontcares(reading: Reading) -> None:
     sentence = reading.sentence
@@ -71,20 +73,17 @@ def _waives_value(reading: Reading, at: int, place: int) -> bool:
     between = {word for mention in reading.mentions[at + 1 : place] for word in mention.words}
     if cue.kind == "any" or reading.mentions[place].slot in (NAME, reading.lexicon.type_slot):
         return False
-    return bool(between & {"if", "whether", "how", "about"}) or cue.words[-1] in (
-        "be",
-        "have",
-        "need",
-        "for",
-        "about",
-    )
+    governs = cue.words[-1] in ("be", "have", "need", "for", "about", *_DROPPING)
+    return governs or bool(between & {"if", "whether", "how", "about"})
 
 
 def _waives_what_was_asked(reading: Reading, at: int) -> bool:
     sentence, cue = reading.sentence, reading.mentions[at]
     following = sentence.beside(at, 1)
+    if reading.sums_up(at):
+        return False
     if cue.kind == "dontcare":
-        return cue.words[0] not in ("forget", "drop", "ignore", "remove") or bool(reading.context.asked)
+        return cue.words[0] not in _DROPPING or bool(reading.context.asked)
     if cue.kind == "no_objection":
         return following.kind != "value"
     if cue.kind == "unsure":

@@ -30,6 +30,8 @@ def read_questions(reading: Reading) -> None:
             named.used = True
             reading.claim(at, "options", Item(slot))
         elif mention.kind == "count":
+            if about_offer and named.kind == "other":
+                continue  # "how many owners has it had"
             if named.kind != "slot" or (listing and slot not in reading.scales):
                 reading.claim(at, "options" if slot else "count", *([Item(slot)] if slot else []))
                 named.used |= slot is not None
@@ -42,6 +44,8 @@ def read_questions(reading: Reading) -> None:
             named.used |= slot is not None
             if slot or not any(claim.act == "options" for claim in reading.claims()):
                 reading.claim(at, "options", *([Item(slot)] if slot and slot != NAME else []))
+    if any(_asks_for_several(reading, at) for at in range(len(reading.mentions))):
+        reading.claim(0, "options")
     constrained = reading.slots_claimed()
     for at, mention in reading.of_kind("slot"):
         slot = max(mention.senses, key=lambda sense: sense.score).slot
@@ -58,7 +62,18 @@ def read_questions(reading: Reading) -> None:
         ):
             reading.claim(at, "options", Item(slot))
         elif _is_requested(reading, at, slot, constrained):
+            if mention.text == "where":
+                slot = next(iter(reading.lexicon.of_kind("address")), slot)
             reading.claim(at, "request", Item(slot), score=mention.score)
+
+
+def _asks_for_several(reading: Reading, at: int) -> bool:
+    """ "Give me three cheap hotels", "show me the laptops under 400"."""
+    mention, (before, following) = reading.mentions[at], reading.sentence.neighbours(at)
+    counted = mention.kind == "number" and mention.text != "1" and following.kind != "slot"
+    counted &= not mention.used and (before.kind in ("ask", "wish") or before.text in ("top", "me"))
+    shown = mention.text in ("the", "some") and before.text in ("show me", "show us")
+    return (counted or shown) and _names_several(reading, at)
 
 
 def _names_several(reading: Reading, at: int) -> bool:
@@ -90,6 +105,8 @@ def _is_requested(reading: Reading, at: int, slot: str, constrained: set[str]) -
         return False  # "where is a good bar", "where I can swim"
     if mention.text == "where is" and sentence.beside(at, 1).kind == "slot":
         return False  # "where is the phone number"
+    if mention.text == "when":  # "when I am free" asks nothing
+        return sentence.beside(at, 1).kind in (".", "?", "and", "slot", "check") or NAME in constrained
     if mention.text == "where":  # "somewhere where I can eat" asks nothing
         return sentence.beside(at, 1).kind in ("value", ".", "?") and before.kind != "value"
     if not reading.lexicon.profiles[slot].slot.is_goal:

@@ -2,6 +2,7 @@
 
 from dialog_manager.acts import DONTCARE, NAME, Item
 from dialog_manager.language.anaphora import (
+    ALL,
     MARK,
     SAME,
     SIMILAR,
@@ -11,21 +12,29 @@ from dialog_manager.language.english import ORDINALS
 from dialog_manager.language.understanding.reading import Reading
 
 _ORDINAL_ENDINGS = ("st", "saint", "nd", "rd", "th")  # "st" is read as "saint"
+_NEAR = ("near", "nearby", "close", "next", "around")
 
 
 def read_references(reading: Reading) -> None:
     sentence = reading.sentence
     for at, mention in enumerate(reading.mentions):
         following = sentence.touching(at, 1)
-        if mention.kind in ("last", "previous"):
-            _refer(reading, at, mention.kind)
+        if mention.kind in ("last", "previous", "the_other"):
+            _refer(reading, at, mention.kind.removeprefix("the_"))
         elif (nth := _ordinal(reading, at)) is not None:
             mention.used = following.used = mention.kind == "number"
             _refer(reading, at, nth)
-        elif mention.kind == "same" or (mention.text == "that" and sentence.touching(at, -1).text == "in"):
+        elif mention.kind == "same" or _is_that_same(reading, at):
             if slot := reading.goal_slot(named := sentence.beside(at, 1, reach=3)):
                 named.used = True
                 reading.claim(at, "inform", Item(slot, SAME))
+        elif mention.kind == "same_maker":
+            makers = (
+                slot for kind in ("maker", "teacher", "brand") for slot in reading.lexicon.of_kind(kind)
+            )
+            slot = next(makers, None)
+            reading.claim(at, "reqalts")
+            reading.claim(at, "inform", *([Item(slot, SAME)] if slot else [SIMILAR]))
         elif mention.kind == "nearby":
             _read_nearby(reading, at)
         elif mention.text in ("both", "neither") and reading.context.proposed and reading.is_alone(at):
@@ -44,8 +53,38 @@ def read_references(reading: Reading) -> None:
                 )
         elif mention.kind == "similar" and (not reading.context.opening or any(reading.of_kind("value"))):
             reading.claim(at, "inform", SIMILAR)
+        elif mention.is_value_of(NAME):
+            _read_landmark(reading, at)
         elif mention.kind == "value" and not mention.used:
             _read_description(reading, at)
+
+
+def _is_that_same(reading: Reading, at: int) -> bool:
+    """ "In that area", "for that price"."""
+    before, following = reading.sentence.neighbours(at)
+    priced = before.text in ("for", "at") and following.kind == "slot" and reading.context.may_have_offered
+    return reading.mentions[at].text == "that" and (before.text == "in" or priced)
+
+
+def _read_landmark(reading: Reading, at: int) -> None:
+    """ "A bar near Luigi's" is one in its area."""
+    before, areas = reading.sentence.beside(at, -1, reach=2), reading.lexicon.of_kind("area")
+    near = before.text in _NEAR or reading.goal_slot(before) in reading.lexicon.of_kind("near")
+    asks = before.mode in ("ask", "check") and all(m.slot == NAME for _, m in reading.of_kind("value"))
+    if near and areas and not asks and before.mode != "check":
+        before.used = True
+        reading.claim(at, "inform", Item(areas[0], SAME))
+
+
+def read_plurals(reading: Reading) -> None:
+    """ "Both phone numbers"; and after a list, "where are they?"."""
+    words = {word for mention in reading.mentions for word in mention.words}
+    asks = any(claim.act in ("request", "confirm") for claim in reading.claims())
+    several = bool(words & {"both", "each"}) or (
+        reading.context.listing and bool(words & {"they", "their", "all"})
+    )
+    if asks and several and not reading.context.opening and not reading.slots_wished():
+        reading.claim(0, "inform", Item(NAME, ALL))
 
 
 def _read_nearby(reading: Reading, at: int) -> None:
@@ -71,8 +110,11 @@ def _ordinal(reading: Reading, at: int) -> int | None:
     before, following = sentence.neighbours(at)
     if mention.kind == "number" and mention.text.isdecimal() and len(mention.text) < 3:
         numbered = before.words[-1] in ("number", "option") and reading.is_alone(at)
-        return int(mention.text) if following.text in _ORDINAL_ENDINGS or numbered else None
-    if mention.kind != "word" or mention.text not in ORDINALS:
+        # "Her 80th" and "the 3rd of May" are no offers.
+        nth = following.text in _ORDINAL_ENDINGS and int(mention.text) <= len(ORDINALS)
+        nth &= not reading.context.opening and sentence.touching(at + 1, 1).text != "of"
+        return int(mention.text) if nth or numbered else None
+    if mention.kind != "word" or mention.text not in ORDINALS or mention.used:
         return None
     of_type = following.is_value_of(reading.lexicon.type_slot)
     noun = of_type or following.text in (
@@ -100,6 +142,9 @@ def _read_description(reading: Reading, at: int) -> None:
     going_back = sentence.touching(at - 1, -1).kind == "back"
     owned = sentence.touching(at - 1, -1).text in ("of", "for") or following.kind in ("slot", "called")
     noun = following.text in ("1", "place")
+    if sentence.beside(at, 1).kind == "called" and sentence.beside(at, 1, ("word", "called")).kind in ".?":
+        reading.claim(at, "request", Item(NAME))  # "what the restaurant was called"
+        going_back = not reading.context.opening
     if (going_back or noun or (of_type and owned)) and (
         reading.context.offered or reading.context.listing or going_back
     ):

@@ -135,8 +135,14 @@ def settle_no(reading: Reading) -> None:
             mention.kind = "not"
         elif before.kind == "value" and not before.negated and _corrects(reading, at, before):
             mention.kind = "correction"
+        elif following.text in ("very", "too", "so") and sentence.touching(at + 1, 1).kind == "value":
+            mention.kind = "not"
         elif following.kind == "value":
-            refused = any(item.value in following.senses[0].values for item in context.proposed)
+            refused = any(
+                item.value in following.senses[0].values for item in (*context.proposed, *context.stated)
+            )
+            # An offer that left a slot unsaid holds nothing to correct.
+            refused |= context.offered and slots.isdisjoint((NAME, *(item.slot for item in context.stated)))
             opens = before.kind in (".", "?", "no", "ack")
             if refused or not opens or context.opening or slots <= set(context.requested):
                 mention.kind = "not"

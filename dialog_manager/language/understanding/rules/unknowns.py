@@ -51,7 +51,9 @@ def read_unknown_values(reading: Reading) -> None:
             following=following,
         )
         slot = _slot_named(reading, run) or _slot_implied(reading, run)
-        if slot is not None and slot not in constrained:
+        if slot in (None, THIS) and NAME not in constrained and (names := _names_hinted(reading, run)):
+            reading.claim(at, "inform", *(Item(NAME, name) for name in names), score=PART_SCORE)
+        elif slot is not None and slot not in constrained:
             # The phone number of an unknown venue is not that of the one on offer.
             for named in (run.cue, following):
                 named.used |= named.kind == "slot" and slot in (NAME, reading.goal_slot(named))
@@ -69,6 +71,23 @@ def _names_holding(reading: Reading, words: list[str]) -> list[str]:
     return names if len(names) <= _MAX_WORDS else []
 
 
+def _names_hinted(reading: Reading, run: _Run) -> list[str]:
+    """ "The something Lion". The names of things also say what they are, as those of places do not:
+    "Spanish for Travellers" is for whoever wants to learn Spanish, but Chiang Mai Garden may have no garden.
+    """
+    lexicon, words = reading.lexicon, run.words
+    if "something" not in (run.lead.text, run.following.text) or "the" not in run.between:
+        about_offer = run.mode in ("check", "ask") and reading.context.may_have_offered
+        if about_offer or lexicon.lists_places:
+            return []
+        words = [word for word in words if not (reading.slots_claimed() and english.is_everyday(word))]
+    forms = ((word, word.removesuffix("s"), f"{word}s") for word in words)
+    words = list(
+        filter(None, (next((form for form in each if form in lexicon.name_words), "") for each in forms))
+    )
+    return _names_holding(reading, words) if words else []
+
+
 def _slot_named(reading: Reading, run: _Run) -> str | None:
     profiles, cue, following = reading.lexicon.profiles, run.cue, run.following
     if cue.kind == "called":
@@ -83,7 +102,8 @@ def _slot_named(reading: Reading, run: _Run) -> str | None:
         goal = reading.goal_slot(cue)
         if goal and profiles[goal].kind == "near":
             return goal
-        like_a_name = len(run.words) > 1 or not (reading.context.offered and english.is_word(run.words[0]))
+        purpose = english.is_word(run.words[0]) or run.between == {"for", "the"}  # "for the satnav"
+        like_a_name = len(run.words) > 1 or not (reading.context.offered and purpose)
         if (
             run.between & {"of", "for"}
             and run.lead.text not in ("a", "an")
