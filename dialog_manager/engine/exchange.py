@@ -61,6 +61,8 @@ def _take(
     heard, meant = references.resolved(state, language, heard)
     words = request.text if request.text is not None or not request.asr else request.asr[0][0]
     turn = UserTurn(heard, channel, restart, meant, words if request.acts is None else None)
+    if not turn.acts:  # the log would not show which venue a doubtful reference meant
+        turn = replace(turn, meant=None)
     if not restart:
         turn = short_answers.spelt_out(state, namesakes.with_venue(state, turn))
     tracked = turn.heard

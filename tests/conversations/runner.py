@@ -6,7 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dialog_manager.acts import format_acts, parse_acts
+from dialog_manager.engine.replay import replay
 from dialog_manager.frontends.chat.entry import read_entry
+from dialog_manager.logs.dialogue import Dialogue
+from dialog_manager.logs.log_file import logged_turns
+from dialog_manager.logs.protocol import Request
+from dialog_manager.logs.turn_log import Turn
 from tests.conversations.tables import number
 
 _HEADING = re.compile(r"\[(\w+)\] (.+)")
@@ -35,6 +40,13 @@ def read_scripts(path):
     return scripts
 
 
+SCRIPTS = {
+    f"{path.stem}: {script.table}: {script.title}": script
+    for path in sorted((Path(__file__).parent / "scripts").glob("*.txt"))
+    for script in read_scripts(path)
+}
+
+
 def _items(text):
     return parse_acts(f"inform({text})")[0].items
 
@@ -47,6 +59,7 @@ class Player:
     """Each `check_*` method is a word that a script may use after `=>`."""
 
     def __init__(self, manager, table):
+        self.manager = manager
         self.session, self.table = manager.session("script"), table
         self.replies, self.transcript = [], []
         self.rows = []
@@ -62,14 +75,29 @@ class Player:
 
     def say(self, text, system=None, expected=()):
         request = read_entry(text, self.session.id)
-        reply = self.session.handle(replace(request, system=system and parse_acts(system)))
+        self.take(replace(request, system=system and parse_acts(system)), expected)
+
+    def take(self, request, expected=()):
+        reply = self.session.handle(request)
         key = self.session.last_turn.venue
         self.reply, self.row = reply, None if key is None else self.table.domain.venue(key)
         self.replies.append(reply)
         self.rows.append(self.row)
         heard = "".join(f"{format_acts(each.acts)} {each.score:.2g}" for each in reply.heard[:1])
-        self.transcript += [f"> {text}    [{heard}]", f"  {reply.text}"]
+        self.transcript += [f"> {request.text or request.asr or ''}    [{heard}]", f"  {reply.text}"]
         self._check_always(expected)
+
+    def logged(self):
+        return [Turn.from_json(turn.to_json()) for turn in self.session.turns]
+
+    def assert_follows_from_the_log(self):
+        log = self.logged()
+        live = self.replies[-len(log) :]
+        for done, (turn, reply) in enumerate(zip(log, live)):
+            request = Request(turn.session, turn.text, turn.asr, turn.acts, system=turn.system)
+            assert self.manager.session(turn.session, log[:done]).handle(request).to_dict() == reply.to_dict()
+        replayed = replay(self.manager.setup, Dialogue("script", tuple(logged_turns(log)), ""))
+        assert [turn.acts for turn in replayed] == [reply.acts for reply in live]
 
     def _check_always(self, expected):
         reply = self.reply

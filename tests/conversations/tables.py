@@ -33,7 +33,7 @@ class Table:
         if name != "town":
             make_domain(path, folder)
         self.domain = Domain.load() if name == "town" else Domain.load(folder)
-        self.rows = _rows(path)
+        self.name, self.rows = name, _rows(path)
 
     def cell(self, row, slot):
         known = self.domain.ontology.slots[slot]

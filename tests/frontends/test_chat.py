@@ -153,7 +153,9 @@ def test_the_bars_and_the_reply_show_what_is_ruled_out_until_it_is_asked_for(cha
     list(obey(chat, "a restaurant, but not chinese or thai"))
     assert chat.replies[-1].to_dict()["belief"]["excluded"] == {"food": ["chinese", "thai"]}
     assert ("food", "not chinese, thai", 1.0) in belief_rows(chat.session.belief)
-    list(obey(chat, "chinese or thai after all"))
+    list(obey(chat, "chinese after all"))
+    assert chat.session.belief.excluded == {"food": ("thai",)}
+    list(obey(chat, "I don't care about the food"))
     assert "excluded" not in chat.replies[-1].to_dict()["belief"]
     assert not any(value.startswith("not ") for _, value, _ in belief_rows(chat.session.belief))
 

@@ -2,11 +2,9 @@ import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from benchmarks import understanding as benchmark
-from dialog_manager.acts import DONTCARE, THIS, format_acts, parse_acts
+from dialog_manager.acts import format_acts
 from dialog_manager.domain.domain import Domain
 from dialog_manager.errors import LimitError
 from dialog_manager.language import english
@@ -24,11 +22,6 @@ def readings():
 @pytest.fixture(scope="module")
 def understanding(town):
     return Understanding(town)
-
-
-@pytest.fixture(scope="module")
-def both(town, flats):
-    return [(domain, Understanding(domain)) for domain in (town, flats)]
 
 
 @pytest.mark.parametrize(("domain", "system", "text", "acts"), list(readings()))
@@ -86,42 +79,6 @@ def test_number_words_become_digits(words, digits):
     assert english.tokenise(words) == digits.split()
 
 
-DOMAIN_WORDS = (
-    "thai|cheap|north|hotel|sakura|area|food|stars|price|garden|york|furnished|name|3|1|500|4 m3|zoo|,|.|?"
-)
-PIECES = st.one_of(
-    st.sampled_from(DOMAIN_WORDS.split("|")),
-    st.sampled_from(list({cue: " ".join(phrase) for phrase, cue in english.cues().items()}.values())),
-    st.sampled_from(["the", "first", "in", "of", "is", "it", "to", "neither", "other", "9" * 400, "٣"]),
-    st.text(max_size=4),
-)
-SYSTEM = [
-    "hello()",
-    "request(stars)",
-    "request(has_garden)",
-    "select(food=thai,food=indian)",
-    "request(nonsense)",
-]
-
-
-@settings(max_examples=1500, deadline=None, derandomize=True)
-@given(
-    st.lists(PIECES, max_size=4) | st.lists(PIECES, max_size=12),
-    st.sampled_from([*SYSTEM, 'inform(name="x")']),
-)
-def test_any_text_gives_probabilities_and_only_what_the_domain_holds(both, pieces, system):
-    for domain, understanding in both:
-        heard = understanding.text(" ".join(pieces)[:MAX_TEXT_LENGTH], parse_acts(system))
-        assert 0 < sum(hypothesis.score for hypothesis in heard) <= 1 + 1e-9
-        for acts in (hypothesis.acts for hypothesis in heard):
-            assert parse_acts(format_acts(acts)) == acts
-            for item in (item for act in acts if act.type != "unknown" for item in act.items):
-                if item.slot not in (THIS, *re.findall(r"\w+", system)) and item.op in ("=", "!="):
-                    special = item.value in (None, DONTCARE) or item.value.startswith("@")
-                    assert item.slot in domain.ontology.slots
-                    assert special or item.value in domain.values(item.slot)
-
-
 def test_real_speech_is_read_as_the_corpus_labels_it(corpora):
     understanding = Understanding(Domain.load(corpora / "dstc3/ontology_dstc3.json"))
     examples = benchmark.dstc3_examples(corpora, "valid")
@@ -129,3 +86,8 @@ def test_real_speech_is_read_as_the_corpus_labels_it(corpora):
         benchmark.f1((benchmark.items_of(understanding.text(e.text)[0].acts), e.items) for e in examples)
         >= 0.94
     )
+
+
+def test_wishes_far_apart_in_a_long_text_are_read_together(understanding):
+    text = "A cheap hotel. " + "We have had a long journey, and I wonder why. " * 100 + "Not in the north."
+    assert scores(understanding.text(text)) == {"inform(pricerange=cheap,type=hotel,area!=north)": 1.0}

@@ -9,6 +9,7 @@ from dialog_manager.acts import MAX_TEXT_LENGTH, Acts, Hypothesis, NBest
 from dialog_manager.domain.domain import Domain
 from dialog_manager.errors import LimitError
 from dialog_manager.language.understanding.claims import Choice, acts_of, combinations
+from dialog_manager.language.understanding.clauses import passages
 from dialog_manager.language.understanding.context import Context
 from dialog_manager.language.understanding.lexicon import Lexicon
 from dialog_manager.language.understanding.mentions import Matcher
@@ -52,7 +53,15 @@ class Understanding:
         return tuple(Hypothesis(acts, min(1.0, round(score, 12))) for acts, score in best)
 
     def _read(self, text: str, context: Context) -> list[Choice]:
-        reading = Reading(self._lexicon, self.scales, self._matcher.mentions(text), context)
+        parts = passages(self._matcher.mentions(text))
+        readings = [Reading(self._lexicon, self.scales, mentions, context) for mentions in parts]
+        for reading in readings:
+            self._apply_rules(reading)
+        if len(readings) == 1 or not any(reading.choices() for reading in readings):
+            answers.read_what_is_left(readings[-1])
+        return [choice for reading in readings for choice in reading.choices()]
+
+    def _apply_rules(self, reading: Reading) -> None:
         senses.settle_terms(reading)
         senses.settle_no(reading)
         reading.sentence.mark_modes()
@@ -68,4 +77,3 @@ class Understanding:
         questions.read_questions(reading)
         references.read_plurals(reading)
         answers.read_plain_acts(reading)
-        return reading.choices()

@@ -12,6 +12,18 @@ _ENDS_NEGATION = (
 )
 _AUXILIARIES = frozenset({"is", "are", "does", "do", "has"})
 _NEGATION_REACH = 10
+_LONGEST_PASSAGE = 120  # mentions
+
+
+def passages(mentions: Sequence[Mention]) -> Iterator[Sequence[Mention]]:
+    """A long text in parts, cut at punctuation where there is any. A rule may look over the whole of one."""
+    start = 0
+    while len(mentions) - start > _LONGEST_PASSAGE:
+        ends = range(start + _LONGEST_PASSAGE, start + _LONGEST_PASSAGE // 2, -1)
+        end = next((at for marks in (STOPS, ",") for at in ends if mentions[at - 1].kind in marks), ends[0])
+        yield mentions[start:end]
+        start = end
+    yield mentions[start:]
 
 
 class Sentence:

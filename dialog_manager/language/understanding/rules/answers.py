@@ -59,6 +59,10 @@ def read_plain_acts(reading: Reading) -> None:
                 reading.claim(at, "affirm")
             elif kind != "fine" or not said:
                 reading.claim(at, "ack")
+
+
+def read_what_is_left(reading: Reading) -> None:
+    """Make the best of an utterance in which the other rules have found little or nothing."""
     claimed = {claim.act for claim in reading.claims()}
     if not claimed:
         _read_leftover(reading)
