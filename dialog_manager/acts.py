@@ -16,6 +16,7 @@ THIS = ""  # the slot of `inform(=dontcare)`: whichever was just asked about
 
 MAX_HYPOTHESES = 200
 MAX_ACT_LENGTH = 10_000
+MAX_ITEMS = MAX_ACT_LENGTH // 2  # all that an act of that length can hold
 MAX_TEXT_LENGTH = 10_000
 
 # fmt: off
@@ -103,6 +104,20 @@ def parse_acts(text: str) -> Acts:
     """Read `type(slot=value,slot!=value,slot)|...`. An empty text is `null()`."""
     if len(text) > MAX_ACT_LENGTH:
         raise LimitError(f"an act has {len(text):,} characters; the limit is {MAX_ACT_LENGTH:,}")
+    return _parse(text)
+
+
+def parse_logged_acts(text: str) -> Acts:
+    """What we wrote may be longer than what we take: quotes are added, and an answer holds a whole cell."""
+    if len(text) <= MAX_ACT_LENGTH:
+        return parse_acts(text)
+    acts = _parse(text)
+    if (size := sum(len(act.items) or 1 for act in acts)) > MAX_ITEMS:
+        raise LimitError(f"an act has {size:,} items; the limit is {MAX_ITEMS:,}")
+    return acts
+
+
+def _parse(text: str) -> Acts:
     if not text.strip():
         return NULL
     acts, at = [], 0

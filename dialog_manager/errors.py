@@ -58,6 +58,12 @@ def explain(error: ValidationError) -> str:
     return "; ".join(faults)
 
 
+def newer_format(found: object, newest: int) -> str | None:
+    """Why a stored file that states this format cannot be read, if it is from a later release."""
+    is_newer = isinstance(found, int) and found > newest
+    return f"format {found} is newer than this release reads ({newest})" if is_newer else None
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import a module that comes with an optional extra, or say how to install it."""
     try:

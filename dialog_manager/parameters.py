@@ -5,14 +5,15 @@ from typing import Annotated, Any
 
 import numpy as np
 import orjson
-from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, field_validator
 
 from dialog_manager.compiled import Floats
-from dialog_manager.errors import ParameterError, explain
-from dialog_manager.files import replacing
+from dialog_manager.errors import ParameterError, explain, newer_format
+from dialog_manager.files import decoded, replacing
 
 FORMAT = 1
 MAX_BYTES = 200_000_000
+MAX_WEIGHT = 1e100  # so that no sum of them, nor its square, overflows
 
 
 def _finite_array(data: Any) -> Floats:
@@ -49,6 +50,14 @@ class ParameterFile(_Section):
     training: Part | None = None
     """A checkpoint's state of the learner."""
 
+    @field_validator("policy", "tracker")
+    @classmethod
+    def _refuse_huge_weights(cls, part: Part | None) -> Part | None:
+        for name, table in part.tables.items() if part else ():
+            if np.abs(table).max(initial=0) > MAX_WEIGHT:
+                raise ValueError(f"the table {name!r} holds a number beyond ±{MAX_WEIGHT:g}")
+        return part
+
     def save(self, path: Path) -> None:
         options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
         with replacing(path) as file:
@@ -59,11 +68,11 @@ class ParameterFile(_Section):
         try:
             if path.stat().st_size > MAX_BYTES:
                 raise ParameterError(f"{path}: larger than the limit of {MAX_BYTES:,} bytes")
-            data = orjson.loads(path.read_text(encoding="utf-8-sig"))
-            if not isinstance(data, dict) or not isinstance(found := data.get("format"), int):
+            data = orjson.loads(decoded(path.read_bytes()))
+            if not isinstance(data, dict) or type(data.get("format")) is not int:
                 raise ParameterError(f"{path}: not a parameter file: it states no format")
-            if found > FORMAT:
-                raise ParameterError(f"{path}: format {found} is newer than this release reads ({FORMAT})")
+            if fault := newer_format(data["format"], FORMAT):
+                raise ParameterError(f"{path}: {fault}")
             return cls.model_validate(data)
         except OSError as error:
             raise ParameterError(f"{path}: {error.strerror}") from error

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, time
 from decimal import Decimal
@@ -20,11 +21,17 @@ BLANKS = frozenset({"", "n/a", "n.a.", "#n/a", "not available", "-", "--", "–"
 EMPTY_CELLS = BLANKS | {NONE, "na", "nan", "?", "unknown", "not applicable", "tbc", "tbd", *_ERRORS}
 """The longer list is for every column but the names: a film may well be called Unknown."""
 
-TICKS = frozenset({"x", "✓", "✔", "✅"})
+TICKS = frozenset({"x", "✓", "✔", "✅", "☑", "checked"})
 TRUTHS = dict.fromkeys(("yes", "true", "1", "y", "t", *sorted(TICKS)), True) | dict.fromkeys(
-    ("no", "false", "0", "n", "f", NONE, "✗", "✘", "❌"), False
+    ("no", "false", "0", "n", "f", NONE, "✗", "✘", "❌", "☐", "unchecked"), False
 )
 BOOLEAN_PAIRS = (("yes", "no"), ("true", "false"), ("1", "0"))
+
+_REMARKED = re.compile(r"(yes|no)(?: ?\(|, | [-–] )")
+_UNSEEN = re.compile("[\\u200b\\ufeff]|(?<=[✓✔☑⭐★✘❌])\\ufe0f")
+_GUARDED = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from dropping leading zeros
+_STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_PYTHON_LIST = re.compile(rf"\[(?:{_STRING})(?:, (?:{_STRING}))*+\]")
 
 _SIGN = r"(?:[A-Z]{0,2}[$£€¥₹₩₽₺₪฿]|[A-Z]{3}(?= ))"
 _QUANTITY = re.compile(
@@ -38,6 +45,7 @@ _NARROW = str.maketrans("０１２３４５６７８９．，－", "0123456789.,
 _SCALES = {"k": 3, "m": 6}
 CURRENCIES = {"£": "pound", "gbp": "pound", "$": "dollar", "usd": "dollar", "€": "euro", "eur": "euro"}
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")
+_PLAIN = re.compile(r"((?:0|[1-9][0-9]{0,11})\.)([0-9]{1,15})")
 _GROUPED = {
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d*)?"),
     ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?"),
@@ -95,20 +103,28 @@ def cell_text(cell: Any) -> str:
 
 def tidy(text: str) -> str:
     if not text.isascii():
-        text = normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "")
+        text = _UNSEEN.sub("", normalize("NFC", text))
+    if text.startswith('="') and (guarded := _GUARDED.fullmatch(text)):
+        text = guarded[1]
     return " ".join(text.split())
 
 
 def split(text: str, separator: str | None = None) -> list[str]:
-    """The parts of a cell, without stray spaces. A JSON list needs no separator."""
-    if text.startswith(('["', "[]")):
-        try:
-            return [tidy(cell_text(part)) for part in orjson.loads(text)]
-        except orjson.JSONDecodeError:
-            pass  # text that only begins like a list
+    """The parts of a cell, without stray spaces. A list as JSON or Python writes it needs no separator."""
+    if text.startswith("[") and (parts := _listed(text)) is not None:
+        return list(map(tidy, parts))
     if separator and text.strip().lower() not in BLANKS:
         return [tidy(part) for part in text.split(separator)]
     return [tidy(text)]
+
+
+def _listed(text: str) -> list[str] | None:
+    if text.startswith(('["', "[]")):
+        with suppress(orjson.JSONDecodeError, RecursionError):  # text that only begins like a list
+            return list(map(cell_text, orjson.loads(text)))
+    if _PYTHON_LIST.fullmatch(text):
+        return [re.sub(r"\\(['\"\\])", r"\1", part[1:-1]) for part in re.findall(_STRING, text)]
+    return None
 
 
 def escaped(value: str) -> str:
@@ -117,16 +133,20 @@ def escaped(value: str) -> str:
 
 
 def truth(text: str) -> bool | None:
-    return TRUTHS.get(text.strip().lower())
+    """A remark does not change the answer: `Yes (on a lead)`."""
+    text = tidy(text).lower()
+    return TRUTHS.get(remarked[1] if (remarked := _REMARKED.match(text)) else text)
 
 
 def read_number(text: str, decimal: str = ".") -> tuple[str, str] | None:
     """`£1,200.50` as ("1200.5", "£"): the canonical decimal, and the currency or unit if there is one."""
     if _WHOLE.fullmatch(text):
         return text, ""
-    if not (match := _QUANTITY.fullmatch(text.translate(_NARROW))):
+    if decimal == "." and (plain := _PLAIN.fullmatch(text)):
+        return (plain[1] + plain[2].rstrip("0")).rstrip("."), ""
+    if not (match := _QUANTITY.fullmatch(text if text.isascii() else text.translate(_NARROW))):
         return None
-    digits = re.sub("[ '’]", "", match["digits"])
+    digits = match["digits"].replace(" ", "").replace("'", "").replace("’", "")
     if not _GROUPED[decimal].fullmatch(digits):
         return None
     digits = digits.replace("," if decimal == "." else ".", "").replace(",", ".")
@@ -145,7 +165,7 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
     for text in texts:
         if "," in text or "." in text:
             point, comma = read_number(text, "."), read_number(text, ",")
-            if point and comma:
+            if point and comma and not text.startswith(("£", "$")):  # those two are written with a point
                 doubt |= point != comma
             elif point or comma:
                 votes["." if point else ","] += 1

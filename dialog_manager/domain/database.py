@@ -18,7 +18,17 @@ from dialog_manager.domain.ontology import fold
 from dialog_manager.domain.sheets import Sheet
 from dialog_manager.errors import DomainError
 
-_BATCH = 2_000
+_BATCH = 250  # rows. So few are freed before Python's collector of garbage would set out to look at them.
+_SERVER_BATCH = 2_000  # each costs a round trip
+# SQLite's message about a damaged schema quotes its bytes, which Python may then fail to decode.
+SQL_FAULTS = (SQLAlchemyError, UnicodeDecodeError)
+
+
+def cause_of(error: Exception) -> str:
+    """In one line, without the statement or its parameters."""
+    if isinstance(error, UnicodeDecodeError):
+        return "it is damaged, or holds text that is not UTF-8"
+    return str(getattr(error, "orig", error)).strip().partition("\n")[0]
 
 
 @dataclass(frozen=True)
@@ -77,7 +87,8 @@ def _fetch(connection: sql.Connection, query: Any) -> list[Cells]:
     """In batches, so that a text that many rows share is held once."""
     texts: list[dict[str, int]] = [defaultdict(count().__next__) for _ in query.selected_columns]
     codes = [[np.empty(0, np.int32)] for _ in texts]
-    for batch in connection.execution_options(stream_results=True).execute(query).partitions(_BATCH):
+    size = _BATCH if connection.dialect.name == "sqlite" else _SERVER_BATCH
+    for batch in connection.execution_options(stream_results=True).execute(query).partitions(size):
         for known, parts, cells in zip(texts, codes, zip(*batch)):
             as_text = cells if set(map(type, cells)) == {str} else map(cell_text, cells)
             parts.append(np.fromiter(map(known.__getitem__, as_text), np.int32, len(cells)))
@@ -119,9 +130,8 @@ class SqlDatabase(Database):
         try:
             with self._engine.connect() as connection:
                 yield connection
-        except SQLAlchemyError as error:
-            cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
-            raise DomainError(f"{self}: {cause}") from None
+        except SQL_FAULTS as error:
+            raise DomainError(f"{self}: {cause_of(error)}") from None
 
     def tables(self) -> list[str]:
         with self._connect() as connection:

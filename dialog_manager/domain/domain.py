@@ -8,14 +8,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from dialog_manager.acts import NAME
 from dialog_manager.domain.cells import escaped, read_number, truth
 from dialog_manager.domain.database import Database
-from dialog_manager.domain.ontology import Ontology, fold, read_ontology
+from dialog_manager.domain.ontology import Ontology, fold, read_ontology, unhyphened
 from dialog_manager.domain.reading import no_venues, read_venues, wanted_columns
 from dialog_manager.domain.sources import open_database, without_password
 from dialog_manager.domain.venues import Venues
 from dialog_manager.errors import DialogManagerError, DomainError
-from dialog_manager.files import DATA
+from dialog_manager.files import DATA, exists, expanded
 
 DEFAULT_DOMAIN = "town-info"
 ONTOLOGY_FILE = "ontology.toml"
@@ -61,6 +62,8 @@ class Domain:
         if (found := column.positions.get(fold(value))) is not None:
             return found
         kind = self.ontology.slots[slot].kind
+        if kind == "text" and slot != NAME:
+            return column.hyphened.get(unhyphened(value), column.positions.get(unhyphened(value)))
         if kind == "number" and (number := read_number(value.strip())):
             return column.positions.get(number[0])
         if kind == "boolean" and escaped(value) == value:
@@ -126,8 +129,8 @@ def find_ontology(domain: str | Path) -> Path:
     shipped = {path.stem.replace("_", "-"): path for path in (DATA / "ontology").glob("*.toml")}
     if domain in shipped:
         return shipped[str(domain)]
-    path = Path(domain).expanduser()
-    if not path.exists():
+    path = expanded(domain)
+    if not exists(path):
         raise DomainError(
             f"no domain {without_password(domain)!r}: give a folder, an ontology file or {', '.join(shipped)}"
         )
@@ -145,10 +148,10 @@ def find_database(
         return None
     if "://" in ontology.database:
         return open_database(ontology.database, path.parent), ontology.table
-    stated = path.parent / Path(ontology.database).expanduser()
+    stated = path.parent / expanded(ontology.database)
     # A table that was moved along with the folder is now in it or beside it.
     places = (stated, path.parent / stated.name, path.absolute().parent.parent / stated.name)
-    found = next((place for place in places if place.exists()), None)
+    found = next((place for place in places if exists(place)), None)
     if found is None:
         raise DomainError(f"{path}: its table {stated} is gone; correct `database`, or give --database")
     if found != stated:

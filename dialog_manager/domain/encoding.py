@@ -190,10 +190,20 @@ class Codec:
                     yield Move.EXCLUDE, self.slot(item.slot), value, False
             return
         if name is not None:
-            yield Move.OFFER, self.index.name, self.venue_named(name) if venue is None else venue, False
+            venue = self.venue_named(name) if venue is None else venue
+            yield Move.OFFER, self.index.name, venue, False
         for item in others:
             if (slot := self.slot(item.slot)) != NOTHING:
-                yield Move.INFORM, slot, self.value(slot, item.value), False
+                is_goal = slot < self.index.goals
+                value = self.value(slot, item.value) if is_goal else self._detail(venue, slot, item.value)
+                yield Move.INFORM, slot, value, False
+
+    def _detail(self, venue: int | None, slot: int, text: str | None) -> int:
+        """Its number, if the venue has it. An index of all the phone numbers would cost too much."""
+        if venue is None or venue == NOTHING:
+            return NOTHING
+        column = self.domain.venues.columns[self.slots[slot]]
+        return next((at + 1 for at in column.held(venue) if column.values[at] == text), NOTHING)
 
     def _constraints(self, items: Sequence[Item]) -> list[tuple[int, int]]:
         by_slot: dict[int, list[Item]] = {}

@@ -20,7 +20,7 @@ from dialog_manager.domain.reading import read_venues
 from dialog_manager.domain.sources import Server, TableFile, open_database
 from dialog_manager.domain.venues import Column, Venues
 from dialog_manager.errors import DomainError
-from dialog_manager.files import replacing
+from dialog_manager.files import exists, replacing
 
 _PREFACE = """\
 # Edit this file freely, then run `dialog-manager domain check` on its folder.
@@ -53,7 +53,7 @@ def make_domain(
 ) -> NewDomain:
     """Guess an ontology and write it into `folder`. The table stays where it is, unless `copy` is set."""
     path = folder / ONTOLOGY_FILE
-    if path.exists() and not force and not _is_unedited(path):
+    if exists(path) and not force and not _is_unedited(path):
         raise DomainError(f"{path} has been edited; give another --out, or --force to replace it")
     database = open_database(source)
     read = database.read(table)
@@ -142,6 +142,8 @@ def _settings(settings: dict[str, Any]) -> Iterator[str]:
 
 
 def _literal(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(f'{_literal(key)} = {_literal(part)}' for key, part in value.items())} }}"
     if isinstance(value, tuple):
         return f"[{', '.join(map(_literal, value))}]"
     return orjson.dumps(value).decode().replace("\x7f", "\\u007f")  # TOML's strings are JSON's, but for this

@@ -33,18 +33,22 @@ _SAME_THINGS = (
 _UNITS = words(
     "kg g lb lbs oz km cm mm ml mph kw hp bhp gb tb mb kcal mins minutes hours sqm sqft m2 gbp usd eur"
 )
+HOURS = ("opening hours", "open hours", "business hours", "office hours", "visiting hours")
 _SIGNS = {currency: sign for sign, currency in CURRENCIES.items() if len(sign) == 1}
 _SHORT_WORDS = words("is of in on to by at id tv sys max min num avg wifi colour flavour")
 _WEAK_WORDS = words(
     "range class rating type level number name size count total of in on to by at for per the and or a"
     " allowed available included friendly free no first last maximum minimum average system time date from"
     " is has have had with takes accepts allows offers includes serves needs can an"
+    " my our your left remaining required needed"
 )
 _FILE_WORDS = words(
     "data database db dbase dataset table tbl sheet list listing export dump backup copy final new old all my"
     " our the of and test sample example clean messy file book1 workbook catalogue catalog inventory stock"
     " directory info input source main rows row results result record records key big small large plain"
     " library shop store town city company office guide collection domain demo raw sheets details entries"
+    " timetable schedule programme report draft spring summer autumn winter january february march april may"
+    " june july august september october november december features items values"
 )
 _SINGULARS = {
     "people": "person", "staff": "staff member", "personnel": "staff member", "team": "team member",
@@ -70,7 +74,7 @@ class Heading:
             unit = sign[0]
         slot = "_".join(re.findall(r"[^\W_]+", fold(heading)))
         found = _words_of(heading)
-        if unit is None and len(found) > 1 and found[-1] in _UNITS:
+        if unit is None and len(found) > 1 and found[-1] in _UNITS and " ".join(found[-2:]) not in HOURS:
             unit = found.pop()
             if len(found) > 1 and found[-1] == "in":
                 found.pop()
@@ -98,7 +102,8 @@ class Heading:
 
 
 def _words_of(text: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z]{3})(?=[A-Z])", " ", text.replace("WiFi", "wifi"))
+    text = re.sub("WiFi|Wi-[Ff]i|wi-fi", "wifi", text)
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z]{3})(?=[A-Z])", " ", text)
     spaced = re.sub(r"\b(is|in)(?=[A-Z])", r"\1 ", spaced)
     return [word for run in re.findall(r"[^\W_]+", spaced.lower()) for word in unglued(run)]
 
@@ -137,14 +142,15 @@ def unglued(run: str) -> tuple[str, ...]:
 
 def aliases(label: str, kind: str, unit: str | None) -> list[str]:
     """What else people may call a column: its telling words, everyday equivalents, and its unit."""
-    parts = [word for word in label.split() if word not in _WEAK_WORDS and len(word) > 1]
+    measured = label.partition(" per ")[0]  # a price per night is a price, not a night
+    parts = [word for word in measured.split() if word not in _WEAK_WORDS and len(word) > 1]
     # A job title is a title, but "for business" may mean business computing.
     found = [] if len(parts) > 2 else parts if kind == "boolean" else parts[-1:]
     found = [word for word in found if len(word) > 3 or len(parts) == 1]
     for group in _SAME_THINGS:
         if label in group or (found and found[0] in group):
             found = [*found, *group]
-    if unit is not None:
+    if unit is not None and not unit.startswith("out of"):
         found += [f"{CURRENCIES[word]}s" if word in CURRENCIES else word for word in unit.lower().split()[:1]]
     return [alias for alias in dict.fromkeys(found) if alias != label and alias[0].isalpha()]
 

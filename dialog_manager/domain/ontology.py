@@ -1,5 +1,6 @@
 """What can be talked about: slots, their values, and the domain's own words for them."""
 
+import re
 import tomllib
 import unicodedata
 from collections.abc import Mapping
@@ -20,11 +21,13 @@ from pydantic import (
 
 from dialog_manager.acts import NAME
 from dialog_manager.domain.cells import BOOLEAN_PAIRS, read_number, tidy
-from dialog_manager.domain.text import read_text
-from dialog_manager.errors import DomainError, explain
+from dialog_manager.errors import DomainError, explain, newer_format
+from dialog_manager.files import read_text
 
 FORMAT = 1
-MAX_PARENT_VALUES = 200
+MAX_SLOTS = 1_000
+
+_HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
@@ -35,6 +38,12 @@ def fold(text: str) -> str:
         letters = unicodedata.normalize("NFKD", text.replace("’", "'"))
         text = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return " ".join(text.casefold().split())
+
+
+def unhyphened(text: str) -> str:
+    """As `fold`, and `full-time` is `full time`. Not for names: two venues may differ by no more."""
+    text = fold(text)
+    return _HYPHEN.sub(" ", text) if "-" in text else text
 
 
 class _Section(BaseModel):
@@ -113,21 +122,23 @@ class Ontology(_Section):
     @model_validator(mode="before")
     @classmethod
     def _refuse_newer_format(cls, data: Any) -> Any:
-        if isinstance(data, dict) and isinstance(found := data.get("format"), int) and found > FORMAT:
-            raise ValueError(f"format {found} is newer than this release reads ({FORMAT})")
+        if isinstance(data, dict) and (fault := newer_format(data.get("format"), FORMAT)):
+            raise ValueError(fault)
         return data
 
     @model_validator(mode="after")
     def _check_links(self) -> Self:
         if NAME not in self.slots or self.slots[NAME].role != "search":
             raise ValueError(f'a slot called {NAME!r} with role = "search" is needed')
+        if "this" in self.slots:
+            raise ValueError("slots.this: in acts, that word means the slot just asked about; rename it")
+        if len(self.slots) > MAX_SLOTS:
+            raise ValueError(f"{len(self.slots):,} slots; the limit is {MAX_SLOTS:,}")
         if self.parent is not None and self.parent not in self.goal_slots:
             raise ValueError(f"parent: {self.parent!r} is not a slot to search by")
         for name, slot in self.slots.items():
             if slot.applies_to and (self.parent is None or name == self.parent):
                 raise ValueError(f"slots.{name}.applies_to: needs another slot to be named as `parent`")
-        if self.parent is not None and len(self.slots[self.parent].values) > MAX_PARENT_VALUES:
-            raise ValueError(f"parent: {self.parent!r} has more than {MAX_PARENT_VALUES} values")
         return self
 
     @property
@@ -168,7 +179,7 @@ def _kind_of(values: list[str]) -> Literal["text", "number", "boolean"]:
 
 def read_ontology(path: Path) -> Ontology:
     """Read our TOML, or the JSON of DSTC or PyDial."""
-    text = read_text(path)
+    text = read_text(path, DomainError)
     try:
         if path.suffix.lower() == ".json":
             return _PublishedOntology.model_validate(orjson.loads(text)).converted()
@@ -177,3 +188,5 @@ def read_ontology(path: Path) -> Ontology:
         raise DomainError(f"{path}: {explain(error)}") from error
     except ValueError as error:
         raise DomainError(f"{path}: {error}") from error
+    except RecursionError:
+        raise DomainError(f"{path}: its brackets are nested too deeply") from None

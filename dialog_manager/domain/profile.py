@@ -9,16 +9,16 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from dialog_manager.domain.amounts import in_unit, read_amount, read_span
 from dialog_manager.domain.cells import (
     EMPTY_CELLS,
+    TRUTHS,
     Cells,
     decimal_mark,
-    read_number,
     split,
     truth,
-    unit_words,
 )
-from dialog_manager.domain.headings import Heading, words
+from dialog_manager.domain.headings import HOURS, Heading, singular, words
 from dialog_manager.domain.ontology import Slot, fold
 from dialog_manager.domain.values import Reader
 from dialog_manager.domain.venues import Column
@@ -34,7 +34,17 @@ _CONTACT = words(
 _PROSE = words("description comment comments note notes summary introduction remarks review instructions bio")
 _CODES = words("id uuid guid sku isbn ean upc vin code reference serial barcode registration")
 _SERIALS = words("no nr num number")
-_LOOKED_UP = re.compile(r"\S+@\S+\.\S+|https?://.*|www\..*|\+?0\d[\d ()/-]*|\+?\d[\d ()-]{8,}|[\d\W]+")
+_CLOCK = (
+    r"(?:\d{4}-\d\d-\d\d[T ])?\d{1,2}(?:[:.]\d\d){0,2}(?:\.\d+)? ?(?:[AaPp]\.?[Mm]\.?|Z|UTC|[+-]\d\d:?\d\d)"
+)
+_DATE = r"\d{1,4}/\d{1,2}/\d{1,4}(?: .*)?"
+_LOOKED_UP = re.compile(rf"\S+@\S+\.\S+|https?://.*|www\..*|(?![$£€¥]+$)[\d\W]+|{_CLOCK}")
+_NOT_UNITS = words("am pm a.m. p.m. st nd rd th")  # times and ordinals
+_MEMORY_SIZES = words("mb gb tb")  # people know these few by name, and say "1 tb", never "1000 gb"
+_WRAPPER = re.compile(
+    r"^(?:properties|fields|attributes)\.(?=.)"
+)  # where web services keep a row's own fields
+_GLANCE = 200  # characters of a value that a pattern is tried on
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,13 +61,13 @@ class Profile:
         cls, name: str, cells: Cells, kind: Kind | None, separator: str | None, decimal: Mark | None
     ) -> "Profile":
         """Whatever is given as None is guessed."""
-        heading = Heading.of(name)
+        heading = Heading.of(_WRAPPER.sub("", name))
         rows = np.random.default_rng(0).permutation(len(cells.codes))[:_SAMPLE]
         used, codes = np.unique(cells.codes[np.sort(rows)], return_inverse=True)
         sample = Cells([cells.texts[code] for code in used.tolist()], codes.astype(np.int32))
         whole = _tally(sample, None)
         if separator is None and not _is_looked_up(heading) and _numbers(whole) is None:
-            separator = _separator(list(whole))
+            separator = _separator(list(whole), heading)
         parts = _tally(sample, separator)
         unit = _numbers(parts)
         if kind is None:
@@ -110,7 +120,7 @@ class Profile:
     def share(self, pattern: str | re.Pattern[str]) -> float:
         """The share of the distinct values that match."""
         values = self.column.values
-        return sum(1 for value in values if re.fullmatch(pattern, value)) / max(1, len(values))
+        return sum(1 for value in values if re.fullmatch(pattern, value[:_GLANCE])) / max(1, len(values))
 
     @property
     def is_code(self) -> bool:
@@ -132,7 +142,9 @@ def _is_looked_up(heading: Heading) -> bool:
     named = [
         word for word in heading.words if word not in ("number", "no", "code", "line") and word.isalpha()
     ]
-    return bool(named) and (named[-1] in _CONTACT | _PROSE or heading.words[-2:] == ("post", "code"))
+    return bool(named) and (
+        named[-1] in _CONTACT | _PROSE or " ".join(heading.words[-2:]) in ("post code", *HOURS)
+    )
 
 
 def _tally(cells: Cells, separator: str | None) -> Counter[str]:
@@ -146,7 +158,9 @@ def _tally(cells: Cells, separator: str | None) -> Counter[str]:
 
 def _is_boolean(parts: Counter[str]) -> bool:
     lone_letter_or_digit = len(parts) == 1 and next(iter(parts)).lower() in ("0", "1", "f", "t", "n")
-    return bool(parts) and not lone_letter_or_digit and all(truth(part) is not None for part in parts)
+    # Where most answers have a remark, the remarks are what the column is for.
+    bare = sum(count for part, count in parts.items() if part.lower() in TRUTHS) > parts.total() / 2
+    return bare and not lone_letter_or_digit and all(truth(part) is not None for part in parts)
 
 
 def _numbers(parts: Counter[str]) -> str | None:
@@ -155,7 +169,9 @@ def _numbers(parts: Counter[str]) -> str | None:
     units: Counter[str] = Counter()
     odd: Counter[str] = Counter()
     for part, count in parts.items():
-        if (number := read_number(part, mark)) is None:
+        if read_span(part):
+            units[""] += count
+        elif (number := read_amount(part, mark)) is None or number[1].lower() in _NOT_UNITS:
             odd[part] = 0 if part.lower() == "free" else count
         elif re.match(r"[+0]\d", part) or (not number[1] and len(number[0].partition(".")[0]) > 9):
             return None  # a phone number or a code, whose zeros matter
@@ -163,15 +179,22 @@ def _numbers(parts: Counter[str]) -> str | None:
             units[number[1]] += count
     named = [unit for unit, _ in units.most_common() if unit]
     tolerated = 0.02 if any(re.search(r"\d", part) for part in odd) else 0.2
-    if not units or len(set(map(unit_words, named))) > 1 or odd.total() > tolerated * parts.total():
+    if not units or odd.total() > tolerated * parts.total():
+        return None
+    if len({unit.lower() for unit in named} & _MEMORY_SIZES) > 1:
+        return None
+    if not all(in_unit(("1", unit), named[0]) and in_unit(("1", named[0]), unit) for unit in named):
         return None
     if named and (units[""] > units.total() / 2 and named[0].isalpha()):
         return None  # 12 and 12b are labels
-    return next((unit for unit in named if unit.endswith("s")), named[0]) if named else ""
+    plurals = (unit for unit in named if unit.endswith("s") and in_unit(("1", unit), named[0]) == "1")
+    return next(plurals, named[0]) if named else ""
 
 
-def _separator(texts: list[str]) -> str | None:
+def _separator(texts: list[str], heading: Heading) -> str | None:
     """A mark whose parts are short, and, if prose uses it too, turn up in other cells."""
+    texts = [text for text in texts if not re.fullmatch(_DATE, text)]
+    plural = bool(heading.words) and singular(heading.words[-1]) != heading.words[-1]
     for mark in ";|,/":
         cells = [[fold(part) for part in text.split(mark) if part.strip()] for text in texts]
         if not any(len(cell) > 1 for cell in cells):
@@ -183,6 +206,8 @@ def _separator(texts: list[str]) -> str | None:
         leading = {cell[0] for cell in cells if cell}
         moves = any(part in leading for cell in cells for part in cell[1:])
         recurs = sum(seen[part] > 1 for part in parts) > 0.5 * len(parts)
-        if short and (mark in ";|" or (moves and recurs and min(map(len, parts)) > (mark == "/"))):
+        # Under a plural heading, few rows are enough if their cells differ in length.
+        listed = (moves and recurs) or (plural and mark == "," and (moves or len(set(map(len, cells))) > 2))
+        if short and (mark in ";|" or (listed and min(map(len, parts)) > (mark == "/"))):
             return mark
     return None

@@ -1,6 +1,6 @@
 """From a table to the venues of an ontology."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from functools import reduce
 
@@ -10,10 +10,12 @@ from dialog_manager.acts import NAME
 from dialog_manager.domain.cells import Cells
 from dialog_manager.domain.database import Table, find_column
 from dialog_manager.domain.keys import Keys
-from dialog_manager.domain.ontology import MAX_PARENT_VALUES, Ontology, Slot
+from dialog_manager.domain.ontology import Ontology, Slot
 from dialog_manager.domain.values import Reader
 from dialog_manager.domain.venues import Column, Venues
 from dialog_manager.errors import DomainError
+
+MAX_PARENT_VALUES = 200
 
 Warn = Callable[[str], None]
 
@@ -28,7 +30,13 @@ def wanted_columns(ontology: Ontology) -> list[str]:
 
 
 def no_venues(ontology: Ontology) -> Venues:
-    return Venues((), {name: Column.of(slot, ()) for name, slot in ontology.slots.items()})
+    return _venues(ontology, (), {name: Column.of(slot, ()) for name, slot in ontology.slots.items()})
+
+
+def _venues(ontology: Ontology, keys: Sequence[str], columns: dict[str, Column]) -> Venues:
+    if ontology.parent is not None and len(columns[ontology.parent].values) > MAX_PARENT_VALUES:
+        raise DomainError(f"parent: {ontology.parent!r} has more than {MAX_PARENT_VALUES} values")
+    return Venues(keys, columns)
 
 
 def missing_column(name: str, slot: Slot, table: Table) -> str | None:
@@ -77,12 +85,10 @@ def read_venues(ontology: Ontology, table: Table, warn: Warn) -> Venues:
     columns = {
         name: names if name == NAME else read(name, slot, rows) for name, slot in ontology.slots.items()
     }
-    if ontology.parent is not None and len(columns[ontology.parent].values) > MAX_PARENT_VALUES:
-        raise DomainError(f"parent: {ontology.parent!r} has more than {MAX_PARENT_VALUES} values")
 
     # The more values a column has, the more it is like an id, which no namesake will come to share.
     others = {name: columns[name] for name in sorted(columns, key=lambda name: -len(columns[name].values))}
     del others[NAME]
     if ontology.key is not None and len(names.values) - len(ontology.slots[NAME].values) < len(rows):
         others = {ontology.key: read(ontology.key, Slot(role="detail"), rows)} | others
-    return Venues(Keys(names, others), columns)
+    return _venues(ontology, Keys(names, others), columns)

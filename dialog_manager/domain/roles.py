@@ -51,6 +51,8 @@ def _rows_of(parent: Profile, types: Sequence[str]) -> NDArray[np.bool_]:
 
 
 def _types(child: Profile, parent: Profile, chance: float) -> tuple[str, ...]:
+    if child.filled.all():
+        return ()
     owners = np.repeat(child.filled, np.diff(parent.column.starts))
     having = [parent.column.values[at] for at in np.unique(parent.column.entries[owners]).tolist()]
     rows = _rows_of(parent, having)

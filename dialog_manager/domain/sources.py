@@ -13,6 +13,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from dialog_manager.domain.database import Database, SqlDatabase, Table, read_staged
 from dialog_manager.domain.sheets import read_sheet
 from dialog_manager.errors import DomainError, import_extra
+from dialog_manager.files import exists, expanded, is_file
 
 _CLOCK_TICK = 0.02  # seconds within which two writes may leave a file with one time stamp
 _MAX_TICKS = 50
@@ -26,10 +27,10 @@ def open_database(source: str | Path, folder: Path = Path()) -> Database:
         if url.get_backend_name() != "sqlite":
             return Postgres(url) if url.get_backend_name() == "postgresql" else Server(url)
         source = (url.database or "").removeprefix("file:")
-    path = (folder / Path(source).expanduser()).absolute()
-    if not path.is_file():
+    path = (folder / expanded(source)).absolute()
+    if not is_file(path):
         raise DomainError(
-            f"{without_password(source)}: {'a table must be a file' if path.exists() else 'no such file'}"
+            f"{without_password(source)}: {'a table must be a file' if exists(path) else 'no such file'}"
         )
     return SqliteFile(path) if _is_sqlite(path) else TableFile(path)
 

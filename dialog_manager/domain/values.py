@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 
+from dialog_manager.domain.amounts import in_unit, read_amount, read_span
 from dialog_manager.domain.cells import (
     BLANKS,
     BOOLEAN_PAIRS,
@@ -15,9 +17,8 @@ from dialog_manager.domain.cells import (
     split,
     tidy,
     truth,
-    unit_words,
 )
-from dialog_manager.domain.ontology import Slot
+from dialog_manager.domain.ontology import Slot, fold, unhyphened
 from dialog_manager.errors import DomainError
 
 _CODE = re.compile("[A-Z]{2,4}")
@@ -31,6 +32,8 @@ class Reader:
         self.slot = slot
         self._is_goal = slot.is_goal
         self._plain = slot.kind == "text" and slot.separator is None
+        self.sameness: Callable[[str], str] = str if not slot.is_goal else fold if names else unhyphened
+        """Gives the form under which two spellings are one value."""
         self.listed = tuple(map(escaped, slot.values)) if slot.is_goal else slot.values
         self.unreadable: dict[str, None] = {}
         """The texts met so far that should be numbers, or yes or no, and were taken as empty."""
@@ -50,7 +53,7 @@ class Reader:
             return self._boolean(text)
         parts = self._parts(text)
         if self.slot.kind == "number":
-            return [number for part in parts if (number := self._number(part))]
+            return [number for part in parts for number in self._numbers(part)]
         return list(map(escaped, parts)) if self.slot.is_goal else parts
 
     def _parts(self, text: str) -> list[str]:
@@ -65,23 +68,25 @@ class Reader:
                 f"{example!r} may have a decimal mark or a thousands separator; give the decimal mark"
                 ' with --decimal, or as decimal = "," or "." in the slot'
             )
-        self.decimal = decimal
-        units = Counter(number[1] for part in parts if (number := read_number(part, decimal)) and number[1])
+        self._decimal = decimal
+        self._amounts = {part: read_amount(part, decimal) for part in parts}
+        units = Counter(amount[1] for part in parts if (amount := self._amounts[part]) and amount[1])
         self.unit = self.slot.unit or max(units, key=units.__getitem__, default="")
 
-    def _number(self, text: str) -> str | None:
-        number = read_number(text, self.decimal)
-        if number and (not number[1] or set(unit_words(number[1])) <= set(unit_words(self.unit))):
-            return number[0]
+    def _numbers(self, text: str) -> list[str]:
+        amount = self._amounts.get(text) or read_amount(text, self._decimal)
+        if amount and (number := in_unit(amount, self.unit)):
+            return [number]
         if text.lower() == "free":
-            return "0"
+            return ["0"]
         if not self.slot.is_goal:
-            return text
-        self.unreadable[text] = None
-        return None
+            return [text]
+        if not (span := read_span(text)):
+            self.unreadable[text] = None
+        return span
 
     def _study_booleans(self, cells: Cells) -> None:
-        words = {text.strip().lower() for text in cells.texts}
+        words = {tidy(text).lower() for text in cells.texts}
         self._ticked = bool(words & TICKS) and words - BLANKS <= TICKS
         self.listed = self.listed or next((p for p in BOOLEAN_PAIRS if words & set(p)), BOOLEAN_PAIRS[0])
         self._pair = {truth(value): value for value in self.listed}
@@ -89,7 +94,7 @@ class Reader:
     def _boolean(self, text: str) -> list[str]:
         if self._ticked and not text.strip():
             return [self._pair[False]]
-        if (meant := truth(text)) is not None:
+        if (meant := truth(text)) is not None and not (self.slot.separator and self.slot.separator in text):
             return [self._pair[meant]]
         parts = self._parts(text)
         self.unreadable.update({part: None for part in parts if truth(part) is None})

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialog_manager.domain.cells import Cells
-from dialog_manager.domain.ontology import Slot, fold
+from dialog_manager.domain.ontology import Slot, fold, unhyphened
 from dialog_manager.domain.values import Reader
 
 
@@ -31,7 +31,7 @@ class Column:
     @classmethod
     def read(cls, reader: Reader, cells: Cells) -> "Column":
         """The ontology's values come first, in its spelling; the table's are in their commonest one."""
-        same = fold if reader.slot.is_goal else str
+        same = reader.sameness
         listed: dict[str, str] = {}
         for value in reader.listed:
             listed.setdefault(same(value), value)
@@ -75,6 +75,11 @@ class Column:
         return {fold(value): position for position, value in enumerate(self.values)}
 
     @cached_property
+    def hyphened(self) -> dict[str, int]:
+        """Where each value with a hyphen stands, by its form without."""
+        return {unhyphened(value): position for position, value in enumerate(self.values) if "-" in value}
+
+    @cached_property
     def numbers(self) -> NDArray[np.float64]:
         """The values of a number slot, which ranges are tested on."""
         return np.array(self.values, np.float64)
@@ -95,9 +100,12 @@ class Column:
         firsts[filled] = self.entries[starts[filled]]
         return firsts
 
+    def held(self, venue: int) -> list[int]:
+        """Where the values of a venue's cell stand."""
+        return self.entries[self.starts[venue] : self.starts[venue + 1]].tolist()
+
     def cell(self, venue: int) -> tuple[str, ...]:
-        entries = self.entries[self.starts[venue] : self.starts[venue + 1]]
-        return tuple(self.values[entry] for entry in entries.tolist())
+        return tuple(self.values[at] for at in self.held(venue))
 
 
 def _spread(

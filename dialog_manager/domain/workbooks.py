@@ -10,7 +10,7 @@ from typing import Any
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from dialog_manager.domain.cells import cell_text
 from dialog_manager.errors import DomainError
@@ -19,13 +19,17 @@ _FORMAT_ROWS = 200
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}  # the others that a file need not spell out add no meaning
 
 
-def read_worksheets(path: Path) -> dict[str, CalamineSheet]:
+def read_worksheets(path: Path, wanted: str | None) -> tuple[dict[str, CalamineSheet], bool]:
+    """The one wanted, or else those that are not hidden; and whether the workbook has only one."""
     try:
         with CalamineWorkbook.from_path(path) as book:
-            merges = _tells_merges(path)
-            return {
-                title: book.get_sheet_by_name(title, load_merged_cells=merges) for title in book.sheet_names
-            }
+            titles = [wanted] if wanted and wanted in book.sheet_names else book.sheet_names
+            shown = {each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible}
+            titles = [title for title in titles if title in shown or wanted] or titles
+            if not titles:
+                raise DomainError(f"{path}: the workbook has no worksheet")
+            sheets = {t: book.get_sheet_by_name(t, load_merged_cells=_tells_merges(path)) for t in titles}
+            return sheets, len(book.sheet_names) == 1
     except (CalamineError, OSError) as error:
         raise DomainError(f"{path}: cannot be read as a workbook: {error}") from error
 
@@ -50,7 +54,7 @@ def shown_rows(path: Path, sheet: CalamineSheet) -> Iterator[list[str]]:
             merged[number].append(column - left)
     above: list[str] = []
     for number, cells in enumerate(sheet.iter_rows()):
-        row = list(map(cell_text, cells))
+        row = [cell if type(cell) is str else cell_text(cell) for cell in cells]
         for at, formatter in formatters.items():
             if 0 <= at < len(row) and type(cells[at]) in (int, float):
                 row[at] = formatter(cells[at])

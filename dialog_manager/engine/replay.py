@@ -1,8 +1,10 @@
 """Logged dialogues through a tracker and a policy again."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from itertools import product
 from math import prod
 from typing import Any
@@ -12,6 +14,7 @@ from dialog_manager.belief.report import NEGLIGIBLE, BeliefReport, Distribution,
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.index import NOTHING
 from dialog_manager.engine import exchange
+from dialog_manager.engine.conversation.decisions import Response
 from dialog_manager.engine.plugins import Source
 from dialog_manager.engine.setup import Language, Setup
 from dialog_manager.engine.state import DialogueState
@@ -19,6 +22,7 @@ from dialog_manager.errors import LimitError, LogError
 from dialog_manager.logs.dialogue import Dialogue, LoggedTurn
 from dialog_manager.logs.tracker_output import DialogueOutput, Joint, TurnOutput
 from dialog_manager.logs.turn_log import nbest_json
+from dialog_manager.policy.situation import Policy
 
 ASIDE = "(not asked)"
 
@@ -58,34 +62,66 @@ class ReplayedTurn:
         }
 
 
-def replay(setup: Setup, dialogue: Dialogue, *, asr: bool = False) -> list[ReplayedTurn]:
-    """The dialogue follows the logged replies. Where a turn log has none, it follows ours, as `pipe` did.
+@dataclass
+class Step:
+    """A logged turn that has just been tracked."""
 
-    `asr` gives the tracker a second list, understood from the ASR list, where a turn has both.
+    turn: LoggedTurn
+    heard: NBest
+    respond: Callable[[], Response]
+
+    @cached_property
+    def response(self) -> Response:
+        """Ours. The policy is asked only where someone needs it, since fitting seldom does."""
+        return self.respond()
+
+
+def follow(
+    state: DialogueState, language: Language, policy: Policy, dialogue: Dialogue, asr: bool = False
+) -> Iterator[Step]:
+    """Yields once each turn is tracked, and goes on with the logged reply.
+
+    Where a turn log has none, it goes on with the policy's, as `pipe` did.
     """
-    domain = setup.domain
-    state, policy = DialogueState(domain, setup.tracker.make(domain)), setup.policy.make(domain)
-    turns, belief = [], BeliefReport({}, {"none": 1.0}, {})
     for turn in dialogue.turns:
         # A call lacks its last reply, but what the user said there restarted nothing.
         settled = replace(turn, reply=()) if dialogue.is_call and turn.reply is None else turn
-        try:
-            taken = exchange.take_again(state, setup.language, settled, asr)
-        except LimitError as error:
-            place = f"{dialogue.place}: dialogue {dialogue.id}, turn {turn.number}"
-            raise LogError(f"{place}: {error}") from error
-        message, decision = exchange.respond(state, policy, taken)
+        with placed(dialogue, turn):
+            taken = exchange.take_again(state, language, settled, asr)
+            step = Step(turn, taken.heard, partial(exchange.respond, state, policy, taken))
+            yield step
+            if dialogue.is_call:
+                continue  # each turn states its own prompt
+            if turn.reply is not None:
+                exchange.say_again(state, turn)
+                continue
+            message, decision = step.response
+            if any(act.type == "bye" for act in message.acts):
+                state.clear()
+            else:
+                state.said(message.acts, decision.venue if decision else None)
+
+
+@contextmanager
+def placed(dialogue: Dialogue, turn: LoggedTurn) -> Iterator[None]:
+    """A limit that a logged turn passes is a fault of the log."""
+    try:
+        yield
+    except LimitError as error:
+        raise LogError(f"{dialogue.place_of(turn)}: {error}") from error
+
+
+def replay(setup: Setup, dialogue: Dialogue, *, asr: bool = False) -> list[ReplayedTurn]:
+    """`asr` gives the tracker a second list, understood from the ASR list, where a turn has both."""
+    domain = setup.domain
+    state, policy = DialogueState(domain, setup.tracker.make(domain)), setup.policy.make(domain)
+    turns, belief = [], BeliefReport({}, {"none": 1.0}, {})
+    for step in follow(state, setup.language, policy, dialogue, asr):
+        with placed(dialogue, step.turn):
+            message, decision = step.response
         action = decision.action if decision else None
         belief = _with_faded(state.belief(0.0), belief)
-        turns.append(ReplayedTurn(turn, taken.heard, belief, _joint(state), message.acts, action))
-        if dialogue.is_call:
-            continue  # each turn states its own prompt
-        if turn.reply is not None:
-            exchange.say_again(state, turn)
-        elif any(act.type == "bye" for act in message.acts):
-            state.clear()
-        else:
-            state.said(message.acts, decision.venue if decision else None)
+        turns.append(ReplayedTurn(step.turn, step.heard, belief, _joint(state), message.acts, action))
     return turns
 
 

@@ -1,40 +1,23 @@
 """Dialogues kept as turn logs in SQL, so that they outlive a process and can be shared between several."""
 
 import hashlib
-import os
-import re
 import secrets
-import sqlite3
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
-import platformdirs
 import sqlalchemy as sql
-from sqlalchemy.exc import IntegrityError, SQLAlchemyError
+from sqlalchemy.exc import IntegrityError
 
-from dialog_manager.domain.sources import open_database, without_password
-from dialog_manager.errors import DialogManagerError
+from dialog_manager.engine.store_database import DIALOGUES, TURNS, OvertakenError, StoreDatabase, StoreError
+from dialog_manager.errors import LogError
 from dialog_manager.logs.turn_log import Turn
 
-FORMAT = 1
+__all__ = ["Entry", "Head", "OvertakenError", "Scope", "Selection", "Store", "StoreError"]
+
 _BATCH = 200
-_PATIENCE = 5  # seconds to wait for a connection or a lock
-
-
-class StoreError(DialogManagerError):
-    """The store cannot be reached or used."""
-
-    code = "store_unavailable"
-
-
-class OvertakenError(Exception):
-    """Another writer changed the dialogue after its head was read. Nothing was written."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,114 +74,45 @@ class Entry:
     expires: float
 
 
-_schema = sql.MetaData()
-_formats = sql.Table(
-    "dialog_manager_format", _schema, sql.Column("format", sql.Integer, primary_key=True, autoincrement=False)
-)
-_dialogues = sql.Table(
-    "dialog_manager_dialogues",
-    _schema,
-    sql.Column("id", sql.String(32), primary_key=True),  # sorts by the time of beginning
-    sql.Column("seat", sql.String(64), unique=True),  # NULL once a later dialogue has its session id
-    sql.Column("domain", sql.Text, nullable=False),
-    sql.Column("account", sql.Text, nullable=False),
-    sql.Column("owner", sql.Text, nullable=False),
-    sql.Column("session", sql.LargeBinary, nullable=False),  # PostgreSQL's text cannot hold every id
-    sql.Column("turns", sql.Integer, nullable=False),
-    sql.Column("size", sql.Integer, nullable=False),
-    sql.Column("ended", sql.Boolean, nullable=False),
-    sql.Column("updated", sql.Double, nullable=False),
-    sql.Column("expires", sql.Double, nullable=False, index=True),
-    sql.Index("ix_dialog_manager_dialogues_owner", "owner", "session"),
-)
-_turns = sql.Table(
-    "dialog_manager_turns",
-    _schema,
-    sql.Column("dialogue", sql.ForeignKey(_dialogues.c.id, ondelete="CASCADE"), primary_key=True),
-    sql.Column("turn", sql.Integer, primary_key=True),
-    sql.Column("record", sql.Text, nullable=False),
-)
-_D = _dialogues.c
+_D = DIALOGUES.c
 _OPEN = sql.and_(_D.seat.is_not(None), sql.not_(_D.ended))
 _UNMOVED = sql.and_(_D.id == sql.bindparam("at"), _D.turns == sql.bindparam("after"), _D.seat.is_not(None))
 
 # The statements of a turn are built once: building one costs more than running it.
 _HEAD = sql.select(_D.id, _D.turns, _D.size, _D.ended, _D.expires).where(_D.seat == sql.bindparam("seat"))
 _LOG = (
-    sql.select(_turns.c.record)
-    .where(_turns.c.dialogue == sql.bindparam("at"), _turns.c.turn <= sql.bindparam("last"))
-    .order_by(_turns.c.turn)
+    sql.select(TURNS.c.record)
+    .where(TURNS.c.dialogue == sql.bindparam("at"), TURNS.c.turn <= sql.bindparam("last"))
+    .order_by(TURNS.c.turn)
 )
-_MOVE, _DROP = _dialogues.update().where(_UNMOVED), _dialogues.delete().where(_UNMOVED)
-_ADD_DIALOGUE, _ADD_TURN = _dialogues.insert(), _turns.insert()
+_MOVE, _DROP = DIALOGUES.update().where(_UNMOVED), DIALOGUES.delete().where(_UNMOVED)
+_ADD_DIALOGUE, _ADD_TURN = DIALOGUES.insert(), TURNS.insert()
 
 
-def default_path() -> Path:
-    return platformdirs.user_data_path("dialog-manager") / "dialogues.sqlite3"
-
-
-class Store:
-    """Safe in threads and between processes. A write that returns outlives the process; see `flush`."""
-
-    def __init__(self, source: str | Path | None = None, *, create: bool = True) -> None:
-        """`source` is a SQLite file or a SQLAlchemy URL. Without `create`, the store must be there."""
-        self._lock: AbstractContextManager[Any] = nullcontext()
-        text = str(source or default_path())
-        if re.match(r"[a-z][\w+]+:(?!//)", text):
-            raise StoreError(f"{without_password(text)} is not a URL of the form dialect://user@host/name")
-        if "://" in text and not text.startswith("sqlite"):
-            self.location = str(open_database(text))  # checks the URL and its driver, and hides any password
-            self._engine = _server_engine(sql.make_url(text))
-        else:
-            self.location = _sqlite_file(text, create)
-            self._engine = sql.create_engine(
-                "sqlite://", creator=lambda: _open_sqlite(self.location), poolclass=sql.StaticPool
-            )
-            # One connection, taken in turn: SQLite has one writer, and its own way to wait is to sleep.
-            self._lock = threading.Lock()
-        self._check_format(create)
-
-    @property
-    def is_local(self) -> bool:
-        """Whether it is SQLite, in this process."""
-        return self._engine.dialect.name == "sqlite"
-
-    def close(self) -> None:
-        with self._lock:
-            self._engine.dispose()
-
-    def flush(self) -> None:
-        """Make the writes so far outlive a power cut. PostgreSQL has done so at each commit.
-
-        SQLite could too, but then every turn would wait for the disk alone. It holds no lock on its
-        write-ahead log, so opening and closing that file here is safe.
-        """
-        if self.is_local:
-            try:
-                with suppress(FileNotFoundError), Path(f"{self.location}-wal").open("r+b", 0) as log:
-                    os.fsync(log)
-            except OSError as error:
-                raise StoreError(f"the store {self.location}: {error.strerror}") from error
-
-    def check(self) -> None:
-        """Raises `StoreError` if the store does not answer."""
-        with self._transaction() as connection:
-            connection.scalar(sql.select(_formats.c.format))
-
+class Store(StoreDatabase):
     def head(self, scope: Scope, session: str) -> Head | None:
         """The session's current dialogue, unless it has expired."""
         with self._transaction() as connection:
             row = connection.execute(_HEAD, {"seat": scope.seat(session)}).first()
-            if row is not None and row.expires <= (now := time.time()):
-                connection.execute(_dialogues.delete().where(_D.id == row.id, _D.expires <= now))
+            if row is None:
                 return None
-        return row and Head(*row[:4])
+            *state, expires = self._checked(row, str, int, int, bool, float)
+            if expires <= (now := time.time()):
+                connection.execute(DIALOGUES.delete().where(_D.id == row.id, _D.expires <= now))
+                return None
+        return Head(*state)
 
     def log(self, head: Head) -> list[Turn]:
         records = self._records(head.id, head.turns)
         if len(records) != head.turns:
-            raise OvertakenError
-        return [Turn.from_json(record) for record in records]
+            with self._transaction() as connection:
+                if connection.scalar(sql.select(_D.id).where(_D.id == head.id)) is None:
+                    raise OvertakenError  # deleted meanwhile
+            raise self._damaged(f"dialogue {head.id} has lost turns; start it again")
+        try:
+            return [Turn.from_json(record) for record in records]
+        except LogError as error:
+            raise StoreError(f"the store {self.location}, dialogue {head.id}: {error}") from error
 
     def begin(self, scope: Scope, session: str, last: Head | None, turn: Turn | None, life: float) -> Head:
         """A new dialogue in place of `last`, with its first turn if there is one. It lasts `life` seconds."""
@@ -222,9 +136,11 @@ class Store:
         head = Head(last.id, last.turns + 1, last.size + len(record), turn.ended)
         with self._transaction() as connection:
             _change(connection, _MOVE, last, **_state(head, life))
-            connection.execute(
-                _ADD_TURN, {"dialogue": head.id, "turn": head.turns, "record": record.decode()}
-            )
+            row = {"dialogue": head.id, "turn": head.turns, "record": record.decode()}
+            try:
+                connection.execute(_ADD_TURN, row)
+            except IntegrityError:  # no other writer did that, since the head had not moved
+                raise self._damaged(f"dialogue {head.id} has turns past its last; start it again") from None
         return head
 
     def count_open(self, selection: Selection) -> int:
@@ -240,8 +156,11 @@ class Store:
         while True:
             with self._transaction() as connection:
                 rows = connection.execute(query.where(_D.id > after)).all()
-            for after, domain, account, owner, session, turns, is_open, *times in rows:
-                yield Entry(after, domain, account, owner, session.decode(), turns, bool(is_open), *times)
+            for row in rows:
+                checked = self._checked(row, str, str, str, str, bytes, int, int, float, float)
+                after, domain, account, owner, session, turns, is_open, *times = checked
+                name = session.decode(errors="replace")
+                yield Entry(after, domain, account, owner, name, turns, bool(is_open), *times)
             if len(rows) < _BATCH:
                 return
 
@@ -264,58 +183,27 @@ class Store:
         total = 0
         while True:
             with self._transaction() as connection:
-                count = connection.execute(_dialogues.delete().where(_D.id.in_(some), *conditions)).rowcount
+                count = connection.execute(DIALOGUES.delete().where(_D.id.in_(some), *conditions)).rowcount
             total += count
             if not count:
                 break
             time.sleep(0.001)  # lets a waiting turn take the lock
-        if total and self.is_local:
-            # The write-ahead log still holds what was deleted. Turns must not wait on its other readers.
-            with self._transaction() as connection:
-                for pragma in (
-                    "busy_timeout = 50",
-                    "wal_checkpoint(TRUNCATE)",
-                    f"busy_timeout = {_PATIENCE}000",
-                ):
-                    connection.exec_driver_sql(f"PRAGMA {pragma}")
+        if total:
+            self._wipe_log()
         return total
 
     def _records(self, key: str, last: int) -> list[str]:
         with self._transaction() as connection:
-            return list(connection.scalars(_LOG, {"at": key, "last": last}))
+            records = list(connection.scalars(_LOG, {"at": key, "last": last}))
+        if not all(isinstance(record, str) for record in records):
+            raise self._damaged(f"a turn of dialogue {key} is not text")
+        return records
 
-    @contextmanager
-    def _transaction(self) -> Iterator[sql.Connection]:
-        try:
-            with self._lock, self._engine.begin() as connection:
-                yield connection
-        except IntegrityError:
-            raise OvertakenError from None
-        except SQLAlchemyError as error:
-            cause = str(getattr(error, "orig", error)).strip().partition("\n")[0]
-            raise StoreError(f"the store {self.location}: {cause}") from None
-
-    def _check_format(self, create: bool) -> None:
-        with self._transaction() as connection:
-            # Servers that start together must not both make the tables.
-            if connection.dialect.name == "sqlite":
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
-            elif connection.dialect.name == "postgresql":
-                connection.execute(
-                    sql.select(sql.func.pg_advisory_xact_lock(sql.func.hashtext(_formats.name)))
-                )
-            if not sql.inspect(connection).has_table(_formats.name):
-                if not create:
-                    raise StoreError(f"{self.location} is not a store of dialogues")
-                _schema.create_all(connection)
-                connection.execute(_formats.insert(), {"format": FORMAT})
-            found = connection.execute(sql.select(sql.func.max(_formats.c.format))).scalar_one()
-        if found > FORMAT:
-            raise StoreError(f"{self.location}: format {found} is newer than this release reads ({FORMAT})")
-        if create and self.is_local:
-            # SQLite may refuse this without waiting if another server is starting, which then does it.
-            with suppress(StoreError), self._transaction() as connection:
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+    def _checked(self, row: Sequence[Any], *types: type) -> Sequence[Any]:
+        """SQLite lets another program, or a torn page, put anything in any column."""
+        if not all(map(isinstance, row, types)):
+            raise self._damaged(f"the row of dialogue {row[0]!r:.40} holds a value of the wrong type")
+        return row
 
 
 def _state(head: Head, life: float) -> dict[str, Any]:
@@ -341,40 +229,3 @@ def _conditions(selection: Selection) -> list[sql.ColumnElement[bool]]:
         (selection.domain, selection.account, selection.owner, session),
     )
     return [column == value for column, value in wanted if value is not None]
-
-
-def _server_engine(url: sql.URL) -> sql.Engine:
-    if url.drivername in ("postgres", "postgresql"):
-        url = url.set(drivername="postgresql+psycopg")
-    if url.get_backend_name() != "postgresql":
-        raise StoreError(f"the store must be SQLite or PostgreSQL, not {url.get_backend_name()}")
-    if url.get_driver_name() == "psycopg":
-        url = url.set(query={"connect_timeout": str(_PATIENCE), **url.query})
-    return sql.create_engine(url, pool_pre_ping=True, pool_timeout=_PATIENCE)
-
-
-def _sqlite_file(source: str, create: bool) -> str:
-    try:
-        name = (sql.make_url(source).database or ":memory:") if "://" in source else source
-    except (SQLAlchemyError, ValueError):
-        raise StoreError(f"{source} is not of the form sqlite:///path") from None
-    if name == ":memory:":
-        return name
-    path = Path(name).expanduser().resolve()
-    try:
-        if not path.exists():
-            if not create:
-                raise StoreError(f"there is no store at {path}; `serve` makes one")
-            # What callers said is private. SQLite gives its side files the mode of this one.
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.touch(mode=0o600)
-    except OSError as error:
-        raise StoreError(f"cannot make the store {path}: {error.strerror}") from error
-    return str(path)
-
-
-def _open_sqlite(path: str) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, _PATIENCE, check_same_thread=False)
-    for setting in ("foreign_keys = ON", "synchronous = NORMAL", "secure_delete = ON"):
-        connection.execute(f"PRAGMA {setting}")
-    return connection

@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 from dialog_manager.acts import DONTCARE, RANGE_OPERATORS
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from dialog_manager.domain.domain import Domain
 
 MAX_FAULTS_SHOWN = 20
+NOT_SCORED = "nothing was scored"
 
 # In the order of DSTC2's ontology, on which its pooled update and ROC figures depend.
 _DSTC2_GOAL = ("food", "pricerange", "name", "area")
@@ -26,32 +28,29 @@ class Slots(NamedTuple):
     requested: tuple[str, ...]
 
 
-def refuse(faults: Sequence[str], advice: str = "nothing was scored") -> None:
+def refuse(faults: Sequence[str], outcome: str = NOT_SCORED) -> None:
     if faults:
         more = len(faults) - MAX_FAULTS_SHOWN
-        last = f"and {more:,} more; {advice}" if more > 0 else advice
+        last = f"and {more:,} more; {outcome}" if more > 0 else outcome
         raise LogError("\n".join((*faults[:MAX_FAULTS_SHOWN], last)))
 
 
-def check_labels(dialogues: Sequence[Dialogue]) -> None:
+def check_labels(dialogues: Sequence[Dialogue], outcome: str = NOT_SCORED) -> None:
     turns = [(dialogue, turn) for dialogue in dialogues for turn in dialogue.turns]
     if not turns:
-        raise LogError("the logs hold no turn to score")
-    refuse([f"{_place(d, turn.number)}: no label" for d, turn in turns if turn.label is None])
-    lacking = [(d, turn) for d, turn in turns if label_of(turn).method is None]
-    if len(lacking) < len(turns):
-        refuse([f"{_place(d, turn.number)}: the label has no method, as others do" for d, turn in lacking])
+        raise LogError(f"the logs hold no turn; {outcome}")
     refuse(
-        [
-            f"{_place(d, turn.number)}: {method!r} is not a method; they are {', '.join(METHODS)}"
-            for d, turn in turns
-            if (method := label_of(turn).method) not in (*METHODS, None)
-        ]
+        [f"{dialogue.place_of(turn)}: no label" for dialogue, turn in turns if turn.label is None], outcome
     )
-
-
-def _place(dialogue: Dialogue, number: int) -> str:
-    return f"{dialogue.place}: dialogue {dialogue.id}, turn {number}"
+    faults, some = [], any(label_of(turn).method is not None for _, turn in turns)
+    for dialogue, turn in turns:
+        if (method := label_of(turn).method) is None and some:
+            faults.append(f"{dialogue.place_of(turn)}: the label has no method, as others do")
+        elif method not in (*METHODS, None):
+            faults.append(
+                f"{dialogue.place_of(turn)}: {method!r} is not a method; they are {', '.join(METHODS)}"
+            )
+    refuse(faults, outcome)
 
 
 def align(outputs: Iterable[DialogueOutput], dialogues: Sequence[Dialogue], name: str) -> list[TurnOutput]:
@@ -101,10 +100,10 @@ def _ordered(slots: set[str], first: tuple[str, ...]) -> tuple[str, ...]:
     return (*(slot for slot in first if slot in slots), *sorted(slots.difference(first)))
 
 
-def check_ontology(
-    dialogues: Sequence[Dialogue], outputs: Sequence[TurnOutput], domain: "Domain", name: str
-) -> None:
-    """Name each slot or value that the domain lacks, where it first stands in each dialogue."""
+def ontology_faults(
+    dialogues: Sequence[Dialogue], domain: "Domain", outputs: Iterable[TurnOutput] = (), name: str = ""
+) -> list[str]:
+    """Each slot or value of the labels or outputs that the domain lacks, once for each dialogue."""
     slots = domain.ontology.slots
 
     @cache
@@ -122,15 +121,15 @@ def check_ontology(
 
     faults: dict[tuple[str, str, str], str] = {}
     turns = ((dialogue, turn) for dialogue in dialogues for turn in dialogue.turns)
-    for (dialogue, turn), output in zip(turns, outputs):
+    for (dialogue, turn), output in zip_longest(turns, outputs):
         label = label_of(turn)
         labelled = (*label.goal.items(), *((slot, None) for slot in label.requested))
-        for source, pairs in ((dialogue.place, labelled), (name, _named(output))):
+        for source, pairs in ((dialogue.place, labelled), (name, _named(output) if output else ())):
             for slot, value in pairs:
                 if cause := fault(slot, value):
                     message = f"{source}: dialogue {dialogue.id}, turn {turn.number}: {cause}"
                     faults.setdefault((source, dialogue.id, cause), message)
-    refuse(list(faults.values()), "nothing was scored; without a domain, any value is taken")
+    return list(faults.values())
 
 
 def _named(output: TurnOutput) -> Iterator[tuple[str, str | None]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from dialog_manager.errors import LogError
+from dialog_manager.files import decoded, exists, is_folder
 from dialog_manager.logs.dialogue import Dialogue, OnError
 from dialog_manager.logs.dstc_calls import LABEL, LOG, read_call
 from dialog_manager.logs.log_file import count_in_log_file, read_log_file
@@ -39,7 +40,7 @@ def count_dialogues(paths: Paths) -> int | None:
     for path in _existing(paths):
         if not (path.is_dir() or path.is_file()):
             return None
-        with suppress(LogError, OSError, UnicodeDecodeError):  # reading will report it
+        with suppress(LogError, OSError):  # reading will report it
             for source in _sources(path):
                 count += 1 if source.is_call else count_in_log_file(source.path)
     return count
@@ -48,7 +49,7 @@ def count_dialogues(paths: Paths) -> int | None:
 def _existing(paths: Paths) -> list[Path]:
     found = [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]
     for path in found:
-        if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+        if not exists(path):
             raise LogError(f"{path}: no such file or folder")
     return found
 
@@ -80,8 +81,6 @@ def _dialogues_and_faults(path: Path, labels: bool) -> Iterator[Dialogue | LogEr
                 yield LogError(f"{source.path}: {error.strerror}")
     except OSError as error:
         yield LogError(f"{error.filename}: {error.strerror}")
-    except UnicodeDecodeError:
-        yield LogError(f"{path}: not UTF-8 text; save it as UTF-8")
 
 
 def _sources(path: Path) -> Iterator[_Source]:
@@ -119,8 +118,7 @@ def _listed(flist: Path) -> Iterator[_Source]:
     folder = flist.parent
     roots = [Path(os.path.normpath(folder / "../../data")), folder.resolve().parent.parent / "data"]
     roots += [folder / "data", folder]
-    with flist.open(encoding="utf-8-sig") as lines:
-        for line in lines:
-            if name := line.strip().replace("\\", "/"):
-                calls = (root / name for root in roots)
-                yield _Source(next((call for call in calls if call.is_dir()), roots[0] / name), is_call=True)
+    for line in decoded(flist.read_bytes()).splitlines():
+        if name := line.strip().replace("\\", "/").replace("\0", "\ufffd"):  # no path holds a NUL
+            calls = (root / name for root in roots)
+            yield _Source(next(filter(is_folder, calls), roots[0] / name), is_call=True)

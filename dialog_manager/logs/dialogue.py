@@ -63,3 +63,6 @@ class Dialogue:
     """The call's folder, or `file:line` of the dialogue's first line."""
     is_call: bool = False
     """Whether it was read from a DSTC call."""
+
+    def place_of(self, turn: LoggedTurn) -> str:
+        return f"{self.place}: dialogue {self.id}, turn {turn.number}"

@@ -7,6 +7,7 @@ import orjson
 
 from dialog_manager.acts import MAX_HYPOTHESES, Acts, Hypothesis, NBest, nbest
 from dialog_manager.errors import DialogManagerError, LimitError, LogError
+from dialog_manager.files import read_text
 from dialog_manager.logs.dialogue import Dialogue, Label, LoggedTurn
 from dialog_manager.logs.dstc_acts import system_acts, user_acts, value_text
 
@@ -21,9 +22,7 @@ Kind = TypeVar("Kind", dict, list, str)
 
 def read_json(path: Path) -> Any:
     try:
-        return orjson.loads(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
-    except OSError as error:
-        raise LogError(f"{path}: {error.strerror}") from error
+        return orjson.loads(read_text(path, LogError))
     except orjson.JSONDecodeError as error:
         raise LogError(f"{path}:{error.lineno}: not JSON: {error.msg} at column {error.colno}") from error
 

@@ -1,6 +1,7 @@
 """The dialogues in a file of JSON lines: records, bare requests, captured replies, or a mix."""
 
 from array import array
+from bisect import bisect_left
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
@@ -9,8 +10,8 @@ from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple
 from zlib import crc32
 
-from dialog_manager.domain.text import decoded
 from dialog_manager.errors import DialogManagerError, LogError
+from dialog_manager.files import decoded
 from dialog_manager.logs.dialogue import GREETING, Dialogue, LoggedTurn
 from dialog_manager.logs.protocol import read_object
 from dialog_manager.logs.turn_log import MAX_RECORD_BYTES, Turn
@@ -36,12 +37,8 @@ def read_log_file(path: Path, labels: bool) -> Iterator[Dialogue | LogError]:
                     yield LogError(f"{path}:{number}: {error}")
             if logged := tuple(logged_turns(turns)):
                 dialogue = Dialogue(turns[0].session, logged, f"{path}:{lines[0]}")
-                unlabelled = [turn.number for turn in logged if turn.label is None] if labels else []
-                if unlabelled:
-                    place = f"{dialogue.place}: dialogue {dialogue.id}, turn {unlabelled[0]}"
-                    yield LogError(f"{place}: no label")
-                else:
-                    yield dialogue
+                unlabelled = next((turn for turn in logged if labels and turn.label is None), None)
+                yield LogError(f"{dialogue.place_of(unlabelled)}: no label") if unlabelled else dialogue
 
 
 def count_in_log_file(path: Path) -> int:
@@ -147,7 +144,7 @@ def _add(turns: list[Turn], turn: Turn) -> None:
         turns[:] = [turn]
     elif turn.turn > last.turn:
         turns.append(turn)
-    elif not any(_is_retry(turn, earlier) for earlier in reversed(turns)):
+    elif not _is_retry(turn, turns[bisect_left(turns, turn.turn, key=lambda each: each.turn or 0)]):
         raise LogError(f"turn {turn.turn} of session {turn.session!r} comes again with another body")
 
 

@@ -1,5 +1,6 @@
 """The requests of the turn protocol, checked and normalised."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -17,7 +18,9 @@ MAX_SESSION_LENGTH = 256
 MAX_TURN = 2**31 - 1
 
 _ROUNDING = 1e-12
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
+Parser = Callable[[str], Acts]
 Line = bytes | str | Mapping[str, Any]
 AsrList = tuple[tuple[str, float], ...]
 """Distinct texts with their probabilities, best first."""
@@ -84,18 +87,21 @@ class RequestFields(Wire):
     system: str | None = None
     turn: int | None = Field(default=None, ge=0, le=MAX_TURN)
 
-    def normalised(self) -> Request:
+    def normalised(self, parse: Parser = parse_acts) -> Request:
         scale = self.scale or "probability"
-        for text in (self.text or "", *(entry.text for entry in self.asr or ())):
-            if len(text) > MAX_TEXT_LENGTH:
-                raise LimitError(f"a text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}")
+        texts = [self.text or "", *(entry.text for entry in self.asr or ())]
+        if (longest := max(map(len, texts))) > MAX_TEXT_LENGTH:
+            raise LimitError(f"a text has {longest:,} characters; the limit is {MAX_TEXT_LENGTH:,}")
+        for text in (*texts, self.system or "", *(entry.act for entry in self.acts or ())):
+            if not text.isascii() and _SURROGATE.search(text):  # no log could hold it
+                raise DialogManagerError(f"{text[:40]!r} holds bytes that are not text in UTF-8")
         return Request(
             self.session,
             self.text,
             read_field("asr", self.asr, lambda asr: _settled([(e.text, e.score) for e in asr], scale)),
-            read_field("acts", self.acts, lambda acts: read_nbest(acts, scale)),
+            read_field("acts", self.acts, lambda acts: read_nbest(acts, scale, parse)),
             bool(self.start),
-            read_field("system", self.system, parse_acts),
+            read_field("system", self.system, parse),
             self.turn,
         )
 
@@ -182,8 +188,8 @@ def read_field(key: str, raw: Raw | None, read: Callable[[Raw], Read]) -> Read |
         raise type(error)(f"{key}: {error}") from error
 
 
-def read_nbest(entries: ActEntries, scale: Scale = "probability") -> NBest:
-    pairs = _settled([(parse_acts(entry.act), entry.score) for entry in entries], scale)
+def read_nbest(entries: ActEntries, scale: Scale, parse: Parser) -> NBest:
+    pairs = _settled([(parse(entry.act), entry.score) for entry in entries], scale)
     return tuple(Hypothesis(acts, score) for acts, score in pairs)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialog_manager.errors import LogError
-from dialog_manager.logs.alignment import align, check_labels, check_ontology, find_slots, refuse
+from dialog_manager.logs.alignment import NOT_SCORED, align, check_labels, find_slots, ontology_faults, refuse
 from dialog_manager.logs.corpus import Paths, read_logs
 from dialog_manager.logs.dialogue import Dialogue
 from dialog_manager.logs.judging import Judge
@@ -93,7 +93,8 @@ def score_all(
     aligned = [(name, align(output, dialogues, name)) for name, output in outputs]
     if domain is not None:
         for name, turns in aligned:
-            check_ontology(dialogues, turns, domain, name)
+            faults = ontology_faults(dialogues, domain, turns, name)
+            refuse(faults, f"{NOT_SCORED}; without a domain, any value is taken")
     slots = find_slots(dialogues, (turn for _, turns in aligned for turn in turns), domain)
     truth = _Truth(dialogues, slots.goal, slots.requested)
     cards = [Scorecard(name, dialogues, truth.parts(turns)) for name, turns in aligned]

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from dialog_manager.errors import LogError
-from dialog_manager.files import replacing
+from dialog_manager.files import decoded, replacing
 from dialog_manager.logs.dstc_calls import member, read_json
 
 Scores = Mapping[str, float]
@@ -128,6 +128,6 @@ def is_tracker_output(path: Path) -> bool:
         if not path.is_file():
             return False
         with path.open("rb") as file:
-            return re.search(rb'(?<!\\)"sessions"\s*:\s*\[', file.read(4096)) is not None
+            return re.search(r'(?<!\\)"sessions"\s*:\s*\[', decoded(file.read(4096))) is not None
     except OSError:
         return False

@@ -7,8 +7,8 @@ from typing import Any
 import orjson
 from pydantic import ConfigDict
 
-from dialog_manager.acts import Acts, NBest, format_acts, parse_acts
-from dialog_manager.errors import DialogManagerError, LogError
+from dialog_manager.acts import Acts, NBest, format_acts, parse_acts, parse_logged_acts
+from dialog_manager.errors import DialogManagerError, LogError, newer_format
 from dialog_manager.logs.dialogue import Label
 from dialog_manager.logs.protocol import (
     MAX_REQUEST_BYTES,
@@ -150,15 +150,15 @@ class _RecordFields(RequestFields):
 
 
 def _read(data: Mapping[str, Any]) -> Turn:
-    if isinstance(found := data.get("format"), int) and found > FORMAT:
-        raise LogError(f"format {found} is newer than this release reads ({FORMAT})")
+    if fault := newer_format(data.get("format"), FORMAT):
+        raise LogError(fault)
     if "act" in data and "heard" in data and "format" not in data and "reply" not in data:
         # A captured reply: its `text` is the system's, and its belief follows from the rest.
         known = {key: value for key, value in data.items() if key in _RecordFields.model_fields}
         data = known | {"text": None, "reply": data.get("text")}
     fields = validated(_RecordFields, data)
     if fields.heard is not None or (fields.turn == 0 and fields.act is not None):
-        request = fields.normalised()
+        request = fields.normalised(parse_logged_acts)
     else:
         request = parse_request({key: data[key] for key in RequestFields.model_fields if key in data})
     turn = Turn(
@@ -168,8 +168,10 @@ def _read(data: Mapping[str, Any]) -> Turn:
         asr=request.asr,
         acts=request.acts,
         system=request.system,
-        heard=read_field("heard", fields.heard, read_nbest),
-        act=read_field("act", fields.act, parse_acts),
+        heard=read_field(
+            "heard", fields.heard, lambda heard: read_nbest(heard, "probability", parse_logged_acts)
+        ),
+        act=read_field("act", fields.act, parse_logged_acts),
         reply=fields.reply,
         venue=fields.venue,
         ended=fields.ended,

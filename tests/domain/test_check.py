@@ -36,8 +36,8 @@ def test_town_info_is_sound():
         ("[slots.food]", "name,food\na,italian\nb,itallian\n", ["warning", "'itallian'"]),
         (
             "[slots.food]\nvalues = ['fast food']",
-            "name,food\na,fast-food\n",
-            ["warning", "'fast-food' (1 row)"],
+            "name,food\na,fastfood\n",
+            ["warning", "'fastfood' (1 row)"],
         ),
         ("[slots.area]", "name,area\na,North\nb,north\n", ["note", "'North', 'north'"]),
         ("[slots.area]", "name,area\nZ,north\nz,south\n", ["warning", "'Z' is repeated in 2 rows"]),

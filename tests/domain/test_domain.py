@@ -3,9 +3,13 @@ import pickle
 import sqlite3
 from contextlib import closing
 
+import numpy as np
 import pytest
 
+from dialog_manager.acts import parse_acts
 from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.encoding import Codec
+from dialog_manager.domain.observation import ITEM
 from dialog_manager.errors import DomainError
 
 NAME = '[slots.name]\nrole = "search"\n'
@@ -116,3 +120,33 @@ def test_an_id_keeps_a_namesake_through_any_edit(write, init):
     old = init(write("t.csv", "id,name,area\n7,Z,north\n8,Z,south\n"))
     write("t.csv", "id,name,area\n8,Z,north\n7,Z,east\n")
     assert [old.refreshed().venue(key) for key in old.venues.keys] == [1, 0]
+
+
+@pytest.mark.parametrize("path", ["a" * 300, "~nobody-at-all/t.csv"])
+def test_a_path_that_the_system_cannot_look_up_is_a_missing_file(path, write):
+    ontology = write("o.toml", f'database = "{path}"\n[slots.name]\nrole = "search"\n')
+    for arguments in ((path,), ("town-info", path), (ontology,)):
+        with pytest.raises(DomainError, match=r"no domain|no such file|is gone"):
+            Domain.load(*arguments)
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        ("[slots.this]", "rename it"),
+        ("a = " + "[" * 5000, "nested too deeply"),
+        ("".join(f"[slots.s{n}]\n" for n in range(1000)), "1,001 slots"),
+        (f"[slots.type]\nvalues = {list(range(201))}", "more than 200 values"),
+    ],
+    ids=["this", "depth", "slots", "parent"],
+)
+def test_an_ontology_that_could_hold_no_dialogue_is_refused(more, cause, write):
+    parent = 'parent = "type"\n' * ("type" in more)
+    with pytest.raises(DomainError, match=cause):
+        Domain.load(write("o.toml", f'{parent}[slots.name]\nrole = "search"\n{more}'))
+
+
+def test_the_details_of_an_offer_keep_their_values_as_integers(town):
+    codec, venue = Codec(town), town.venue("Café Margaux")
+    acts = parse_acts(f'inform(name="Café Margaux",phone={town.venues.cell(venue, "phone")[0]},area=centre)')
+    assert codec.system_acts(np.array(codec.system_items(acts), ITEM)) == acts

@@ -10,6 +10,7 @@ import pytest
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.guess import Choices
 from dialog_manager.domain.headings import Heading, entity_in
+from dialog_manager.engine.manager import DialogManager
 from dialog_manager.errors import DomainError
 from dialog_manager.files import DATA
 
@@ -124,6 +125,48 @@ def test_staff_keep_their_contacts_and_not_their_secrets(table, init):
     assert having(domain, role="ask") == {"job_title", "office", "languages"}
     assert having(domain, separator=None) == set(domain.ontology.slots) - {"languages"}
     assert not {"password_hash", "manager_id"} & set(domain.ontology.slots)
+
+
+def test_a_timetable_is_named_by_its_classes_and_speaks_its_codes(table, init):
+    columns = {
+        "Class": ["Yoga", "Spin", "Zumba"],
+        "Day": ["Mon", "Tues", "Wed", "Thurs", "Sat"],
+        "Starts": ["7am", "6pm"],
+        "Ends": ["5pm", "8pm"],
+        "First held": ["01/02/2027", "02/01/2027", "02/02/2027"],
+        "Duration": ["45 mins", "30 mins", "1 hour"],
+        "Price": ["$", "$$"],
+        "Opening hours": ["24/7", "weekdays"],
+        "Cost per term": [40, 60],
+    }
+    domain = init(table("Class timetable Spring.csv", columns))
+    assert (domain.ontology.entity, domain.ontology.slots["name"].column) == ("class", "Class")
+    assert having(domain, role="detail") == {"starts", "ends", "first_held", "opening_hours"}
+    assert having(domain, separator=None) == set(domain.ontology.slots)
+    assert set(domain.values("duration")) == {"30", "45", "60"}
+    assert "term" not in domain.ontology.slots["cost_per_term"].aliases
+    reply = DialogManager(domain).session().say("a cheap yoga class on Thursday")
+    assert {"day=Thurs", 'price="$"'} < {str(item) for act in reply.heard[0].acts for item in act.items}
+    assert "Thursday" in reply.text
+
+
+def test_a_few_rows_show_a_list_under_a_plural_heading(write, init):
+    rows = (
+        'dish,allergens,authors\na,"nuts, milk","Lee, Ann"\nb,milk,"Kim, Bo"\nc,"egg, soya, fish","Lee, Cy"\n'
+    )
+    assert having(init(write("t.csv", rows)), separator=",") == {"allergens"}
+
+
+def test_a_placeholder_type_is_not_what_a_row_is_called(table, init):
+    domain = init(table("products.csv", {"Type": ["simple"], "Name": lambda row: f"n{row['#']}"}))
+    assert (domain.ontology.entity, list(domain.ontology.slots)) == ("product", ["name"])
+
+
+def test_a_row_without_a_name_sways_no_guess(write, init):
+    header, *lines = (DATA / "database/town_info.csv").read_text("utf-8").splitlines()[::10]
+    clean = init(write("t.csv", "\n".join([header, *lines]))).ontology
+    rows = [header, "," + ",".join(["(unit)"] * header.count(",")), *lines]
+    assert init(write("t.csv", "\n".join(rows))).ontology == clean
 
 
 def test_cells_that_are_empty_by_chance_make_no_parent(table, init):

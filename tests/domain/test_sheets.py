@@ -45,6 +45,8 @@ def workbook(build):
 
 def excel(book):
     book.active.append(["See the next sheet"])
+    lists = book.create_sheet("Lists")
+    lists.sheet_state, lists["A1"], lists["B99"] = "hidden", "yes", "no"
     sheet = book.create_sheet("Places")
     sheet["B1"] = "Our places"
     sheet.append([])
@@ -94,6 +96,18 @@ SAVED = {
         {"venues": [r | {"price": float(r["price"]), "drinks": r["drinks"].split(";")} for r in RECORDS]}
     ),
     "lines.jsonl": "\r\n\r\n".join(map(json.dumps, RECORDS)).encode("utf-8-sig"),
+    "deep.json": json.dumps({"meta": {"page": 1}, "data": {"total": 5, "items": RECORDS}}),
+    "map.geojson": json.dumps(
+        {"features": [{"type": "Feature", "geometry": {"type": "Point"}, "properties": r} for r in RECORDS]}
+    ),
+    "frame.json": json.dumps({name: dict(enumerate(cells)) for name, *cells in zip(*ROWS)}),
+    "columns.json": json.dumps({name: cells for name, *cells in zip(*ROWS)}),
+    "split.json": json.dumps({"columns": ROWS[0], "index": list(range(5)), "data": ROWS[1:]}),
+    "grid.json": json.dumps(ROWS),
+    "range.json": json.dumps({"range": "A1:F6", "values": ROWS}),
+    "markdown.md": "# Places\n\n"
+    + "".join(f"| {' | '.join(r)} |\n" for r in [ROWS[0], [":--"] * 6, *ROWS[1:]]),
+    "guarded.csv": delimited([ROWS[0], *([*row[:-1], f'="{row[-1]}"'] for row in ROWS[1:])]),
     "libre.ods": open_document(),
     "excel.xlsx": workbook(excel),
 }
@@ -123,6 +137,12 @@ def test_a_table_as_people_save_it_gives_the_same_domain(name, write, init, cell
         ("t.csv", 'name,area\na,b\n"Bell,north', "line 3: a quote is not closed"),
         ("t.csv", b"\x89PNG\r\n\x1a\n\0\0", "not CSV"),
         ("t.csv", "name;price\na;1.250\nb;2.500\n", "'price': '1.250' may have a decimal mark"),
+        ("t.csv", "name,notes\na," + "word " * 30_000, "line 2: .* more than 131,072 characters"),
+        (
+            "t.csv",
+            "Oak,north,40\nElm,north,55\nAsh,south,60\n",
+            r"first row \(Oak, north, 40\) looks like data",
+        ),
         ("t.json", '[{"name": "a"},\n {"name": }]', "line 2 column 11"),
         ("t.json", '[{"name": "a"}, 3]', "row 2: expected an object"),
         ("t.json", '{"name": "a"}\n{"name": "b"}', "jsonl"),
@@ -152,8 +172,47 @@ def test_a_stated_decimal_mark_settles_a_doubt(mark, value, write, init):
     assert domain.venues.cell(0, "price") == (value,)
 
 
+def test_so_does_a_sign_that_is_written_with_a_point(write, init):
+    assert init(write("t.csv", "name;price\na;£1,250\nb;£90\n")).values("price") == ("1250", "90")
+
+
 def test_a_venue_called_total_is_kept(write, init):
     assert init(write("t.csv", "name,area\nShell,north\nTotal,south\n")).values("name") == ("Shell", "Total")
+
+
+def test_years_as_headings_are_no_data(write, init):
+    assert len(init(write("t.csv", "town,2025,2026\nOak,2025,7\nElm,9,8\n")).venues) == 2
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+def test_a_heading_over_several_columns_joins_each_of_theirs(suffix, write, init, cells):
+    rows = [["Name", "Good with", None, "Fee"], [None, "Cats", "Children", None]]
+    rows += [["Rex", "no", "yes", 150], ["Pip", "yes", "no", 200]]
+
+    def build(book):
+        for row in rows:
+            book.active.append(row)
+        for merged in ("A1:A2", "B1:C1", "D1:D2"):
+            book.active.merge_cells(merged)
+
+    domain = init(write(f"t.{suffix}", delimited(rows) if suffix == "csv" else workbook(build)))
+    assert list(domain.ontology.slots) == ["name", "good_with_cats", "good_with_children", "fee"]
+    assert cells(domain, "good_with_children") == [("yes",), ("no",)]
+
+
+def test_rows_that_head_sections_become_a_column(write, init, cells):
+    rows = [ROWS[0], ["CAFES"], *ROWS[1:3], [], ["Late bars:"], *ROWS[3:]]
+    domain = init(write("t.csv", delimited(rows)))
+    assert cells(domain, "name") == EXPECTED["name"]
+    assert cells(domain, "section") == [("cafes",)] * 2 + [("Late bars",)] * 3
+
+
+@pytest.mark.parametrize("places", [(1,), (2, 5), (1, 2)])
+def test_venues_with_only_a_name_are_no_sections(places, write, init):
+    rows = list(ROWS)
+    for at in places:
+        rows.insert(at, [f"New {at}"])
+    assert len(init(write("t.csv", delimited(rows))).venues) == len(rows) - 1
 
 
 def test_a_workbook_reads_as_it_is_shown(write, init, cells):

@@ -25,7 +25,12 @@ def read(texts, **slot):
         ),
         (["1.200 €", "12,5 €", "1 000 000 €"], ["1200", "12.5", "1000000"]),
         (["1 star", "4 Stars", "-0", ".5", 0.1 + 0.2], ["1", "4", "0", "0.5", "0.3"]),
-        (["500 gb", "250 gb", "1 tb", "ask us", "3-4", "inf"], ["500", "250", None, None, None, None]),
+        (["500 gb", "250 gb", "1 tb", "2 kg", "ask us", "30-40", "inf"], ["500", "250", "1000", *[None] * 4]),
+        (["45 mins", "5 mins", "1.5 hours", "1 hr 15 mins", "2h30m"], ["45", "5", "90", "75", "150"]),
+        (["2 years", "3 years", "8 months", "1 year 6 months"], ["2", "3", "0.67", "1.5"]),
+        (["2 km", "3 km", "5 m", "1 km 5 kg"], ["2", "3", "0.005", None]),
+        (["★★★☆☆", "⭐\ufe0f⭐\ufe0f", "★½", "4 stars"], ["3", "2", "1.5", "4"]),
+        (["7.4/10", "8 out of 10", "4/5", "03/10", "11/10"], ["7.4", "8", None, None, None]),
     ],
 )
 def test_numbers_become_canonical_decimals_or_stay_empty(texts, numbers):
@@ -62,6 +67,27 @@ def test_a_blank_means_no_only_among_ticks():
 
 def test_a_value_takes_the_ontologys_spelling_or_the_commonest():
     assert read(["CAFE", "café", " café", "NORTH"], values=("North",)) == [("café",)] * 3 + [("North",)]
+
+
+def test_a_short_span_is_each_of_its_counts():
+    assert read(["2-4", "1 to 2", "4-2"], kind="number") == [("2", "3", "4"), ("1", "2"), ()]
+
+
+def test_a_list_as_python_prints_it_is_split():
+    cells = [str(["Party", "Children's", 'a "b", c\\']), "['open", "[]"]
+    assert read(cells) == [("Party", "Children's", 'a "b", c\\'), ("['open",), ()]
+
+
+def test_a_remark_does_not_change_an_answer():
+    cells = ["Yes (on a lead)", "no, sorry", "✔\ufe0f", "no idea"]
+    assert read(cells, kind="boolean") == [("yes",), ("no",), ("yes",), ()]
+
+
+def test_a_hyphen_makes_no_other_value_but_another_name(write, init, cells):
+    domain = init(write("t.csv", "name,hours\nA-B,full-time\nA B,full time\nC,full-time\nD,part time\n"))
+    assert domain.values("hours") == ("full-time", "part time")
+    assert [domain.position("hours", value) for value in ("Full time", "part-time")] == [0, 1]
+    assert domain.values("name") == ("A-B", "A B", "C", "D")
 
 
 def test_na_is_a_value_among_codes():

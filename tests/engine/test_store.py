@@ -96,3 +96,30 @@ def test_a_bad_url_is_refused_without_its_password(url):
     with pytest.raises(DialogManagerError) as raised:
         Store(url)
     assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        ("DELETE FROM dialog_manager_format", "damaged: it states no format"),
+        ("DELETE FROM dialog_manager_turns", "damaged: dialogue .* has lost turns"),
+        ("UPDATE dialog_manager_dialogues SET turns = 0", "damaged: dialogue .* has turns past its last"),
+        ("UPDATE dialog_manager_dialogues SET size = 'big'", "damaged: .* wrong type"),
+        ("UPDATE dialog_manager_turns SET record = '{'", "dialogue .*: not JSON"),
+    ],
+)
+def test_damage_is_named_and_not_taken_for_another_writer(edit, cause, tmp_path):
+    with closing(Store(path := tmp_path / "store.db")) as store:
+        store.begin(MINE, "a", None, turn(1), HOUR)
+    with closing(sqlite3.connect(path)) as connection, connection:
+        connection.execute(edit)
+    with pytest.raises(StoreError, match=cause), closing(Store(path)) as store:
+        head = store.head(MINE, "a")
+        store.append(head, turn(len(store.log(head)) + 1), HOUR)
+
+
+def test_a_dialogue_that_is_deleted_after_its_head_was_read_is_overtaken(store):
+    head = store.begin(MINE, "a", None, turn(1), HOUR)
+    store.delete(Selection())
+    with pytest.raises(OvertakenError):
+        store.log(head)

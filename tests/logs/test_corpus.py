@@ -199,3 +199,11 @@ def test_a_log_reads_the_same_in_the_encodings_that_windows_saves(tmp_path, enco
     (tmp_path / "log.jsonl").write_bytes(lines.encode(encoding))
     (dialogue,) = read_logs(tmp_path / "log.jsonl")
     assert (dialogue.id, [turn.text for turn in dialogue.turns]) == ("é", ["Café Margaux", "<b>£5</b> &amp;"])
+
+
+def test_so_do_a_call_and_a_list_of_calls(tmp_path):
+    call = write_call(tmp_path / "call")
+    clean = list(read_logs(call))
+    (call / "log.json").write_text((call / "log.json").read_text(), "utf-16")
+    (flist := tmp_path / "calls.flist").write_text("call\r\n", "utf-16")
+    assert list(read_logs(flist)) == clean

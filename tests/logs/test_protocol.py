@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dialog_manager.acts import Hypothesis, parse_acts
+from dialog_manager.acts import Act, Hypothesis, Item, parse_acts
 from dialog_manager.errors import DialogManagerError, LimitError, LogError
 from dialog_manager.logs.dialogue import Label
 from dialog_manager.logs.protocol import parse_request, session_of
@@ -85,3 +85,18 @@ def test_a_record_holds_the_text_of_both_speakers():
 def test_a_newer_record_is_refused():
     with pytest.raises(LogError, match="format 2 is newer"):
         Turn.from_json('{"format": 2, "session": "a", "mood": "calm"}')
+
+
+def test_a_record_reads_back_though_its_acts_are_longer_than_a_request_may_be():
+    request = parse_request({"session": "a", "acts": f"inform({'name=a,' * 1400})"})
+    answer = (Act("inform", (Item("comment", "word " * 3000),)),)
+    turn = Turn("a", 1, acts=request.acts, heard=request.acts, act=answer)
+    assert Turn.from_json(turn.to_json()) == turn
+    with pytest.raises(LogError, match="6,000 items"):
+        Turn.from_json(Turn("a", 1, heard=(), act=(Act("request", (Item("area"),) * 6000),)).to_json())
+
+
+@pytest.mark.parametrize("key", ["text", "asr", "acts"])
+def test_text_that_no_log_could_hold_is_refused(key):
+    with pytest.raises(DialogManagerError, match="not text in UTF-8"):
+        parse_request({"session": "a", key: b"inform(name=Caf\xe9)".decode(errors="surrogateescape")})

@@ -22,11 +22,11 @@ from dialog_manager.learning.trackers.examples import Episode, Error
 from dialog_manager.learning.trackers.his import HisProblem, occurrences
 from dialog_manager.learning.trackers.pretraining import pretrain
 from dialog_manager.learning.trackers.recording import episodes, with_one_list
-from dialog_manager.logs.alignment import check_labels, check_ontology
+from dialog_manager.logs.alignment import check_labels, ontology_faults, refuse
 from dialog_manager.logs.dialogue import Dialogue
-from dialog_manager.logs.tracker_output import TurnOutput
 from dialog_manager.parameters import Part
 
+NOT_FITTED = "nothing was fitted"
 FEW_TURNS = 2000
 LEAST_STEPS = 100  # a small log gets more passes
 
@@ -93,9 +93,8 @@ def fit(
         raise ParameterError(f"cannot fit the tracker {options.tracker!r}: choose from {', '.join(RECIPES)}")
     recipe, rng = RECIPES[options.tracker], np.random.default_rng(options.seed)
     start = _start(domain, recipe, options)
-    _check(domain, dialogues)
     compiled.enable()
-    main = list(episodes(Language(domain), dialogues, options.asr))
+    main = labelled_episodes(Language(domain), dialogues, options.asr)
     turns = sum(len(episode.examples) for episode in main)
     if turns == 0:
         raise LogError("the logs hold no turn to learn from: in none did the user say anything to track")
@@ -124,14 +123,10 @@ def fit(
     return Fitted(problem.part(), turns, len(best), _named(before), _named(problem.errors(main)), costs)
 
 
-def _check(domain: Domain, dialogues: Sequence[Dialogue]) -> None:
-    nothing = [TurnOutput({}, {}, {})] * sum(len(dialogue.turns) for dialogue in dialogues)
-    try:
-        check_labels(dialogues)
-        check_ontology(dialogues, nothing, domain, "")
-    except LogError as error:
-        faults, scored, _ = str(error).rpartition("nothing was scored")
-        raise LogError(f"{faults}nothing was fitted" if scored else "the logs hold no turn") from error
+def labelled_episodes(language: Language, dialogues: Sequence[Dialogue], asr: bool = False) -> list[Episode]:
+    check_labels(dialogues, NOT_FITTED)
+    refuse(ontology_faults(dialogues, language.domain), NOT_FITTED)
+    return list(episodes(language, dialogues, asr))
 
 
 def _start(domain: Domain, recipe: Recipe, options: Options) -> Part | None:

@@ -7,6 +7,7 @@ from typing import Any
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.index import slot_names
 from dialog_manager.errors import ParameterError
+from dialog_manager.files import exists, is_file, is_folder
 from dialog_manager.parameters import ParameterFile, Part
 
 _BY_SLOT = ("change", "history")  # BUDS tables whose first axis is the slot
@@ -14,16 +15,16 @@ _BY_SLOT = ("change", "history")  # BUDS tables whose first axis is the slot
 
 def check_output(path: Path) -> None:
     """Before the work is done. An earlier tracker may be written over; a log, table or policy may not."""
-    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
+    if is_folder(path):
         raise ParameterError(f"cannot write {path}: it is a folder")
-    if os.path.isfile(path) and path.stat().st_size:  # noqa: PTH113
+    if is_file(path) and path.stat().st_size:
         try:
             replaceable = ParameterFile.load(path).policy is None
         except ParameterError:
             replaceable = False
         if not replaceable:
             raise ParameterError(f"{path} exists and is not a tracker's file; give another, or remove it")
-    elif not os.path.exists(path) and not os.access(path.absolute().parent, os.W_OK):  # noqa: PTH110
+    elif not exists(path) and not os.access(path.absolute().parent, os.W_OK):
         raise ParameterError(f"cannot write {path}: its folder is missing or read-only")
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -12,10 +11,9 @@ from dialog_manager.belief.state import Belief, Method
 from dialog_manager.domain.encoding import Codec
 from dialog_manager.domain.index import NOTHING, Index
 from dialog_manager.domain.observation import ITEM, Observation, apply_context
-from dialog_manager.engine import exchange
+from dialog_manager.engine.replay import follow, placed
 from dialog_manager.engine.setup import Language
 from dialog_manager.engine.state import DialogueState
-from dialog_manager.errors import LimitError, LogError
 from dialog_manager.learning.trackers.examples import Episode, Example, Truth
 from dialog_manager.logs.dialogue import Dialogue, Label
 from dialog_manager.logs.schedules import label_of
@@ -46,26 +44,13 @@ def episodes(language: Language, dialogues: Sequence[Dialogue], asr: bool = Fals
     for dialogue in dialogues:
         recorder = _Recorder(language)
         state = DialogueState(language.domain, recorder)
-        for turn in dialogue.turns:
-            recorder.observation = None
-            settled = replace(turn, reply=()) if dialogue.is_call and turn.reply is None else turn
-            try:
-                taken = exchange.take_again(state, language, settled, asr)
-                if recorder.observation is not None:  # an aside is not tracked
-                    example = _example(state.codec, recorder.observation, label_of(turn))
-                    recorder.episodes[-1].examples.append(example)
-                    recorder.episodes[-1].index = state.codec.index
-            except LimitError as error:
-                raise LogError(
-                    f"{dialogue.place}: dialogue {dialogue.id}, turn {turn.number}: {error}"
-                ) from error
-            if settled.reply is None:
-                message, decision = exchange.respond(state, HandcraftedPolicy(), taken)
-                state.said(message.acts, decision.venue if decision else None)
-                if any(act.type == "bye" for act in message.acts):
-                    state.clear()
-            elif not dialogue.is_call:
-                exchange.say_again(state, turn)
+        for step in follow(state, language, HandcraftedPolicy(), dialogue, asr):
+            observation, recorder.observation = recorder.observation, None
+            if observation is not None:  # an aside is not tracked
+                with placed(dialogue, step.turn):
+                    example = _example(state.codec, observation, label_of(step.turn))
+                recorder.episodes[-1].examples.append(example)
+                recorder.episodes[-1].index = state.codec.index
         yield from (episode for episode in recorder.episodes if episode.examples)
 
 

@@ -1,0 +1,99 @@
+"""Which column names a row, and what a row is called."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from dialog_manager.acts import NAME
+from dialog_manager.domain.headings import entity_in, singular, words
+from dialog_manager.domain.ontology import fold
+from dialog_manager.domain.profile import Profile
+from dialog_manager.domain.roles import KINDS_OF_THING
+from dialog_manager.errors import DomainError
+
+NAMES = words("name title nom nombre nome naam titel titre")
+MAKERS = words("make brand manufacturer")
+_TELLTALES = {"isbn": "book", "author": "book", "ingredients": "dish", "sku": "product"}
+NOT_NOUNS = words("simple standard default normal regular other feature")
+_TIMES = words("day weekday date month time")
+
+
+def name_columns(
+    profiles: list[Profile], reasons: Mapping[str, str | None], entity: str | None
+) -> list[Profile]:
+    """The column, or the two, by which people would call a row."""
+    if not profiles:
+        raise DomainError("no column is left to name the rows; choose one with --name")
+
+    def called(*labels: str) -> Profile | None:
+        return next((p for p in profiles if " ".join(p.heading.words) in labels), None)
+
+    def merit(profile: Profile) -> float:
+        heading, label = profile.heading, " ".join(profile.heading.words)
+        own = (
+            label in NAMES
+            or label == "full name"
+            or label.removesuffix(" name").removesuffix(" title") == entity
+        )
+        return (
+            (3 + ("name" in heading.words) if own else 1.5 * heading.ends(NAMES | {"model"}))
+            + 3 * profile.uniqueness * profile.filled.mean()
+            - 3 * (profile.slot.kind != "text" and not own)
+            - 4 * (profile.slot.kind == "boolean")
+            - 3 * bool(reasons[profile.name])
+            - (0.5 if heading.has(words("address street")) else 2) * (profile.is_looked_up and not own)
+            - 1.5 * (profile.length > 8)
+            - 1.5 * (label in _TIMES)
+            - 2 * (profile.column.has_lists and not own)
+            - 0.05 * min(profiles.index(profile), 10)
+        )
+
+    first = called("first name", "forename", "given name", "first")
+    last = called("last name", "surname", "family name", "last")
+    if first and last and not called("name", "full name"):
+        return [first, last]
+    best = max(profiles, key=merit)
+    maker, model = called(*MAKERS), called("model", "model name")
+    if maker and model and not best.heading.ends(NAMES - {model.heading.words[-1]}):
+        makers = tuple(map(fold, maker.column.values))
+        return (
+            [model] if all(fold(name).startswith(makers) for name in model.column.values) else [maker, model]
+        )
+    return [best]
+
+
+def name_slot(naming: list[Profile]) -> dict[str, Any]:
+    first, *rest = naming
+    label = first.heading.label("text")
+    return {
+        "role": "search",
+        "column": None if first.name == NAME else first.name,
+        "followed_by": [profile.name for profile in rest],
+        "label": None
+        if rest or not label or first.heading.ends(words(NAME)) or not _is_a_name(label)
+        else label,
+    }
+
+
+def _is_a_name(label: str) -> bool:
+    """Whether "its <label> is ..." makes sense, as for a title and not for a column called Hotel."""
+    return label.split()[-1] in words("title model address street reference code id number sku")
+
+
+def entity_of(naming: list[Profile], others: list[Profile], titled: str | None) -> str:
+    kinds = [p for p in others if p.slot.kind == "text" and " ".join(p.heading.words) in KINDS_OF_THING]
+    said = [word for word in naming[0].heading.words if word not in NAMES | words("full column key")]
+    only = [p.column.values[0].lower() for p in kinds if p.distinct == 1 and p.length <= 2]
+    candidates = [
+        *(noun for noun in only if noun not in NOT_NOUNS),
+        entity_in([" ".join(said)]) if len(naming) == 1 and naming[0].heading.ends(NAMES) else None,
+        titled,
+        next(
+            (noun for word, noun in _TELLTALES.items() if any(word in p.heading.words for p in others)), None
+        ),
+        entity_in([" ".join(said)]) if len(naming) == 1 and not _is_a_name(" ".join(said) or "id") else None,
+        "person" if len(naming) == 2 and not naming[0].heading.has(MAKERS) else None,
+    ]
+    # Where hotels are one type among others, "a hotel" must be a constraint and not a word for any row.
+    types = {singular(fold(value)) for p in kinds if p.distinct > 1 for value in p.column.values}
+    located = any(p.heading.has(words("address street area postcode")) for p in (*naming, *others))
+    return next((word for word in candidates if word and word not in types), "place" if located else "item")

@@ -1,0 +1,192 @@
+"""The SQL database under the store: its tables, and how it is opened and kept safe."""
+
+import os
+import re
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+import sqlalchemy as sql
+from sqlalchemy.exc import IntegrityError, SQLAlchemyError
+
+from dialog_manager.domain.database import SQL_FAULTS, cause_of
+from dialog_manager.domain.sources import open_database, without_password
+from dialog_manager.errors import DialogManagerError, newer_format
+from dialog_manager.files import exists, expanded
+
+FORMAT = 1
+_PATIENCE = 5  # seconds to wait for a connection or a lock
+
+
+class StoreError(DialogManagerError):
+    """The store cannot be reached or used."""
+
+    code = "store_unavailable"
+
+
+class OvertakenError(Exception):
+    """Another writer changed the dialogue after its head was read. Nothing was written."""
+
+
+_schema = sql.MetaData()
+_formats = sql.Table(
+    "dialog_manager_format", _schema, sql.Column("format", sql.Integer, primary_key=True, autoincrement=False)
+)
+DIALOGUES = sql.Table(
+    "dialog_manager_dialogues",
+    _schema,
+    sql.Column("id", sql.String(32), primary_key=True),  # sorts by the time of beginning
+    sql.Column("seat", sql.String(64), unique=True),  # NULL once a later dialogue has its session id
+    sql.Column("domain", sql.Text, nullable=False),
+    sql.Column("account", sql.Text, nullable=False),
+    sql.Column("owner", sql.Text, nullable=False),
+    sql.Column("session", sql.LargeBinary, nullable=False),  # PostgreSQL's text cannot hold every id
+    sql.Column("turns", sql.Integer, nullable=False),
+    sql.Column("size", sql.Integer, nullable=False),
+    sql.Column("ended", sql.Boolean, nullable=False),
+    sql.Column("updated", sql.Double, nullable=False),
+    sql.Column("expires", sql.Double, nullable=False, index=True),
+    sql.Index("ix_dialog_manager_dialogues_owner", "owner", "session"),
+)
+TURNS = sql.Table(
+    "dialog_manager_turns",
+    _schema,
+    sql.Column("dialogue", sql.ForeignKey(DIALOGUES.c.id, ondelete="CASCADE"), primary_key=True),
+    sql.Column("turn", sql.Integer, primary_key=True),
+    sql.Column("record", sql.Text, nullable=False),
+)
+
+
+class StoreDatabase:
+    """Safe in threads and between processes. A write that returns outlives the process; see `flush`."""
+
+    def __init__(self, source: str | Path | None = None, *, create: bool = True) -> None:
+        """`source` is a SQLite file or a SQLAlchemy URL. Without `create`, the store must be there."""
+        self._lock: AbstractContextManager[Any] = nullcontext()
+        text = str(source or platformdirs.user_data_path("dialog-manager") / "dialogues.sqlite3")
+        if re.match(r"[a-z][\w+]+:(?!//)", text):
+            raise StoreError(f"{without_password(text)} is not a URL of the form dialect://user@host/name")
+        if "://" in text and not text.startswith("sqlite"):
+            self.location = str(open_database(text))  # checks the URL and its driver, and hides any password
+            self._engine = _server_engine(sql.make_url(text))
+        else:
+            self.location = _sqlite_file(text, create)
+            self._engine = sql.create_engine(
+                "sqlite://", creator=lambda: _open_sqlite(self.location), poolclass=sql.StaticPool
+            )
+            # One connection, taken in turn: SQLite has one writer, and its own way to wait is to sleep.
+            self._lock = threading.Lock()
+        self._check_format(create)
+
+    @property
+    def is_local(self) -> bool:
+        """Whether it is SQLite, in this process."""
+        return self._engine.dialect.name == "sqlite"
+
+    def close(self) -> None:
+        with self._lock:
+            self._engine.dispose()
+
+    def flush(self) -> None:
+        """Make the writes so far outlive a power cut. PostgreSQL has done so at each commit.
+
+        SQLite could too, but then every turn would wait for the disk alone. It holds no lock on its
+        write-ahead log, so opening and closing that file here is safe.
+        """
+        if self.is_local:
+            try:
+                with suppress(FileNotFoundError), Path(f"{self.location}-wal").open("r+b", 0) as log:
+                    os.fsync(log)
+            except OSError as error:
+                raise StoreError(f"the store {self.location}: {error.strerror}") from error
+
+    def check(self) -> None:
+        """Raises `StoreError` if the store does not answer."""
+        with self._transaction() as connection:
+            connection.scalar(sql.select(_formats.c.format))
+
+    def _wipe_log(self) -> None:
+        """SQLite's write-ahead log still holds what was deleted. Turns must not wait on its other readers."""
+        if self.is_local:
+            with self._transaction() as connection:
+                connection.exec_driver_sql("PRAGMA busy_timeout = 50")
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {1000 * _PATIENCE}")
+
+    def _damaged(self, what: str) -> StoreError:
+        return StoreError(f"the store {self.location} is damaged: {what}")
+
+    @contextmanager
+    def _transaction(self) -> Iterator[sql.Connection]:
+        try:
+            with self._lock, self._engine.begin() as connection:
+                yield connection
+        except IntegrityError:
+            raise OvertakenError from None
+        except SQL_FAULTS as error:
+            raise StoreError(f"the store {self.location}: {cause_of(error)}") from None
+
+    def _check_format(self, create: bool) -> None:
+        with self._transaction() as connection:
+            # Servers that start together must not both make the tables.
+            if connection.dialect.name == "sqlite":
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            elif connection.dialect.name == "postgresql":
+                connection.execute(
+                    sql.select(sql.func.pg_advisory_xact_lock(sql.func.hashtext(_formats.name)))
+                )
+            if not sql.inspect(connection).has_table(_formats.name):
+                if not create:
+                    raise StoreError(f"{self.location} is not a store of dialogues")
+                _schema.create_all(connection)
+                connection.execute(_formats.insert(), {"format": FORMAT})
+            found = connection.execute(sql.select(sql.func.max(_formats.c.format))).scalar_one()
+        if not isinstance(found, int):
+            raise self._damaged("it states no format")
+        if fault := newer_format(found, FORMAT):
+            raise StoreError(f"{self.location}: {fault}")
+        if create and self.is_local:
+            # SQLite may refuse this without waiting if another server is starting, which then does it.
+            with suppress(StoreError), self._transaction() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+
+
+def _server_engine(url: sql.URL) -> sql.Engine:
+    if url.drivername in ("postgres", "postgresql"):
+        url = url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "postgresql":
+        raise StoreError(f"the store must be SQLite or PostgreSQL, not {url.get_backend_name()}")
+    if url.get_driver_name() == "psycopg":
+        url = url.set(query={"connect_timeout": str(_PATIENCE), **url.query})
+    return sql.create_engine(url, pool_pre_ping=True, pool_timeout=_PATIENCE)
+
+
+def _sqlite_file(source: str, create: bool) -> str:
+    try:
+        name = (sql.make_url(source).database or ":memory:") if "://" in source else source
+    except (SQLAlchemyError, ValueError):
+        raise StoreError(f"{source} is not of the form sqlite:///path") from None
+    if name == ":memory:":
+        return name
+    path = Path(os.path.realpath(expanded(name)))
+    try:
+        if not exists(path):
+            if not create:
+                raise StoreError(f"there is no store at {path}; `serve` makes one")
+            # What callers said is private. SQLite gives its side files the mode of this one.
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(mode=0o600)
+    except OSError as error:
+        raise StoreError(f"cannot make the store {path}: {error.strerror}") from error
+    return str(path)
+
+
+def _open_sqlite(path: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(path, _PATIENCE, check_same_thread=False)
+    for setting in ("foreign_keys = ON", "synchronous = NORMAL", "secure_delete = ON"):
+        connection.execute(f"PRAGMA {setting}")
+    return connection
