@@ -16,6 +16,8 @@ OTHER = "@other"
 THAT = Item(NAME, "@that")
 """The venue, of those named, that the other wishes of the turn describe."""
 SIMILAR = Item(NAME, "@similar")
+THAN = Item(NAME, "@than")
+"""The name beside it is the venue to compare with, as in "cheaper than Sakura", and not the one wanted."""
 CHECKED = Item(NAME, "@checked")
 """A venue of which the answer to the last yes-or-no question is yes."""
 

@@ -37,7 +37,7 @@ _IN_MINUTES = {"half an hour": "30 minutes", "an hour and a half": "90 minutes",
 _HOUR = re.compile(rf"\b(?:{'|'.join(_IN_MINUTES)})\b")
 _PARTY = re.compile(r"(?<!\S)(\d\d?) adults (?:and |, |\+ )?(\d\d?) (kids?|children|child)\b")
 _ENDING = re.compile(
-    r"(?:([b-df-hj-np-tv-z])\1)?(?:ing|ery|ers?|ed|ical|icians?|ics?|istry|ists?|al|es?|s|y)$"
+    r"(?:([b-df-hj-np-tv-z])\1)?(?:land|side|ing|ery|ers?|ed|ical|icians?|ics?|istry|ists?|al|es?|s|y)$"
 )
 _CHOICE = re.compile(r"\(([^()]*)\)")
 

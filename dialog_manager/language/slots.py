@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from weakref import WeakKeyDictionary
 
@@ -12,6 +12,7 @@ from dialog_manager.domain.headings import Heading
 from dialog_manager.domain.ontology import Slot, fold
 from dialog_manager.language.english import PHRASES, expand, key_of
 
+CURRENCY_SIGNS = "£$€¥"
 _GRAMMAR = re.compile(r"^(?:number|num|no) of | (?:range|class|rating|level|type|count|name|size)$")
 
 # fmt: off
@@ -24,6 +25,7 @@ _HEADLINE_KINDS = (
 _NUMBER_KINDS = ("stars", "age", "span", "pages", "capacity", "seats", "duration")
 _TEXT_KINDS = ("price_level", "area", "type", "level", "day", "attribute", "relation")
 _PLACE_KINDS = ("address", "area", "near", "city")
+_LIMIT = re.compile(r"^(min|max)(?:imum)? ")
 _ORIGINS = ("country", "region", "origin", "country of origin")
 _PREPOSITIONS = ("with", "for", "of", "in", "to", "on", "by", "from")
 _MAX_HEADLINES = 6
@@ -31,13 +33,13 @@ _MAX_HEADLINES = 6
 _ADJECTIVES = tuple(PHRASES["adjectives"].split())
 # How the label of a yes-or-no slot reads, tried in order. The kinds are sections of templates.toml.
 _YES_NO_SHAPES = (
-    ("allows", re.compile(r"(?:allows? (.+)|(.+) (?:allowed|welcome|permitted|friendly|ok))")),
+    ("allows", re.compile(r"(?:allows? (.+)|(.+) (?:allowed|welcome|permitted|ok))")),
     ("takes", re.compile(r"(?:takes?|accepts?) (.+)")),
     ("serves", re.compile(r"serves? (.+)")),
     (
         "is",
         re.compile(
-            r"is (.+)|(.*(?:[^e]ed|[ai]ble|proof|less|ous|ful| free| safe| resistant)"
+            r"is (.+)|(.*(?:[^e]ed|[ai]ble|proof|less|ous|ful| free| friendly| safe| resistant)"
             rf"|(?:in|on|for|open|good|safe|suitable) (?!air|plan).+|(?:accept|tak)ing .+"
             rf"|{'|'.join(_ADJECTIVES)})"
         ),
@@ -63,6 +65,13 @@ class Profile:
         return self.slot.kind == "boolean"
 
     @property
+    def limit(self) -> str | None:
+        """How a slot such as "minimum age" must compare with the user's own number, if it is one."""
+        if limit := _LIMIT.match(self.label):
+            return "<=" if limit[1] == "min" else ">="
+        return ">=" if self.kind in ("capacity", "seats") else None  # room to spare does no harm
+
+    @property
     def is_number(self) -> bool:
         return self.slot.kind == "number"
 
@@ -76,9 +85,13 @@ _profiles: WeakKeyDictionary[Domain, Mapping[str, Profile]] = WeakKeyDictionary(
 
 def profiles(domain: Domain) -> Mapping[str, Profile]:
     if domain not in _profiles:
-        _profiles[domain] = {
-            name: _profile(domain, name, slot) for name, slot in domain.ontology.slots.items()
-        }
+        found = {name: _profile(domain, name, slot) for name, slot in domain.ontology.slots.items()}
+        money = [
+            p for p in found.values() if p.kind == "number" and (p.slot.unit or " ")[0] in CURRENCY_SIGNS
+        ]
+        if money and all(profile.kind not in ("price", "salary") for profile in found.values()):
+            found[money[0].name] = replace(money[0], kind="price")  # whatever it is called
+        _profiles[domain] = found
     return _profiles[domain]
 
 
@@ -147,7 +160,8 @@ def _kind(domain: Domain, name: str, slot: Slot, label: str) -> str:
         return "days" if label == "days" else "date" if label.endswith("time") else slot.kind
     if kind in (_TEXT_KINDS if numeric else _NUMBER_KINDS):
         return slot.kind
-    if kind == "type" and _are_adjectives(domain.values(name)):  # a wine is red, and not "a red"
+    sorts = label == "category" and name != domain.ontology.parent and not _is_one_of(domain, "general_nouns")
+    if kind == "type" and (sorts or _are_adjectives(domain.values(name))):  # "a red wine", "a strategy game"
         return "attribute"
     if (kind == "food" or label in _ORIGINS) and not lists_places(domain):
         return "cuisine" if kind == "food" else "origin"  # a recipe is Italian, and serves no Italian food
@@ -156,7 +170,7 @@ def _kind(domain: Domain, name: str, slot: Slot, label: str) -> str:
 
 def _kind_by_name(domain: Domain, name: str, label: str) -> str | None:
     words = label.lower().split() or [label]
-    for each in (f"{domain.ontology.entity} {label}", name, label):
+    for each in (f"{domain.ontology.entity} {label}", name, label, _LIMIT.sub("", label)):
         if kind := _kinds().get(key_of(each)):
             return kind
     if (kind := _kinds().get(key_of(words[-1]))) and PHRASES["slots"][kind].get("head"):

@@ -50,6 +50,10 @@ def slot_templates(profile: Profile, domain: Domain) -> Mapping[str, str]:
     kind = profile.kind
     if profile.is_number and kind not in _TEMPLATES["slots"]:
         kind = "number"
+    if profile.label.startswith(("min", "max")) and profile.limit and kind in ("capacity", "age"):
+        kind = "number" if kind == "age" else "fewest" if profile.limit == "<=" else "most"
+    if kind == "number" and profile.slot.unit and profile.label.rpartition(" ")[2] in UNCOUNTABLE:
+        kind = "amount"
     if kind == "number" and is_plural(profile.subject):
         kind = "counted"
     if kind == "text" and profile.slot.separator and is_plural(profile.label):

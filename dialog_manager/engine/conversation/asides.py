@@ -106,12 +106,11 @@ def _which_of_them(state: DialogueState, policy: Policy, turn: UserTurn) -> Resp
     if len(fitting) < 2:
         return decided(state, policy, replace(turn, meant=next(iter(fitting), None)))
     items = tuple(dict.fromkeys(Item(NAME, search.name_of(state, venue)) for venue in fitting))
-    chain = len({name.lower().removeprefix("the ").split()[0] for name in names}) == 1
-    if (
-        (turn.does("request") or turn.does("confirm"))
-        and len(items) == len(fitting) <= _NAMES_READ_OUT
-        and not chain
-    ):
+    # The words were the beginning of several names, as a chain's is, and only one of them is meant.
+    chain = (
+        turn.heard[0].score < 1 and len({name.lower().removeprefix("the ").split()[0] for name in names}) == 1
+    )
+    if turn.asks_about_venue and len(items) == len(fitting) <= _NAMES_READ_OUT and not chain:
         return decided_for_each(state, policy, turn, fitting)
     return Response(Message((Act("options", items), _request(NAME)), total=len(items)))
 

@@ -17,6 +17,7 @@ from dialog_manager.policy.situation import Policy
 
 # No simulated user leaves before being served, so a learnt policy takes an early goodbye for an error.
 LEAVING = 0.75
+_DIFFERENCES_TOLD = 3
 
 
 class Response(NamedTuple):
@@ -40,6 +41,10 @@ def decided_for_each(state: DialogueState, policy: Policy, turn: UserTurn, venue
     *first, last = (decided(state, policy, replace(turn, meant=venue), Kind.BY_NAME) for venue in venues)
     acts = tuple(response.message.acts[0] for response in (*first, last))
     asked = last.decision.answered if last.decision else ()
+    if not asked:  # "compare them"
+        asked = tuple(search.differences(state, venues)[:_DIFFERENCES_TOLD])
+        facts = ([fact for slot in asked for fact in search.facts(state, venue, slot)] for venue in venues)
+        acts = tuple(Act("inform", (act.items[0], *own)) for act, own in zip(acts, facts))
     return Response(Message(acts, asked=asked), last.decision)
 
 

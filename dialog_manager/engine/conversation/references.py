@@ -28,6 +28,7 @@ from dialog_manager.language.anaphora import (
     PREVIOUS,
     SAME,
     SIMILAR,
+    THAN,
     THAT,
     points_back,
 )
@@ -66,14 +67,14 @@ class _Resolver:
     def __init__(self, state: DialogueState, language: Language, acts: Acts) -> None:
         self._state, self._language, self._acts = state, language, acts
         self._plain = [item for item in wishes(acts) if not _is_reference(state, item)]
-        self._compares = any(i == SIMILAR or i.value in (SAME, LOWER, HIGHER) for i in wishes(acts))
+        self._compares = any(item in (SIMILAR, THAN) for item in wishes(acts))
         """If so, a name in it is the venue to compare with, and not the one wanted."""
         self.meant: int | None = None
 
     @property
     def _model(self) -> int | None:
         """The venue to compare with."""
-        name = wanted_name((Act("inform", tuple(self._plain)),))
+        name = wanted_name((Act("inform", tuple(self._plain)),)) if self._compares else None
         return next(iter(search.called(self._state, name)), None) if name else self._state.venue
 
     @property
@@ -90,7 +91,7 @@ class _Resolver:
                 refers = act.type != "unknown" and _is_reference(self._state, item)
                 found = self._values(item) if refers else [item]
                 items += found
-                lost += [] if found or item == THAT else [self._unresolved(item)]
+                lost += [] if found or item in (THAT, THAN) else [self._unresolved(item)]
             if self._compares and act.type != "unknown":
                 items = [item for item in items if item.slot != NAME or item.op == "!="]
             if items or not act.items:
@@ -129,7 +130,7 @@ class _Resolver:
             if listed and listed[0].slot != NAME and (place := _place(item.value, len(listed))) is not None:
                 return [replace(listed[place], op=item.op)]
             offer = self._offer(item.value)
-            self.meant = offer.venue if offer else None
+            self.meant = offer.venue if offer else self.meant
             return [Item(NAME, offer.name, item.op)] if offer else []
         if item.value == SAME:
             return [replace(own, op=item.op) for own in self._standard(item.slot) if own.op == "="]
@@ -178,9 +179,10 @@ class _Resolver:
         if venue is None:
             return []
         said = search.without(self._plain, NAME)
+        spoken_for = [item.slot for item in wishes(self._acts)]
         alike = [Item(NAME, search.name_of(state, venue), "!=")]
         for slot in headline_slots(state.domain):
-            trait = search.without(search.facts(state, venue, slot)[:1], *(item.slot for item in said))
+            trait = search.without(search.facts(state, venue, slot)[:1], *spoken_for)
             if trait and len(alike) <= _ALIKE_IN and len(search.matches(state, [*said, *alike, *trait])):
                 alike += trait
         return alike
@@ -213,6 +215,12 @@ class _Resolver:
                 bound = Item(scale, standard[0].value, op)
                 if len(search.matches(self._state, [bound])):
                     return [bound]
+            elif (
+                scale == slot
+                and scale in self._scales
+                and not self._state.domain.ontology.slots[slot].applies_to
+            ):
+                return list(filter(None, [self._scales.third(slot, low=not up)]))  # "an older cat", of none
             elif grades := self._scales.graded(scale, op, standard[0].value if standard else None):
                 return [Item(scale, grade) for grade in grades]
         return []

@@ -9,6 +9,7 @@ from dialog_manager.compiled import Flags, Ints
 from dialog_manager.domain import matching
 from dialog_manager.domain.index import ANY, NOTHING, WORD, is_set
 from dialog_manager.engine.state import DialogueState
+from dialog_manager.language.slots import headline_slots
 from dialog_manager.policy.memory import LIKELY
 from dialog_manager.policy.situation import constrains
 
@@ -96,6 +97,13 @@ def called(state: DialogueState, name: str) -> list[int]:
 
 def facts(state: DialogueState, venue: int, slot: str) -> list[Item]:
     return [Item(slot, value) for value in state.domain.venues.cell(venue, slot)]
+
+
+def differences(state: DialogueState, venues: Sequence[int]) -> list[str]:
+    """The slots to search by in which these venues differ, the most telling first."""
+    cell, slots = state.domain.venues.cell, (*headline_slots(state.domain), *state.domain.ontology.goal_slots)
+    cells = {slot: {cell(venue, slot) for venue in venues} for slot in slots if slot != NAME}
+    return [slot for slot, held in cells.items() if len(held) > 1 and () not in held]
 
 
 def name_of(state: DialogueState, venue: int) -> str:

@@ -17,6 +17,7 @@ from dialog_manager.policy.mask import SURE
 _ANOTHER = Act("reqalts")
 _ELLIPSIS = re.compile(r"\W*(ok\w*\W+|thanks\W+)?(and|what about|how about)\b", re.IGNORECASE)
 _ELSEWHERE = re.compile(r"elsewhere|(some|any)where else", re.IGNORECASE)
+_THOSE = re.compile(r"\b(those|them|they|(the|that) (\w+ ){0,2}ones?)\b", re.IGNORECASE)
 _FOLLOW_UP = re.compile(r"\W*(?:and|or) (?P<from>from )?[\w ]{1,30}\W*", re.IGNORECASE)
 _NEXT_STOP = re.compile(
     r"\b(afterwards?|beforehand|(after|before) (that|dinner|lunch|the meal))\b", re.IGNORECASE
@@ -58,6 +59,34 @@ def _accepts_relaxation(state: DialogueState, turn: UserTurn) -> Acts | None:
     wish = _inform(*(Item(slot, value) for value in (values if nearest else (DONTCARE,))))
     wish = _inform(*wish.items, *(Item(other, DONTCARE) for other in proposed[0].also))
     return (_ANOTHER, wish) if any(item.slot == NAME for item in failed) else (wish,)
+
+
+def _takes_up_proposal(state: DialogueState, turn: UserTurn) -> Acts | None:
+    """ "I do have Russian restaurants in the south." ... "Where are they?", or "Russian, then"."""
+    failed, said = unmet(state.prompt), wishes(turn.acts)
+    if (
+        not failed
+        or turn.channel != "text"
+        or turn.does("reqalts")
+        or turn.does("options")
+        or turn.does("count")
+    ):
+        return None
+    slots = {item.slot for item in said}
+    insists = bool(said) and set(said) <= set(failed) and slots != {type_slot(state.domain)}
+    points = (said or turn.asks_about_venue) and _THOSE.search(turn.words or "")
+    wanted = [*said, *search.without(failed, *slots)]
+    if (
+        not (insists or points)
+        or NAME in {item.slot for item in wanted}
+        or len(search.matches(state, wanted))
+    ):
+        return None
+    for way in suggestions.relaxations(state, failed, max(0, state.recall.attempts(state.prompt) - 1)):
+        dropped = (way.slot, *way.also)
+        if slots.isdisjoint(dropped) and len(search.matches(state, search.without(wanted, *dropped))):
+            return (*turn.acts, _inform(*(Item(slot, DONTCARE) for slot in dropped)))
+    return None
 
 
 def _widens_search(state: DialogueState, turn: UserTurn) -> Acts | None:
@@ -112,7 +141,11 @@ def _asks_the_same(state: DialogueState, turn: UserTurn) -> Acts | None:
 def _checks_another(state: DialogueState, turn: UserTurn) -> Acts | None:
     """ "Do they serve wine?" ... "And beer?"; "how far is it from the park?" ... "And from the centre?"."""
     said, follows = wishes(turn.acts), _FOLLOW_UP.fullmatch(turn.words or "")
-    if not (follows and said and offered_name(state.prompt)) or wanted_name(turn.acts):
+    if not (follows and said) or wanted_name(turn.acts):
+        return None
+    if Act("count") in state.recall.last_heard:
+        return (*turn.acts, Act("count"))
+    if not offered_name(state.prompt):
         return None
     if follows["from"]:
         return (Act("request", tuple(Item(item.slot) for item in said)),)
@@ -191,6 +224,7 @@ def _keeps_the_kind(state: DialogueState, turn: UserTurn) -> Acts | None:
 
 _RULES: tuple[Callable[[DialogueState, UserTurn], Acts | None], ...] = (
     _accepts_relaxation,
+    _takes_up_proposal,
     _widens_search,
     _takes_leave,
     _declines_offer,

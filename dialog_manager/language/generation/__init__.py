@@ -38,7 +38,8 @@ class Generation:
         pending = Message(message.pending, examples=message.examples, attempt=message.attempt)
         standing = [act for act in _merged(message.pending) if act.type in (*_QUESTIONS, "hello", "reqmore")]
         for act in standing:
-            sentences += [self._reply("invite")] if act.type == "hello" else self._sentences(act, pending)
+            invitation = "invite_by" if _has(message, "unknown") else "invite"
+            sentences += [self._reply(invitation)] if act.type == "hello" else self._sentences(act, pending)
         if not standing and len(acts) == 1 and acts[0].type in ("repeat", "restart") and not message.attempt:
             sentences.append(self._reply("rephrase" if acts[0].type == "repeat" else "invite"))
         return " ".join(map(capitalised, sentences or [self._reply("reqmore", message.attempt)]))

@@ -15,7 +15,7 @@ from dialog_manager.language.grammar import (
     plural,
     with_article,
 )
-from dialog_manager.language.slots import Profile, is_yes, lists_people, profiles, type_slot
+from dialog_manager.language.slots import CURRENCY_SIGNS, Profile, is_yes, lists_people, profiles, type_slot
 from dialog_manager.language.wording import UNCOUNTABLE, fill, slot_templates
 
 _BOUNDS = {"<": "less than {}", "<=": "at most {}", ">": "more than {}", ">=": "at least {}"}
@@ -64,7 +64,9 @@ class SlotWords:
         self._templates = slot_templates(profile, domain)
         subject = "TV" if profile.subject == "tv" else profile.subject
         noun = subject.lower().rpartition(" ")[2]
-        if profile.kind == "has" and not (is_plural(noun) or noun.endswith("ing") or noun in UNCOUNTABLE):
+        if profile.kind == "has" and not (
+            is_plural(noun) or noun.endswith("ing") or noun in UNCOUNTABLE or noun[:1].isdigit()
+        ):
             subject = subject if subject.startswith(("a ", "an ")) else with_article(subject)
         many = is_plural(subject if profile.is_yes_no else profile.label)
         self.label = profile.subject if profile.is_yes_no else profile.label
@@ -92,7 +94,7 @@ class SlotWords:
         if self.profile.kind in ("food", "cuisine"):
             value = _NATIONALITY.sub(lambda match: match[0].title(), value)
         if unit := self.profile.slot.unit:
-            sign = unit[0] if unit[0] in "£$€¥" else ""  # "£ pcm" stands on both sides: £700 pcm
+            sign = unit[0] if unit[0] in CURRENCY_SIGNS else ""  # "£ pcm" stands on both sides: £700 pcm
             after = unit.removeprefix(sign).strip()
             value += "0" * bool(sign and re.fullmatch(r"\d+\.\d", value))  # £14.50
             value = sign + value + (after if after[:1] in ("", "%", "/") else f" {after}")

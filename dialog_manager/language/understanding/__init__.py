@@ -63,6 +63,7 @@ class Understanding:
 
     def _apply_rules(self, reading: Reading) -> None:
         senses.settle_terms(reading)
+        senses.settle_bounds(reading)
         senses.settle_no(reading)
         reading.sentence.mark_modes()
         reading.sentence.mark_negation(self._lexicon.type_slot)

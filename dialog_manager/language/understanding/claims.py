@@ -6,6 +6,7 @@ from typing import NamedTuple
 from dialog_manager.acts import DONTCARE, NULL, THIS, Act, Acts, Item
 from dialog_manager.language.anaphora import (
     SIMILAR,
+    THAN,
     THAT,
 )
 from dialog_manager.language.understanding.context import Context
@@ -64,7 +65,7 @@ def _wishes(claims: Sequence[Claim], context: Context) -> list[Act]:
     marks: list[Item] = []
     for _, items, link in claims:
         slot, earlier = items[0].slot, wanted.get(items[0].slot, [])
-        if items[0] in (THAT, SIMILAR):  # they stand beside a name, not in its place
+        if items[0] in (THAT, SIMILAR, THAN):  # they stand beside a name, not in its place
             marks += items
         elif items[0].op == "!=":
             refused.setdefault(slot, []).extend(items)

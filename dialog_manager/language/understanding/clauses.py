@@ -81,7 +81,8 @@ class Sentence:
 
     def _opens_question(self, at: int) -> bool:
         """ "Is the Golden Wok cheap", "does Sakura have a garden", "are children allowed"."""
-        if self.touching(at, -1).text in ("it", "that"):  # "it is cheap, right?"
+        if self.touching(at, -1).text in ("it", "that") or self.touching(at, -1).is_value_of(NAME):
+            # "It is cheap, right?"
             stated = self.beside(at, 1, ("word", "not"), 4).kind == "value"
             return stated and self.mentions[-1].kind in ("?", "right", "check")
         before, subject = self.touching(at, -1), self.beside(at, 1, reach=2)
@@ -91,7 +92,8 @@ class Sentence:
             return subject.kind == "slot" and self.touching(at, 1).text == "the"
         # "... and is cheap" and "... and has a garden" go on with a wish.
         asks = self.mentions[-1].kind == "?" and before.kind not in ("and", "but")
-        return asks or subject.slot == NAME or self.mentions[at].text == "are"
+        its_own = subject.kind == "feature" and self.touching(at, 1).text == "the"
+        return asks or its_own or subject.slot == NAME or self.mentions[at].text == "are"
 
     def mark_negation(self, type_slot: str | None) -> None:
         """A negation takes the next value, and those listed with it."""

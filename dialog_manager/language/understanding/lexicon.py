@@ -30,7 +30,7 @@ _MAX_VALUES_WITH_PARTS = 500
 _MAX_VALUES_SHARING_A_PART = 6
 _LONGEST_STEMMED = 16
 _KINDS_OF_COMMON_WORDS = ("text", "type", "attribute", "level")
-_BEFORE_A_SUBJECT = re.compile(r"(?:(?:good|safe|suitable) (?:with|for)|for|free) ")
+_AROUND_A_SUBJECT = re.compile(r"^(?:(?:good|safe|suitable) (?:with|for)|for|free) | friendly$")
 
 
 class Sense(NamedTuple):
@@ -74,7 +74,7 @@ class Lexicon:
         self.by_stem = {
             stem(key): senses
             for key, senses in self.senses.items()
-            if len(key) < _LONGEST_STEMMED and self._has_kindred_words(senses[0]) and len(stem(key)) > 3
+            if len(key) < _LONGEST_STEMMED and self._has_kindred_words(key, senses[0]) and len(stem(key)) > 3
         }
         """The senses of words whose other forms mean the same: "cooking" for "cookery"."""
         self.name_words: dict[str, list[str]] = defaultdict(list)
@@ -111,11 +111,11 @@ class Lexicon:
         """The same for any value with an order: small and large, easy and hard."""
         return _grades().get(key_of(value), 0)
 
-    def _has_kindred_words(self, sense: Sense) -> bool:
+    def _has_kindred_words(self, key: str, sense: Sense) -> bool:
         """Not so a proper name: "parking" is not about the park."""
         profile = self.profiles[sense.slot]
-        common = sense.role == "value" and not sense.vague and profile.kind in _KINDS_OF_COMMON_WORDS
-        return sense.role == "slot" or (sense.score == 1 and common)
+        common = sense.role == "value" and profile.kind in _KINDS_OF_COMMON_WORDS
+        return sense.role == "slot" or (common and key_of(sense.values[0]) == key)
 
     def slot_of_words_like(self, word: str) -> str | None:
         """The slot that has most values with this word's ending, as "Martian" has that of "Italian"."""
@@ -158,7 +158,7 @@ class Lexicon:
         for word in ("kind", "type", "sort") if profile.kind == "type" else ():
             self._add(f"{word} of {self.domain.ontology.entity}", as_slot)
         if profile.is_yes_no:
-            subject = _BEFORE_A_SUBJECT.sub("", profile.subject, count=1)
+            subject = _AROUND_A_SUBJECT.sub("", profile.subject)
             own = profile.slot.synonyms.get(profile.yes, ())
             for phrase in (subject, *own, *_synonyms("names", "also").get(key_of(subject), ())):
                 self._add(phrase, as_slot)
@@ -168,6 +168,8 @@ class Lexicon:
                 self._add(lack, Sense("slot", name, op="!="))
         elif profile.kind == "price" and profile.slot.is_goal and not self.of_kind("price_level"):
             prices = sorted(self.domain.values(name), key=float)
+            if prices and float(prices[0]) == 0:
+                self._add("free", Sense("value", name, (prices[0],)))
             for grade, op, third in (("cheap", "<=", 1), ("expensive", ">=", 2)) if prices else ():
                 for phrase in _synonyms("names", "also")[grade]:
                     self._add(phrase, Sense("value", name, (prices[len(prices) * third // 3],), op=op))
@@ -198,7 +200,7 @@ class Lexicon:
         if " " in profile.label and (head := profile.label.split()[-1]) in ("day", "time"):
             self._add(f"what {head}", Sense("question", name, score=0.5), only_if_new=True)
         for word in profile.subject.split():  # "memory" for "system memory"
-            if len(word) > 3 and word not in COMMON_WORDS and (word,) not in cues():
+            if len(word) > 3 - profile.is_yes_no and word not in COMMON_WORDS and (word,) not in cues():
                 self._add(word, Sense("slot", name, score=0.5), only_if_new=True)
 
     def is_value(self, key: str) -> bool:

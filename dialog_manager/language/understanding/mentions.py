@@ -215,6 +215,7 @@ class Matcher:
         key, senses = _DRAWN_OUT.sub(r"\1\1", "".join(phrase)), self._lexicon.senses
         if len(phrase) == 1 and key in self._lexicon.by_initials and not english.is_word(key):  # "a GP"
             return (self._lexicon.by_initials[key],), 0, PART_SCORE
+        by_stem = self._lexicon.by_stem
         # What is spelt right has been weighed already.
         if all(map(is_number, phrase)) or not allowed_edits(key) or "".join(phrase) in senses:
             return None
@@ -232,7 +233,7 @@ class Matcher:
                 edits,
                 _TYPO_SCORES[edits],
             )
-        if len(phrase) == 1 and (kindred := self._lexicon.by_stem.get(english.stem(key))):
+        if len(phrase) == 1 and (kindred := by_stem.get(english.stem(key)) or by_stem.get(key)):
             return kindred, 0, PART_SCORE
         holders = self._lexicon.name_words.get(key, ()) if len(phrase) == 1 else ()
         if len(holders) == 1 and len(key) > 4 and not english.is_ordinary(key):  # "the Marriott"

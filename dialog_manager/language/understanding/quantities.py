@@ -29,6 +29,12 @@ class Quantity(NamedTuple):
     is_money: bool
 
 
+def _measure(value: str) -> tuple[str, float]:
+    """The unit and the amount of a text such as "500 gb"."""
+    unit, amount = NUMBER.sub("", value).strip().lower(), number_in(value) or 0
+    return ("gb", 1000 * amount) if unit == "tb" else (unit, amount)
+
+
 def _written(number: float) -> str:
     return f"{number:.6f}".rstrip("0").rstrip(".")
 
@@ -67,7 +73,7 @@ class Scales:
             if profile.is_number and profile.slot.is_goal
         }
         self._extent = {name: (min(values), max(values)) for name, values in self._values.items() if values}
-        self._money = self._of_kind("price")
+        self._money = self._of_kind("price") or self._of_kind("salary")
 
     def __contains__(self, slot: object) -> bool:
         return slot in self._values
@@ -163,8 +169,8 @@ class Scales:
     def items(self, slot: str, quantity: Quantity, negated: bool) -> tuple[Item, ...] | None:
         """None if the slot has no such value."""
         (op, number), values = quantity.bounds[0], self._values[slot]
-        if op == "=" and slot in self._of_kind("capacity", "seats"):  # room to spare does no harm
-            op, quantity = ">=", quantity._replace(bounds=((">=", number),))
+        if op == "=" and (limit := self._lexicon.profiles[slot].limit):
+            return (Item(slot, _written(number), limit),)
         if op not in ("=", "~"):
             flip = negated and len(quantity.bounds) == 1
             return tuple(Item(slot, _written(n), OPPOSITE[op] if flip else op) for op, n in quantity.bounds)
@@ -190,7 +196,13 @@ class Scales:
 
     def ranking(self, slot: str) -> Callable[[str], float]:
         """What orders a slot's values from the lowest."""
-        return self._lexicon.grade if self.has_grades(slot) else lambda value: number_in(value) or 0
+        return self._lexicon.grade if self.has_grades(slot) else lambda value: _measure(value)[1]
+
+    def has_amounts(self, slot: str) -> bool:
+        """Whether it holds numbers, if only within texts such as "500 gb"."""
+        return slot in self or all(
+            value[:1].isdigit() for value in self._lexicon.domain.values(slot)[:_MAX_GRADES]
+        )
 
     def has_grades(self, slot: str) -> bool:
         """Whether its values are words with an order, as price ranges and sizes are."""
@@ -206,7 +218,8 @@ class Scales:
         values, grade = self._lexicon.domain.values(slot), self._lexicon.grade
         if value is None:
             return tuple(other for other in values[:_MAX_GRADES] if COMPARE[op](grade(other), 0))
-        if (number := number_in(value)) is None:
+        if number_in(value) is None:
             return tuple(other for other in values if COMPARE[op](grade(other), grade(value)))
-        in_unit = (other for other in values if NUMBER.sub("", other) == NUMBER.sub("", value))
-        return tuple(other for other in in_unit if COMPARE[op](number_in(other) or 0, number))
+        unit, number = _measure(value)
+        measures = ((other, *_measure(other)) for other in values)
+        return tuple(other for other, its, amount in measures if its == unit and COMPARE[op](amount, number))

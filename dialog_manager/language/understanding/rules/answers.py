@@ -71,7 +71,7 @@ def read_what_is_left(reading: Reading) -> None:
 
 
 def _is_question(reading: Reading) -> bool:
-    asks = any(mention.kind in ("ask", "check") for mention in reading.mentions)
+    asks = any(mention.kind in ("ask", "check") or mention.text == "how" for mention in reading.mentions)
     return asks and any(reading.of_kind("other"))
 
 
@@ -165,6 +165,12 @@ def _read_stray_sentence(reading: Reading) -> None:
         reading.claim(0, "reqmore", score=0.8)  # "what is in it?"
     elif reading.context.may_have_offered and not wishing:
         reading.claim(0, "unsupported", Item(NAME), score=0.8)
+    elif (
+        strange
+        and wishing
+        and any(m.text.removesuffix("s") == reading.lexicon.entity for m in reading.mentions)
+    ):
+        reading.claim(0, "unknown", Item(THIS, strange[-1].text), score=0.8)  # the wish is of the right kind
     elif strange:
         reading.claim(0, "unsupported", score=0.8)
     elif not reading.context.may_have_offered and not reading.context.proposed:

@@ -22,7 +22,7 @@ for _kind, _degree in product(PHRASES["slots"], _DEGREES):
         _WORDS.setdefault(_phrase, []).append((_kind, _degree))
 _BEFORE_A_SLOT = {phrase: degree for degree in _DEGREES for phrase in expand(PHRASES["degrees"][degree])}
 _REMARK = re.compile(
-    r"(?=.)((that|it) (is|sounds|seems|looks))?( ?(a bit|a little|quite|rather|pretty))?( very| so)?"
+    r"(?=.)((that|it) (is|sounds|seems|looks))?( ?(a bit|a little|quite|rather|pretty))?( ?(very|so|2|to))?"
 )
 _KINDS = {
     "price": ("price_level", "price"),
@@ -32,6 +32,9 @@ _KINDS = {
 
 
 def read_comparisons(reading: Reading) -> None:
+    for at, mention in reading.of_kind("<", ">"):  # "cheaper than Sakura" has no number
+        if reading.sentence.beside(at, 1, reach=2).is_value_of(NAME) and mention.words[0] in _WORDS:
+            mention.words, mention.kind = mention.words[:1], "than"
     numbered = any(reading.of_kind("number"))
     for at, mention in enumerate(reading.mentions):
         if mention.kind in ("_<=", "_>=") and mention.words[0] == "and" and not numbered:
@@ -74,7 +77,9 @@ def _before_a_word(reading: Reading, at: int) -> tuple[str, str, int] | None:
         degree = degree.replace("high", "low")
     slot = reading.goal_slot(following) if following.kind == "slot" and mention.kind != "excess" else None
     return (
-        (slot, degree, 2) if slot and (slot in reading.scales or slot in _slots(reading, "price")) else None
+        (slot, degree, 2)
+        if slot and (reading.scales.has_amounts(slot) or reading.scales.has_grades(slot))
+        else None
     )
 
 
@@ -83,10 +88,10 @@ def _alone(reading: Reading, at: int) -> tuple[str, str, int] | None:
     asked = [slot for slot in reading.context.requested if slot in reading.scales]
     if asked and _BEFORE_A_SLOT.get(mention.text, "").endswith("est") and reading.is_alone(at):
         return asked[0], _BEFORE_A_SLOT[mention.text], 1  # "How many stars?" "The most."
-    if mention.words[0] in ("nicer", "better") and not _slots(reading, "rating"):  # so a dearer one
-        return next(
-            ((slot, "higher", 1) for slot in _slots(reading, "price") if mention.text in _WORDS), None
-        )
+    if ("rating", "higher") in _WORDS.get(mention.text, ()) and not _slots(
+        reading, "rating"
+    ):  # so a dearer one
+        return next(((slot, "higher", 1) for slot in _slots(reading, "price")), None)
     kind, degree = next((each for each in _WORDS.get(mention.text, ()) if _slots(reading, each[0])), ("", ""))
     named = following.kind == "slot" and following.slot not in _slots(reading, kind)
     if not kind or (named and kind != "price") or (mention.negated and degree not in ("low", "high")):
@@ -120,7 +125,7 @@ def _claim(reading: Reading, at: int, slot: str, degree: str, length: int) -> No
         _take(reading, at - 1, length + 1)
         return reading.claim(at, "reqalts")
     choosing = (context.offered or context.listing) and _asks_which(reading, at)
-    baseless = context.opening or slot in context.requested
+    baseless = (context.opening or slot in context.requested) and not any(reading.of_kind("than"))
     if (extreme or choosing) and lexicon.profiles[slot].kind == "price_level":  # the price tells more
         slot = next((other for other in _slots(reading, "price") if other in reading.scales), slot)
     value = f"{MARK}{degree}"

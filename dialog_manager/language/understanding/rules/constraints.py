@@ -7,6 +7,7 @@ from dialog_manager.language.understanding.lexicon import Sense
 from dialog_manager.language.understanding.quantities import COMPARE, OPPOSITE, comparison_at
 from dialog_manager.language.understanding.reading import Reading
 
+_MEALS = ("dinner", "lunch", "supper")
 _MOST_RULED_OUT = 8
 _LIST_REACH = 6  # mentions between two values that "and" still joins
 
@@ -27,6 +28,8 @@ def read_values(reading: Reading) -> None:
         if slots == {reading.lexicon.type_slot} and _asks_what_kind(reading, at):
             reading.claim(at, "reqmore")
             continue
+        if slots == {reading.lexicon.type_slot} and mention.mode == "check" and mention.words[-1] in _MEALS:
+            continue  # "is it open for lunch?" does not ask whether it is a restaurant
         if _has_had(reading, at):
             mention.negated = True
         for step in (-1, 1):
@@ -93,7 +96,7 @@ def _link(reading: Reading, at: int) -> str:
         kinds.append(mention.kind)
     if "correction" in kinds or "change" in kinds:
         return ""
-    if slot == NAME and reading.mentions[at - 1].words[-1] in ("than", "vs", "versus") and place < at - 1:
+    if slot == NAME and ("than" in kinds or reading.mentions[at - 1].text in ("than", "vs", "versus")):
         return "or"  # "is A cheaper than B?"
     guessed = reading.mentions[at].score < reading.mentions[place].score and {"or", "and"}.isdisjoint(kinds)
     if "otherwise" in kinds or "suppose" in kinds or guessed:
@@ -123,7 +126,7 @@ def _read_feature(reading: Reading, at: int) -> None:
     )
     queried = before.kind in (".", "and") and reading.sentence.touching(at, 1).kind == "?"
     asked = reading.context.offered and (before.kind == "about" or queried)
-    asked |= reading.context.offered and _ends_with_there(reading, at)
+    asked |= reading.context.offered and _asks_if_possible(reading, at)
     if _act_for(reading, at) == "confirm" or is_there or asked or not profile.slot.is_goal:
         reading.claim(at, "request", Item(profile.name))
         return
@@ -139,10 +142,14 @@ def _read_feature(reading: Reading, at: int) -> None:
     )
 
 
-def _ends_with_there(reading: Reading, at: int) -> bool:
-    """ "Can I park there?", "is breakfast included?"."""
-    rest = list(reading.sentence.clause(at, 1))
-    return bool(rest) and rest[-1].text in ("there", "included") and reading.mentions[at].mode != "wish"
+def _asks_if_possible(reading: Reading, at: int) -> bool:
+    """ "Can I park there?", "is breakfast included?", "can we pay by card?"."""
+    before, rest = (list(reading.sentence.clause(at, step)) for step in (-1, 1))
+    there = bool(rest) and rest[-1].text in ("there", "included")
+    may = [m.text for m in before[-2:]] in (["i", "can"], ["we", "can"]) and all(
+        m.kind in ("word", "other") for m in before
+    )
+    return (there or may) and reading.mentions[at].mode != "wish"
 
 
 def read_numbers(reading: Reading) -> None:
@@ -162,9 +169,18 @@ def read_numbers(reading: Reading) -> None:
         if not (quantity.slots or quantity.is_money or compared or _is_bare_number(reading, at)):
             continue
         slots = scales.candidates(quantity, reading.context.asked)
+        if not (quantity.slots or quantity.is_money or compared or reading.context.asked):
+            slots = [
+                slot
+                for slot in slots
+                if reading.lexicon.profiles[slot].kind != "price" or not reading.context.offered
+            ]
         readings = [(slot, scales.items(slot, quantity, mention.negated)) for slot in slots]
         claims = [Claim(_act_for(reading, at), items, _link(reading, at)) for _, items in readings if items]
-        if claims:
+        if len(claims) == 2 and {reading.lexicon.profiles[slot].limit for slot in slots} == {"<=", ">="}:
+            for claim in claims:  # "for 6" of a game with a least and a most number of players
+                reading.doubt(at, [(claim, 1.0)])
+        elif claims:
             reading.doubt(at, [(claim, 1 / len(claims)) for claim in claims])
         elif slots:
             reading.claim(at, "unknown", Item(slots[0], mention.text))
@@ -209,7 +225,7 @@ def _is_pronoun(reading: Reading, at: int) -> bool:
 
 
 def read_absences(reading: Reading) -> None:
-    """ "No music" rules out each kind of it."""
+    """ "No music" rules out each kind of it, and "no experience" is 0 years."""
     for at, mention in reading.of_kind("slot"):
         before, following = reading.sentence.neighbours(at)
         slot = reading.goal_slot(mention)
@@ -220,6 +236,9 @@ def read_absences(reading: Reading) -> None:
         ):
             continue
         values = reading.lexicon.domain.values(slot)
-        if reading.lexicon.profiles[slot].kind == "text" and 0 < len(values) <= _MOST_RULED_OUT:
+        if slot in reading.scales and "0" in values:
+            mention.used, before.kind = True, "not"
+            reading.claim(at, "inform", Item(slot, "0"))
+        elif reading.lexicon.profiles[slot].kind == "text" and 0 < len(values) <= _MOST_RULED_OUT:
             mention.used, before.kind = True, "not"
             reading.claim(at, "inform", *(Item(slot, value, "!=") for value in values))

@@ -3,9 +3,12 @@
 from dialog_manager.acts import DONTCARE, NAME, Item
 from dialog_manager.language.anaphora import (
     ALL,
+    HIGHER,
+    LOWER,
     MARK,
     SAME,
     SIMILAR,
+    THAN,
     THAT,
 )
 from dialog_manager.language.english import ORDINALS
@@ -54,7 +57,7 @@ def read_references(reading: Reading) -> None:
         elif mention.kind == "similar" and (not reading.context.opening or any(reading.of_kind("value"))):
             reading.claim(at, "inform", SIMILAR)
         elif mention.is_value_of(NAME):
-            _read_landmark(reading, at)
+            _read_yardstick(reading, at)
         elif mention.kind == "value" and not mention.used:
             _read_description(reading, at)
 
@@ -66,14 +69,19 @@ def _is_that_same(reading: Reading, at: int) -> bool:
     return reading.mentions[at].text == "that" and (before.text == "in" or priced)
 
 
-def _read_landmark(reading: Reading, at: int) -> None:
-    """ "A bar near Luigi's" is one in its area."""
+def _read_yardstick(reading: Reading, at: int) -> None:
+    """ "A bar near Luigi's" is one in its area; likewise "cheaper than Luigi's" does not ask for Luigi's."""
     before, areas = reading.sentence.beside(at, -1, reach=2), reading.lexicon.of_kind("area")
     near = before.text in _NEAR or reading.goal_slot(before) in reading.lexicon.of_kind("near")
     asks = before.mode in ("ask", "check") and all(m.slot == NAME for _, m in reading.of_kind("value"))
     if near and areas and not asks and before.mode != "check":
         before.used = True
         reading.claim(at, "inform", Item(areas[0], SAME))
+    compares = any(item.value in (SAME, LOWER, HIGHER) for claim in reading.claims() for item in claim.items)
+    if compares and (
+        near or before.kind == "than" or reading.sentence.touching(at, -1).text in ("than", "as")
+    ):
+        reading.claim(at, "inform", THAN)
 
 
 def read_plurals(reading: Reading) -> None:

@@ -1,7 +1,7 @@
 """Which of its senses a word has here."""
 
 from dialog_manager.acts import NAME
-from dialog_manager.language.english import COMMON_WORDS, FUNCTION_WORDS, is_number
+from dialog_manager.language.english import COMMON_WORDS, FUNCTION_WORDS, cues, is_number
 from dialog_manager.language.understanding.lexicon import Sense
 from dialog_manager.language.understanding.mentions import Mention
 from dialog_manager.language.understanding.reading import Reading
@@ -17,7 +17,9 @@ def settle_terms(reading: Reading) -> None:
         meant = (
             s
             for s in mention.senses
-            if not s.vague or s.slot in (*_named_beside(reading, at), *reading.context.asked)
+            if not s.vague
+            or _is_played_down(reading, at, s)
+            or s.slot in (*_named_beside(reading, at), *reading.context.asked)
         )
         values = _likeliest(reading, at, [sense for sense in meant if sense.role == "value"])
         slots = tuple(sense for sense in mention.senses if sense.role != "value")
@@ -37,6 +39,12 @@ def settle_terms(reading: Reading) -> None:
             mention.senses = ()
             if mention.kind == "term":
                 mention.kind = "number" if is_number(mention.text) and len(mention.words) == 1 else "word"
+
+
+def _is_played_down(reading: Reading, at: int, sense: Sense) -> bool:
+    """ "Nothing fancy" is about the price, as "I fancy" is not."""
+    priced = reading.lexicon.profiles[sense.slot].kind == "price_level"
+    return priced and reading.sentence.touching(at, -1).text in ("nothing", "nowhere", "anything", "not")
 
 
 def _is_a_count(reading: Reading, at: int) -> bool:
@@ -91,6 +99,16 @@ def _is_meant(reading: Reading, at: int, sense: Sense) -> bool:
         return (unlike_a_cue and (cued or alone or several)) or (cued and several)
     if len(mention.words) > 1 and mention.kind == "term":
         return True
+    if (
+        sense.slot == reading.lexicon.type_slot
+        and mention.kind == "term"
+        and mention.text not in FUNCTION_WORDS
+    ):
+        # "Dinner" is a restaurant, but not in "a bar for after dinner".
+        rivals = (m for m in reading.mentions if m is not mention and m.slot == sense.slot)
+        aside = reading.sentence.beside(at, -1, reach=2).text in ("after", "before", "with")
+        if not aside and next(rivals, None) is None:
+            return True
     return sense.slot in reading.context.asked and mention.kind in ("term", "degree", "fine")
 
 
@@ -113,6 +131,17 @@ def _likeliest(reading: Reading, at: int, senses: list[Sense]) -> tuple[Sense, .
 
     best = max(map(rank, senses))
     return tuple(dict.fromkeys(sense for sense in senses if rank(sense) == best))
+
+
+def settle_bounds(reading: Reading) -> None:
+    """ "And under" closes a number in "50 and under", but opens one in "cheap and under 30 minutes"."""
+    for at, mention in reading.of_kind("_<=", "_>="):
+        opens = (
+            mention.words[0] in ("and", "or")
+            and reading.sentence.beside(at, 1, ("money",), 2).kind == "number"
+        )
+        if opens and (kind := cues().get(mention.words[1:])) in ("<", ">"):
+            mention.kind, mention.words = kind, mention.words[1:]
 
 
 def settle_no(reading: Reading) -> None:

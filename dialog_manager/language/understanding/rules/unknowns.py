@@ -76,9 +76,12 @@ def _names_hinted(reading: Reading, run: _Run) -> list[str]:
     "Spanish for Travellers" is for whoever wants to learn Spanish, but Chiang Mai Garden may have no garden.
     """
     lexicon, words = reading.lexicon, run.words
-    if "something" not in (run.lead.text, run.following.text) or "the" not in run.between:
+    half_recalled = run.following.text == "something" or run.between == {"the", "something"}
+    alone = run.lead.text == "the" and run.cue.kind in (".", "about", "reqmore") and run.ends_clause
+    if not (half_recalled or alone):
         about_offer = run.mode in ("check", "ask") and reading.context.may_have_offered
-        if about_offer or lexicon.lists_places:
+        feature = run.cue.kind == "with" and lexicon.lists_places
+        if about_offer or feature or any(map(lexicon.of_kind, ("address", "near"))):
             return []
         words = [word for word in words if not (reading.slots_claimed() and english.is_everyday(word))]
     forms = ((word, word.removesuffix("s"), f"{word}s") for word in words)
@@ -149,10 +152,10 @@ def _slot_implied(reading: Reading, run: _Run) -> str | None:
     if run.lead.text == "in":
         return next(iter([*lexicon.of_kind("area"), *lexicon.of_kind("city")]), None)
     if cue.kind == "with" and run.lead.text not in _KNOWN_ALREADY:
-        return THIS
+        return None if run.mode == "check" and reading.context.offered else THIS
     asked = next(iter(reading.context.requested), None)
     lone_wish = cue.kind == "wish" and (
-        alike or (cue.words[0] in ("i", "we") and not reading.slots_claimed())
+        alike or ((cue.words[0] in ("i", "we") or cue.text.endswith("s")) and not reading.slots_claimed())
     )
     if cue.kind in ("change", "about") or lone_wish:
         return alike or asked or THIS
