@@ -37,7 +37,7 @@ _IN_MINUTES = {"half an hour": "30 minutes", "an hour and a half": "90 minutes",
 _HOUR = re.compile(rf"\b(?:{'|'.join(_IN_MINUTES)})\b")
 _PARTY = re.compile(r"(?<!\S)(\d\d?) adults (?:and |, |\+ )?(\d\d?) (kids?|children|child)\b")
 _ENDING = re.compile(
-    r"(?:([b-df-hj-np-tv-z])\1)?(?:land|side|ing|ery|ers?|ed|ical|icians?|ics?|istry|ists?|al|es?|s|y)$"
+    r"(?:([b-df-hj-np-tv-z])\1)?(?:land|side|ing|ery|ers?|ed|icians?|ics?|istry|ists?|al|es?|s|y)$"
 )
 _CHOICE = re.compile(r"\(([^()]*)\)")
 
@@ -51,6 +51,7 @@ def tokenise(text: str) -> list[str]:
         text = _CONTRACTED.sub(lambda match: f"{match[1]} {_IN_FULL[match[2]]}", text)
     if "*" in text or "★" in text:
         text = re.sub(r"(?<=\d) ?[*★]", " star ", text)
+        text = re.sub(r"★+|^\*{2,5}$", lambda match: f" {len(match[0])} star ", text)
     if "k" in text:
         text = _THOUSANDS.sub(lambda match: f"{float(match[1]) * 1000:.0f}", text)
     return _normalised(_TOKEN.findall(_APOSTROPHES.sub("", text)))

@@ -20,6 +20,7 @@ from dialog_manager.language.understanding.rules import (
     comparisons,
     constraints,
     dontcares,
+    numbers,
     questions,
     references,
     senses,
@@ -71,7 +72,7 @@ class Understanding:
         dontcares.read_dontcares(reading)
         comparisons.read_comparisons(reading)
         references.read_references(reading)
-        constraints.read_numbers(reading)
+        numbers.read_numbers(reading)
         constraints.read_values(reading)
         constraints.read_absences(reading)
         unknowns.read_unknown_values(reading)

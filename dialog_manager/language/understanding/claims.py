@@ -1,7 +1,7 @@
 """From what each mention claims to the acts of the whole utterance."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from dialog_manager.acts import DONTCARE, NULL, THIS, Act, Acts, Item
 from dialog_manager.language.anaphora import (
@@ -15,12 +15,14 @@ MAX_READINGS = 5
 _LEAST_SCORE = 0.01
 
 
+Link = Literal["or", "otherwise", "instead"]
+"""How a wish stands to an earlier one for its slot: it adds to it, yields to it, or corrects it."""
+
+
 class Claim(NamedTuple):
     act: str
     items: tuple[Item, ...] = ()
-    link: str = ""
-    """How a wish stands to an earlier one for its slot: "or" adds to it, "otherwise" yields to it,
-    and anything else corrects it."""
+    link: Link = "instead"
 
 
 Choice = Sequence[tuple[Claim, float]]

@@ -54,7 +54,7 @@ class Sentence:
             yield self.mentions[place]
 
     def mark_modes(self) -> None:
-        mode = ""
+        mode = "check" if self._is_queried_statement() else ""
         for at, mention in enumerate(self.mentions):
             if mention.kind in STOPS or (mode == "suppose" and mention.text in (",", "then")):
                 mode = ""
@@ -74,6 +74,13 @@ class Sentence:
             ):
                 mode = "check"
             mention.mode = mode
+
+    def _is_queried_statement(self) -> bool:
+        """ "They do wine?", "that one is cheap, correct?"."""
+        texts = [mention.text for mention in self.mentions if mention.text not in ("and", "so")]
+        if len(texts) < 3 or texts[-1] != "?":
+            return False
+        return texts[0] in ("it", "that", "they") and {",", ".", "?"}.isdisjoint(texts[:-3])
 
     def _follows_question_word(self, at: int) -> bool:
         words = (mention.text for mention in self.clause(at, -1))

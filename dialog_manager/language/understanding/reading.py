@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from dialog_manager.acts import Item
-from dialog_manager.language.understanding.claims import Choice, Claim
+from dialog_manager.language.understanding.claims import Choice, Claim, Link
 from dialog_manager.language.understanding.clauses import Sentence
 from dialog_manager.language.understanding.context import Context
 from dialog_manager.language.understanding.lexicon import Lexicon
@@ -27,7 +27,7 @@ class Reading:
         self.mentions = mentions
         self._found: list[tuple[int, Choice]] = []
 
-    def claim(self, at: int, act: str, *items: Item, score: float = 1.0, link: str = "") -> None:
+    def claim(self, at: int, act: str, *items: Item, score: float = 1.0, link: Link = "instead") -> None:
         self._found.append((at, [(Claim(act, items, link), score)]))
 
     def doubt(self, at: int, rivals: Choice) -> None:

@@ -1,15 +1,16 @@
 """The values, features and numbers that the user wants, refuses or asks about."""
 
-from dialog_manager.acts import NAME, THIS, Item
-from dialog_manager.language.english import PRAISE, is_number
+from dialog_manager.acts import NAME, Item
+from dialog_manager.language.english import PHRASES, PRAISE, is_number
 from dialog_manager.language.understanding.claims import Claim
 from dialog_manager.language.understanding.lexicon import Sense
-from dialog_manager.language.understanding.quantities import COMPARE, OPPOSITE, comparison_at
+from dialog_manager.language.understanding.quantities import OPPOSITE, comparison_at
 from dialog_manager.language.understanding.reading import Reading
+from dialog_manager.language.understanding.rules.links import link
 
+_NATIONALITIES = frozenset(PHRASES["nationalities"].values())
 _MEALS = ("dinner", "lunch", "supper")
 _MOST_RULED_OUT = 8
-_LIST_REACH = 6  # mentions between two values that "and" still joins
 
 
 def read_values(reading: Reading) -> None:
@@ -30,6 +31,8 @@ def read_values(reading: Reading) -> None:
             continue
         if slots == {reading.lexicon.type_slot} and mention.mode == "check" and mention.words[-1] in _MEALS:
             continue  # "is it open for lunch?" does not ask whether it is a restaurant
+        if _is_about_the_user(reading, at):
+            continue
         if _has_had(reading, at):
             mention.negated = True
         for step in (-1, 1):
@@ -39,6 +42,12 @@ def read_values(reading: Reading) -> None:
         reading.doubt(
             at, [(_value_claim(reading, at, sense), share * sense.score) for sense in mention.senses]
         )
+
+
+def _is_about_the_user(reading: Reading, at: int) -> bool:
+    """ "I'm English" and "sorry for my French" ask for no cuisine."""
+    before = [mention.text for mention in reading.mentions[max(0, at - 2) : at]]
+    return reading.mentions[at].text in _NATIONALITIES and (before == ["i", "am"] or before[-1:] == ["my"])
 
 
 def _has_had(reading: Reading, at: int) -> bool:
@@ -66,17 +75,17 @@ def _value_claim(reading: Reading, at: int, sense: Sense) -> Claim:
     ordered = kind == "price_level" or any(map(is_number, mention.words))
     if ordered and (op := comparison_at(reading.sentence, at)) not in ("=", "~"):
         values = reading.scales.graded(sense.slot, op, values[0])
-    act = "inform" if sense.slot == NAME else _act_for(reading, at)
+    act = "inform" if sense.slot == NAME else act_for(reading, at)
     far = any("far" in each.words or each.text == "how" for each in reading.sentence.clause(at, -1))
     if act == "confirm" and kind in ("near", "area") and far:
         return Claim("request", (Item(sense.slot),))  # "Is it far from the park?" takes no plain yes
     # "Isn't it cheap?" asks whether it is.
     op = OPPOSITE[sense.op] if mention.negated and act == "inform" else sense.op
     items = tuple(Item(sense.slot, value, op) for value in values or sense.values)
-    return Claim(act, items, _link(reading, at))
+    return Claim(act, items, link(reading, at))
 
 
-def _act_for(reading: Reading, at: int) -> str:
+def act_for(reading: Reading, at: int) -> str:
     # There is no venue to ask about before the first offer, unless the question names one.
     named = any(m.is_value_of(NAME) for m in reading.sentence.clause(at, -1))
     checks = reading.mentions[at].mode == "check" and (named or not reading.context.opening)
@@ -84,34 +93,6 @@ def _act_for(reading: Reading, at: int) -> str:
         reading.context.offered and reading.mentions[0].text == "only" and reading.mentions[-1].kind == "?"
     )
     return "confirm" if checks or echoes else "inform"
-
-
-def _link(reading: Reading, at: int) -> str:
-    slot = reading.mentions[at].slot
-    kinds, place = [], at
-    for place in reading.sentence.walk(at, -1, reach=20):
-        mention = reading.mentions[place]
-        if mention.kind == reading.mentions[at].kind and mention.slot == slot:
-            break
-        kinds.append(mention.kind)
-    if "correction" in kinds or "change" in kinds:
-        return ""
-    if slot == NAME and ("than" in kinds or reading.mentions[at - 1].text in ("than", "vs", "versus")):
-        return "or"  # "is A cheaper than B?"
-    guessed = reading.mentions[at].score < reading.mentions[place].score and {"or", "and"}.isdisjoint(kinds)
-    if "otherwise" in kinds or "suppose" in kinds or guessed:
-        return "otherwise"
-    if slot == reading.lexicon.type_slot and place < at - 1 and {"with", "slot", "word"}.issuperset(kinds):
-        return "otherwise"  # "a hotel with a bar" is a hotel
-    if slot == reading.lexicon.type_slot and "and" in kinds and reading.mentions[place].kind == "value":
-        return "otherwise"  # "a hotel and then a bar": one search at a time
-    listed = kinds == [","] and reading.sentence.beside(at, 1, ("word", "slot")).kind in ("or", "and", ",")
-    before = reading.sentence.touching(at, -1)
-    listed |= place == at - 2 and before.text == "to"  # "cheap to moderate"
-    listed |= before.text in ("north", "south") and reading.mentions[at].text in ("east", "west")
-    listed |= "and" in kinds and place >= at - _LIST_REACH
-    listed |= any(reading.sums_up(later) for later in reading.sentence.walk(at, 1, ()))
-    return "or" if listed or "or" in kinds else ""
 
 
 def _read_feature(reading: Reading, at: int) -> None:
@@ -127,7 +108,7 @@ def _read_feature(reading: Reading, at: int) -> None:
     queried = before.kind in (".", "and") and reading.sentence.touching(at, 1).kind == "?"
     asked = reading.context.offered and (before.kind == "about" or queried)
     asked |= reading.context.offered and _asks_if_possible(reading, at)
-    if _act_for(reading, at) == "confirm" or is_there or asked or not profile.slot.is_goal:
+    if act_for(reading, at) == "confirm" or is_there or asked or not profile.slot.is_goal:
         reading.claim(at, "request", Item(profile.name))
         return
     following = reading.sentence.beside(at, 1, reach=2)
@@ -150,78 +131,6 @@ def _asks_if_possible(reading: Reading, at: int) -> bool:
         m.kind in ("word", "other") for m in before
     )
     return (there or may) and reading.mentions[at].mode != "wish"
-
-
-def read_numbers(reading: Reading) -> None:
-    sentence, scales = reading.sentence, reading.scales
-    numbers = (at for at, _ in reading.of_kind("number") if not _is_pronoun(reading, at))
-    quantities = {at: scales.read(sentence, at) for at in numbers}
-    for at, quantity in quantities.items():
-        mention = reading.mentions[at]
-        if not (quantity.slots or quantity.is_money):  # "over 100 but under 300 pounds"
-            partners = (
-                next(sentence.walk(at, step, ("and", "but", ",", *COMPARE), 3), None) for step in (1, -1)
-            )
-            for other in (quantities[place] for place in partners if place in quantities):
-                if {quantity.bounds[0][0][0], other.bounds[0][0][0]} == {"<", ">"}:
-                    quantity = other._replace(bounds=quantity.bounds)
-        compared = quantity.bounds[0][0] != "="
-        if not (quantity.slots or quantity.is_money or compared or _is_bare_number(reading, at)):
-            continue
-        slots = scales.candidates(quantity, reading.context.asked)
-        if not (quantity.slots or quantity.is_money or compared or reading.context.asked):
-            slots = [
-                slot
-                for slot in slots
-                if reading.lexicon.profiles[slot].kind != "price" or not reading.context.offered
-            ]
-        readings = [(slot, scales.items(slot, quantity, mention.negated)) for slot in slots]
-        claims = [Claim(_act_for(reading, at), items, _link(reading, at)) for _, items in readings if items]
-        if len(claims) == 2 and {reading.lexicon.profiles[slot].limit for slot in slots} == {"<=", ">="}:
-            for claim in claims:  # "for 6" of a game with a least and a most number of players
-                reading.doubt(at, [(claim, 1.0)])
-        elif claims:
-            reading.doubt(at, [(claim, 1 / len(claims)) for claim in claims])
-        elif slots:
-            reading.claim(at, "unknown", Item(slots[0], mention.text))
-        elif quantity.is_money or (compared and quantity.bounds[0][0] != "~"):
-            reading.claim(at, "unknown", Item(THIS, _as_said(reading, at)))
-
-
-def _as_said(reading: Reading, at: int) -> str:
-    """A number with its comparison and unit: "under £20"."""
-    second, first, following = (
-        reading.sentence.touching(*place) for place in ((at - 1, -1), (at, -1), (at, 1))
-    )
-    sign, comparison = (first.text, second) if first.kind == "money" else ("", first)
-    words = [comparison.text] if comparison.kind in COMPARE else []
-    words.append(sign + reading.mentions[at].text)
-    return " ".join([*words, following.text] if following.kind in ("money", "other") and not sign else words)
-
-
-def _is_bare_number(reading: Reading, at: int) -> bool:
-    sentence = reading.sentence
-    before, following = sentence.neighbours(at)
-    asked = any(slot in reading.scales for slot in reading.context.asked)
-    if before.text == "for" or following.kind == "other" or following.text in ("people", "night", "person"):
-        return False
-    return asked or reading.is_alone(at)
-
-
-def _is_pronoun(reading: Reading, at: int) -> bool:
-    """ "That one", "a cheap one", "one with a garden"."""
-    before, following = reading.sentence.neighbours(at)
-    if reading.mentions[at].text == "1" and before.words[-1] in ("that", "this", "the", "which"):
-        return following.kind != "slot" or following.slot not in reading.scales or before.text != "the"
-    if reading.mentions[at].text == "1" and following.kind == "slot" and following.text.endswith("ed"):
-        return True  # "one rated 4"
-    if reading.mentions[at].text != "1" or following.kind in ("slot", "money", "_<=", "_>=", "or"):
-        return False
-    if before.kind in (*COMPARE, "between", "money", "or") or before.text in ("of", "is"):
-        return False
-    bare = before.kind in (".", ",", "no") or before.text in ("maybe", "only", "perhaps")
-    asked = any(slot in reading.scales for slot in reading.context.asked)
-    return not (asked and bare and following.kind in (".", ",", "fine"))
 
 
 def read_absences(reading: Reading) -> None:

@@ -73,7 +73,7 @@ def _waives_value(reading: Reading, at: int, place: int) -> bool:
     between = {word for mention in reading.mentions[at + 1 : place] for word in mention.words}
     if cue.kind == "any" or reading.mentions[place].slot in (NAME, reading.lexicon.type_slot):
         return False
-    governs = cue.words[-1] in ("be", "have", "need", "for", "about", *_DROPPING)
+    governs = cue.words[-1] in ("be", "have", "need", "for", "about", "necessarily", *_DROPPING)
     return governs or bool(between & {"if", "whether", "how", "about"})
 
 

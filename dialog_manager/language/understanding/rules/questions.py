@@ -108,7 +108,9 @@ def _is_requested(reading: Reading, at: int, slot: str, constrained: set[str]) -
     if mention.text == "when":  # "when I am free" asks nothing
         return sentence.beside(at, 1).kind in (".", "?", "and", "slot", "check") or NAME in constrained
     if mention.text == "where":  # "somewhere where I can eat" asks nothing
-        return sentence.beside(at, 1).kind in ("value", ".", "?") and before.kind != "value"
+        return sentence.beside(at, 1).kind in ("value", ".", "?") and (
+            before.kind != "value" or before.slot == NAME
+        )
     if not reading.lexicon.profiles[slot].slot.is_goal:
         return True
     if slot in constrained or (slot == NAME and sentence.beside(at, 1).kind == "other"):

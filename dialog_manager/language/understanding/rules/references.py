@@ -22,7 +22,9 @@ def read_references(reading: Reading) -> None:
     sentence = reading.sentence
     for at, mention in enumerate(reading.mentions):
         following = sentence.touching(at, 1)
-        if mention.kind in ("last", "previous", "the_other"):
+        if mention.kind == "first":
+            _refer(reading, at, 1)
+        elif mention.kind in ("last", "previous", "the_other"):
             _refer(reading, at, mention.kind.removeprefix("the_"))
         elif (nth := _ordinal(reading, at)) is not None:
             mention.used = following.used = mention.kind == "number"

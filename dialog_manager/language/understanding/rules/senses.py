@@ -29,7 +29,7 @@ def settle_terms(reading: Reading) -> None:
             _is_meant(reading, at, values[0]) if plain else not _is_part_of_cue(reading, at, slots)
         ):
             mention.kind, mention.senses = "value", values
-        elif slots and mention.kind in ("term", "unsupported", "money", "roughly"):
+        elif slots and mention.kind in ("term", "word", "unsupported", "money", "roughly"):
             feature = reading.lexicon.profiles[slots[0].slot].is_yes_no
             mention.kind = "any" if slots[0].role == "any" else "feature" if feature else "slot"
             mention.senses = slots
@@ -147,7 +147,9 @@ def settle_bounds(reading: Reading) -> None:
 def settle_no(reading: Reading) -> None:
     """ "No" answers the system ("no, Indian"), negates ("no parking") or corrects ("Thai, no, Indian")."""
     sentence, context = reading.sentence, reading.context
-    for at, mention in reading.of_kind("no", "but"):
+    for at, mention in reading.of_kind("no", "negate", "but"):
+        if mention.kind == "negate" and sentence.touching(at, -1).kind != "?":
+            continue
         following = sentence.touching(at, 1)
         slots = {sense.slot for sense in following.senses}
         before = sentence.beside(at, -1, ("word", ",", "?", "slot"))
@@ -164,6 +166,12 @@ def settle_no(reading: Reading) -> None:
             mention.kind = "not"
         elif before.kind == "value" and not before.negated and _corrects(reading, at, before):
             mention.kind = "correction"
+        elif (
+            before.kind == "value"
+            and sentence.touching(at, -1).kind == "?"
+            and sentence.beside(at, 1, ("word", "thankyou")).kind in ".,"
+        ):
+            before.negated = True  # "Italian? No."
         elif following.text in ("very", "too", "so") and sentence.touching(at + 1, 1).kind == "value":
             mention.kind = "not"
         elif following.kind == "value":
