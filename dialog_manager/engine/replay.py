@@ -1,5 +1,6 @@
 """Logged dialogues through a tracker and a policy again."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -8,10 +9,12 @@ from functools import cached_property, partial
 from itertools import product
 from math import prod
 from typing import Any
+from weakref import WeakSet
 
 from dialog_manager.acts import Acts, NBest, format_acts
 from dialog_manager.belief.report import NEGLIGIBLE, BeliefReport, Distribution, value_names
 from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.encoding import Codec
 from dialog_manager.domain.index import NOTHING
 from dialog_manager.engine import exchange
 from dialog_manager.engine.conversation.decisions import Response
@@ -25,6 +28,9 @@ from dialog_manager.logs.turn_log import nbest_json
 from dialog_manager.policy.situation import Policy
 
 ASIDE = "(not asked)"
+
+_log = logging.getLogger(__name__)
+_doubted: WeakSet[Domain] = WeakSet()  # one warning serves for a whole corpus
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +121,11 @@ def replay(setup: Setup, dialogue: Dialogue, *, asr: bool = False) -> list[Repla
     """`asr` gives the tracker a second list, understood from the ASR list, where a turn has both."""
     domain = setup.domain
     state, policy = DialogueState(domain, setup.tracker.make(domain)), setup.policy.make(domain)
+    if domain not in _doubted and (stranger := _stranger(state.codec, dialogue)):
+        _doubted.add(domain)
+        _log.warning(
+            "%s: the domain has no %s. If the log is of another, give --domain.", dialogue.place, stranger
+        )
     turns, belief = [], BeliefReport({}, {"none": 1.0}, {})
     for step in follow(state, setup.language, policy, dialogue, asr):
         with placed(dialogue, step.turn):
@@ -156,6 +167,25 @@ class Tally:
                 if {act.type for act in logged} == {act.type for act in turn.acts}:
                     self.same_type += 1
                     self.same_act += _items(logged) == _items(turn.acts)
+
+
+def _stranger(codec: Codec, dialogue: Dialogue) -> str | None:
+    """A sign that a turn log is of another domain: most of its venues, or of its slots, are unknown."""
+    if dialogue.is_call:
+        return None
+    domain = codec.domain
+    venues = [turn.venue for turn in dialogue.turns if turn.venue is not None and len(domain.venues)]
+    best = (
+        act for turn in dialogue.turns if turn.heard for act in turn.heard[0].acts if act.type == "inform"
+    )
+    slots = [item.slot for act in best for item in act.items if item.slot]
+    for kind, named, unknown in (
+        ("venue", venues, [key for key in venues if domain.venue(key) is None]),
+        ("slot", slots, [slot for slot in slots if codec.slot(slot) == NOTHING]),
+    ):
+        if len(unknown) > len(named) / 2:
+            return f"{kind} {unknown[0][:60]!r}"
+    return None
 
 
 def _with_faded(belief: BeliefReport, before: BeliefReport) -> BeliefReport:

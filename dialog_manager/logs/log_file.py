@@ -1,5 +1,6 @@
 """The dialogues in a file of JSON lines: records, bare requests, captured replies, or a mix."""
 
+import re
 from array import array
 from bisect import bisect_left
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
@@ -14,7 +15,14 @@ from dialog_manager.errors import DialogManagerError, LogError
 from dialog_manager.files import decoded
 from dialog_manager.logs.dialogue import GREETING, Dialogue, LoggedTurn
 from dialog_manager.logs.protocol import read_object
-from dialog_manager.logs.turn_log import MAX_RECORD_BYTES, Turn
+from dialog_manager.logs.turn_log import MAX_RECORD_BYTES, Turn, logged_session
+
+_SHAPE = 'A turn log has one whole JSON object a line, such as {"session": "a", "asr": [["thai food", 0.6]]}'
+_OTHER_KINDS = {
+    rb"\x1f\x8b|PK\x03\x04": "it is compressed; unpack it first",
+    rb"SQLite format 3": "it is a database; `dialog-manager dialogues export` writes a store as a turn log",
+    rb"\[\s*(?:\{|$)": f"it is one JSON list; `jq -c '.[]'` makes lines of it. {_SHAPE}",
+}
 
 
 def read_log_file(path: Path, labels: bool) -> Iterator[Dialogue | LogError]:
@@ -86,15 +94,15 @@ def _index(file: BinaryIO, path: Path) -> tuple[list["array[int]"], int, list[st
     current: dict[str, tuple[int, _Position]] = {}
     spoken, faults = set(), []
     for number, offset, line in numbered_lines(file, MAX_RECORD_BYTES):
-        if number == 1 and b"\0" in line:
-            raise LogError(f"{path}: not UTF-8 text; a turn log is JSON lines, saved as UTF-8")
+        if number == 1:
+            _refuse_other_kinds(path, line)
         try:
             data = read_object(_text(line), MAX_RECORD_BYTES)
             if "error" in data:  # the reply to a bad request, which changed nothing
                 continue
             if "sessions" in data or "turns" in data:
                 raise LogError("this is DSTC JSON, not a line of a turn log")
-            session = data.get("session")
+            session = logged_session(data)
             if not isinstance(session, str):
                 session = Turn.from_json(data).session  # raises, with the cause
         except DialogManagerError as error:
@@ -112,8 +120,16 @@ def _index(file: BinaryIO, path: Path) -> tuple[list["array[int]"], int, list[st
         if position.turn != 0:
             spoken.add(at)
     if len(faults) > 1 and not dialogues:
-        raise LogError(f"{faults[0]}; no line is a turn, and a turn log has one whole JSON object a line")
+        raise LogError(f"{faults[0]}; no line is a turn. {_SHAPE}")
     return dialogues, len(spoken), faults
+
+
+def _refuse_other_kinds(path: Path, first_line: bytes) -> None:
+    for start, advice in _OTHER_KINDS.items():
+        if re.match(start, first_line):
+            raise LogError(f"{path}: {advice}")
+    if b"\0" in first_line:
+        raise LogError(f"{path}: not UTF-8 text; a turn log is JSON lines, saved as UTF-8")
 
 
 def numbered_lines(file: BinaryIO, limit: int) -> Iterator[tuple[int, int, bytes]]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -149,13 +151,37 @@ class _RecordFields(RequestFields):
     label: _LabelFields | None = None
 
 
+_KEYS = tuple(_RecordFields.model_fields)
+
+
+def logged_session(data: Mapping[str, Any]) -> Any:
+    """Other systems number their sessions."""
+    return str(session) if type(session := data.get("session")) is int else session
+
+
+def _own_keys(data: Mapping[str, Any]) -> dict[str, Any]:
+    """Without what a logger adds, such as the time. A key that may be a misspelling stays, to be refused."""
+    kept = {
+        key: value
+        for key, value in data.items()
+        if key in _KEYS or ((meant := _likely_meant(key[:40])) is not None and meant not in data)
+    }
+    return kept | {"session": logged_session(data)} if "session" in data else kept
+
+
+@lru_cache(maxsize=256)
+def _likely_meant(key: str) -> str | None:
+    return next(iter(get_close_matches(key.lower(), _KEYS, 1, 0.75)), None)
+
+
 def _read(data: Mapping[str, Any]) -> Turn:
     if fault := newer_format(data.get("format"), FORMAT):
         raise LogError(fault)
     if "act" in data and "heard" in data and "format" not in data and "reply" not in data:
         # A captured reply: its `text` is the system's, and its belief follows from the rest.
-        known = {key: value for key, value in data.items() if key in _RecordFields.model_fields}
+        known = {key: value for key, value in data.items() if key in _KEYS}
         data = known | {"text": None, "reply": data.get("text")}
+    data = _own_keys(data)
     fields = validated(_RecordFields, data)
     if fields.heard is not None or (fields.turn == 0 and fields.act is not None):
         request = fields.normalised(parse_logged_acts)

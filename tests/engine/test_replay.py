@@ -159,3 +159,22 @@ def test_out_never_replaces_a_log(tmp_path):
     before = path.read_text()
     assert run("replay", tmp_path, "--out", path).returncode == 2
     assert path.read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("turn", "warning"),
+    [
+        ({"acts": "inform(breed=collie,size=small,area=north)"}, "no slot 'breed'"),
+        (
+            {"heard": "inform(area=north)", "format": 1, "act": 'inform(name="Rex")', "venue": "Rex"},
+            "no venue 'Rex'",
+        ),
+        ({"acts": "inform(breed=collie,food=thai,area=north)"}, None),
+    ],
+)
+def test_a_log_of_another_domain_gets_one_warning(turn, warning, tmp_path, caplog):
+    (log := tmp_path / "log").write_text("\n".join(json.dumps({"session": key} | turn) for key in "ab"))
+    setup = DialogManager.load().setup
+    for dialogue in read_logs(log):
+        replay(setup, dialogue)
+    assert [warning in message for message in caplog.messages] == [True] * bool(warning)

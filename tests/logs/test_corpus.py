@@ -207,3 +207,27 @@ def test_so_do_a_call_and_a_list_of_calls(tmp_path):
     (call / "log.json").write_text((call / "log.json").read_text(), "utf-16")
     (flist := tmp_path / "calls.flist").write_text("call\r\n", "utf-16")
     assert list(read_logs(flist)) == clean
+
+
+def test_a_loggers_own_keys_are_passed_over_but_a_misspelt_one_is_not(tmp_path):
+    extras = {"timestamp": "10:00", "ts": 1, "user": "jo", "session_id": "x", "context": {}}
+    assert texts(write_log(tmp_path / "log", said("1", 17, **extras), said("2", "17"))) == [
+        ("17", ["1", "2"])
+    ]
+    with pytest.raises(LogError, match="did you mean 'system'"):
+        texts(write_log(tmp_path / "log", said("1", sytem="request(area)")))
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        (b"\x1f\x8b\x08\0", "unpack it"),
+        (b"SQLite format 3\0", "dialogues export"),
+        (b'[\n {"session": "a", "text": "hi"}\n]', "jq -c"),
+        (b"session,text\na,hi\n", 'such as {"session"'),
+    ],
+)
+def test_another_kind_of_file_is_told_how_to_become_a_log(tmp_path, content, advice):
+    (log := tmp_path / "log").write_bytes(content)
+    with pytest.raises(LogError, match=advice):
+        texts(log)
