@@ -69,5 +69,9 @@ def in_unit(amount: Amount, unit: str) -> str | None:
     return None
 
 
+def is_measure(unit: str) -> bool:
+    return any(" ".join(unit_words(unit)) in sizes for sizes in _SIZES) or unit_words(unit) == ("star",)
+
+
 def _canonical(number: Decimal) -> str:
     return f"{number.normalize():f}"

@@ -14,8 +14,8 @@ import sqlalchemy as sql
 from sqlalchemy.exc import SQLAlchemyError
 
 from dialog_manager.domain.cells import Cells, cell_text
+from dialog_manager.domain.layout import Sheet
 from dialog_manager.domain.ontology import fold
-from dialog_manager.domain.sheets import Sheet
 from dialog_manager.errors import DomainError
 
 _BATCH = 250  # rows. So few are freed before Python's collector of garbage would set out to look at them.
@@ -103,9 +103,13 @@ def _all_columns(names: Sequence[str], read: dict[str, Cells]) -> dict[str, Cell
 
 def read_staged(sheet: Sheet, wanted: Sequence[str] | None) -> Table:
     """Through a private SQLite database, which lasts for this one reading."""
-    columns = {name: sql.Column(f"c{at}", sql.Text) for at, name in enumerate(sheet.header)}
+    lacking = set(wanted or ()).difference(sheet.header)
+    header = [
+        short if (short := sheet.short_names.get(name, name)) in lacking else name for name in sheet.header
+    ]
+    columns = {name: sql.Column(f"c{at}", sql.Text) for at, name in enumerate(header)}
     venues = sql.Table("venues", sql.MetaData(), *columns.values())
-    names = _selected(sheet.header, wanted)
+    names = _selected(header, wanted)
     # With an empty name, SQLite keeps a small database in memory and a large one in a temporary file.
     engine = sql.create_engine("sqlite://", creator=lambda: sqlite3.connect(""), poolclass=sql.NullPool)
     try:
@@ -117,9 +121,7 @@ def read_staged(sheet: Sheet, wanted: Sequence[str] | None) -> Table:
             cells = _fetch(connection, sql.select(*(columns[name] for name in names)))
     except sql.exc.DBAPIError as error:
         raise DomainError(f"the table cannot be put into SQLite: {error.orig}") from error
-    return Table(
-        _all_columns(sheet.header, dict(zip(names, cells))), sheet.name, sheet.title, sheet.semicolons
-    )
+    return Table(_all_columns(header, dict(zip(names, cells))), sheet.name, sheet.title, sheet.semicolons)
 
 
 class SqlDatabase(Database):

@@ -42,13 +42,20 @@ _WEAK_WORDS = words(
     " is has have had with takes accepts allows offers includes serves needs can an"
     " my our your left remaining required needed"
 )
-_FILE_WORDS = words(
+_NO_ENTITY = words(
     "data database db dbase dataset table tbl sheet list listing export dump backup copy final new old all my"
     " our the of and test sample example clean messy file book1 workbook catalogue catalog inventory stock"
     " directory info input source main rows row results result record records key big small large plain"
     " library shop store town city company office guide collection domain demo raw sheets details entries"
     " timetable schedule programme report draft spring summer autumn winter january february march april may"
     " june july august september october november december features items values"
+    " form responses common display short trade legal official preferred saved updated merged"
+)
+_QUESTIONS = (
+    (r"what(?: is|'s| are) (?:your|the|its) (.+)", r"\1"),
+    (r"(?:which|what|how many) (.+?) (?:do|does|are|is|can|would|will|have|has) .+", r"\1"),
+    (r"(?:do you|does it) have (?:an? |any )?(.+)", r"has \1"),
+    (r"(?:are you|is it) (.+)", r"is \1"),
 )
 _SINGULARS = {
     "people": "person", "staff": "staff member", "personnel": "staff member", "team": "team member",
@@ -67,7 +74,7 @@ class Heading:
     @classmethod
     def of(cls, heading: str) -> "Heading":
         """`Weight (kg)`, `weight_kg` and `WeightKg` are all the weight, in kg."""
-        unit = None
+        unit, heading = None, _subject(heading)
         if note := re.search(r"(?<=.)[(\[]\s*(?:in )?([^\s\d()\[\]][^()\[\]]{0,11}?)\s*[)\]]\W*$", heading):
             heading, unit = heading[: note.start()], note[1]
         elif sign := re.search("[£$€¥₹%]", heading):
@@ -99,6 +106,14 @@ class Heading:
         if len(kept) > 1 and kept[-1] in ("no", "num", "nr"):
             kept[-1] = "number"
         return " ".join(kept)
+
+
+def _subject(heading: str) -> str:
+    """What a form's question is about: `Which area do you live in?` is the area."""
+    for question, subject in _QUESTIONS:
+        if asked := re.fullmatch(question + r"\?", heading[:200], re.IGNORECASE):
+            return asked.expand(subject)
+    return heading
 
 
 def _words_of(text: str) -> list[str]:
@@ -148,7 +163,8 @@ def aliases(label: str, kind: str, unit: str | None) -> list[str]:
     found = [] if len(parts) > 2 else parts if kind == "boolean" else parts[-1:]
     found = [word for word in found if len(word) > 3 or len(parts) == 1]
     for group in _SAME_THINGS:
-        if label in group or (found and found[0] in group):
+        measures = kind == "number" and "area" in group  # a floor area is no district
+        if (label in group or (found and found[0] in group)) and not measures:
             found = [*found, *group]
     if unit is not None and not unit.startswith("out of"):
         found += [f"{CURRENCIES[word]}s" if word in CURRENCIES else word for word in unit.lower().split()[:1]]
@@ -156,14 +172,11 @@ def aliases(label: str, kind: str, unit: str | None) -> list[str]:
 
 
 def entity_in(titles: Iterable[str]) -> str | None:
-    """What one row is, from the first of these names of a table or file that holds a noun."""
-    for title in titles:
-        found = _words_of(re.sub(r"\d+", " ", title))
-        nouns = [w for w in found if len(w) > 2 and w not in _FILE_WORDS and w in frequencies()]
-        plurals = [noun for noun in nouns if singular(noun) != noun]
-        if nouns:
-            return singular(plurals[0] if plurals else nouns[-1])
-    return None
+    """What one row is, from the names of a table and its file: the first plural, or else a last noun."""
+    found = (_words_of(re.sub(r"\d+", " ", title)) for title in titles)
+    nouns = [[w for w in each if len(w) > 2 and w not in _NO_ENTITY and w in frequencies()] for each in found]
+    plurals = [noun for each in nouns for noun in each if singular(noun) != noun]
+    return singular(plurals[0]) if plurals else next((each[-1] for each in nouns if each), None)
 
 
 def singular(noun: str) -> str:

@@ -1,7 +1,8 @@
 """Where the table is among a sheet's rows: under titles, in sections, and above totals and notes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, islice, pairwise, zip_longest
 from pathlib import Path
 
@@ -16,6 +17,21 @@ _TOTAL_STARTS = {word[:3] for word in _TOTALS}
 _RULE = re.compile(r"[-=:+ ]*(?:--|==)[-=:+ ]*")
 
 Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    header: list[str]
+    rows: Iterable[Row]
+    """Each as long as the header. A fault in the file is raised when its row is reached."""
+    short_names: Mapping[str, str] = field(default_factory=dict)
+    """What each column is called by one row of a header that has two. An ontology may use either name."""
+    name: str | None = None
+    """Which part of the file it is, where there are several."""
+    title: str = ""
+    """What the file calls it, even as its only part."""
+    semicolons: bool = False
+    """Spreadsheets write them where the comma is the decimal mark."""
 
 
 def header_row(rows: Sequence[Row]) -> int:
@@ -33,10 +49,12 @@ def header_row(rows: Sequence[Row]) -> int:
     )
 
 
-def find_table(path: Path, numbered: Iterator[tuple[int, Row]]) -> tuple[list[str], Iterator[Row]]:
-    """The columns' names and the rows of data, from all the rows with their line numbers."""
+def find_table(path: Path, numbered: Iterator[tuple[int, Row]]) -> Sheet:
+    """From all the rows, each with its line number."""
     first = list(islice(numbered, FIRST_ROWS))
-    headings, start = _headings([row for _, row in first])
+    opening = [row for _, row in first]
+    at = header_row(opening)
+    headings, start = _headings(opening, at)
     if not _filled(headings):
         raise DomainError(f"{path}: the table is empty")
     width = len(headings)
@@ -54,10 +72,11 @@ def find_table(path: Path, numbered: Iterator[tuple[int, Row]]) -> tuple[list[st
                 yield row
 
     names, rows = column_names(path, headings), _without_footer(padded())
+    short_names = dict(zip(names, column_names(path, opening[at])))
     top = list(islice(rows, FIRST_ROWS))
     if _has_sections(top, _filled(headings)):
-        return column_names(path, [*names, "section"]), _with_sections(chain(top, rows))
-    return names, chain(top, rows)
+        return Sheet(column_names(path, [*names, "section"]), _with_sections(chain(top, rows)), short_names)
+    return Sheet(names, chain(top, rows), short_names)
 
 
 def column_names(path: Path, headings: Row) -> list[str]:
@@ -76,9 +95,8 @@ def _filled(row: Row) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
-def _headings(rows: Sequence[Row]) -> tuple[Row, int]:
+def _headings(rows: Sequence[Row], at: int) -> tuple[Row, int]:
     """The header, and the row at which the data starts."""
-    at = header_row(rows)
     headings, start = rows[at] if rows else (), at + 1
     for upper in range(max(0, at - 2), min(at + 1, len(rows) - 1)):
         stands_alone = upper + 1 == at and _filled(rows[at]) >= max(map(_filled, rows))

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -9,7 +10,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from dialog_manager.domain.amounts import in_unit, read_amount, read_span
+from dialog_manager.domain.amounts import in_unit, is_measure, read_amount, read_span
 from dialog_manager.domain.cells import (
     EMPTY_CELLS,
     TRUTHS,
@@ -38,12 +39,12 @@ _CLOCK = (
     r"(?:\d{4}-\d\d-\d\d[T ])?\d{1,2}(?:[:.]\d\d){0,2}(?:\.\d+)? ?(?:[AaPp]\.?[Mm]\.?|Z|UTC|[+-]\d\d:?\d\d)"
 )
 _DATE = r"\d{1,4}/\d{1,2}/\d{1,4}(?: .*)?"
-_LOOKED_UP = re.compile(rf"\S+@\S+\.\S+|https?://.*|www\..*|(?![$£€¥]+$)[\d\W]+|{_CLOCK}")
+_WORDLIKE = r"[$£€¥]+$|(?:19|20)\d\d$"  # a price level or a year
+_LOOKED_UP = re.compile(rf"\S+@\S+\.\S+|https?://.*|www\..*|(?!{_WORDLIKE})[\d\W]+|{_CLOCK}")
 _NOT_UNITS = words("am pm a.m. p.m. st nd rd th")  # times and ordinals
 _MEMORY_SIZES = words("mb gb tb")  # people know these few by name, and say "1 tb", never "1000 gb"
-_WRAPPER = re.compile(
-    r"^(?:properties|fields|attributes)\.(?=.)"
-)  # where web services keep a row's own fields
+# Where web services keep a row's own fields.
+_WRAPPER = re.compile(r"^(?:properties|fields|attributes)\.(?=.)")
 _GLANCE = 200  # characters of a value that a pattern is tried on
 
 
@@ -67,7 +68,7 @@ class Profile:
         sample = Cells([cells.texts[code] for code in used.tolist()], codes.astype(np.int32))
         whole = _tally(sample, None)
         if separator is None and not _is_looked_up(heading) and _numbers(whole) is None:
-            separator = _separator(list(whole), heading)
+            separator = _line_or_tag_mark(sample.texts) or _separator(list(whole), heading)
         parts = _tally(sample, separator)
         unit = _numbers(parts)
         if kind is None:
@@ -76,6 +77,7 @@ class Profile:
             kind = "text" if unit is None or label else "number"
             kind = "boolean" if _is_boolean(parts) else kind
         number = kind == "number"
+        unit = None if unit and _repeats(unit, heading) else unit
         slot = Slot(
             kind=kind,
             separator=separator or None,
@@ -138,6 +140,12 @@ class Profile:
         return [self.column.values[at] for at in order.tolist()]
 
 
+def _repeats(unit: str, heading: Heading) -> bool:
+    """Whether a unit only says the heading again, as in `2 beds` under Bedrooms."""
+    stem = unit.lower().removesuffix("s")
+    return heading.label("number").removesuffix("s") in (stem, f"{stem}room") and not is_measure(unit)
+
+
 def _is_looked_up(heading: Heading) -> bool:
     named = [
         word for word in heading.words if word not in ("number", "no", "code", "line") and word.isalpha()
@@ -191,6 +199,16 @@ def _numbers(parts: Counter[str]) -> str | None:
     return next(plurals, named[0]) if named else ""
 
 
+def _line_or_tag_mark(texts: Sequence[str]) -> str | None:
+    """For `#vegan #quick`, and for a cell with a short value on each line that other cells have too."""
+    tagged = [text for text in texts if text.strip()]
+    if all(re.fullmatch(r"(?:#[\w-]++ *+)++", text) for text in tagged) and any(" #" in t for t in tagged):
+        return "#"
+    lines = Counter(fold(line) for text in texts if "\n" in text.strip() for line in set(text.splitlines()))
+    recurring = sum(count for line, count in lines.items() if count > 1 and len(line.split()) <= 4)
+    return "\n" if lines and recurring >= 0.5 * lines.total() else None
+
+
 def _separator(texts: list[str], heading: Heading) -> str | None:
     """A mark whose parts are short, and, if prose uses it too, turn up in other cells."""
     texts = [text for text in texts if not re.fullmatch(_DATE, text)]
@@ -205,7 +223,7 @@ def _separator(texts: list[str], heading: Heading) -> str | None:
         # In "Leeds, UK" or "Austen, Jane" a part keeps its place; in a list it moves about.
         leading = {cell[0] for cell in cells if cell}
         moves = any(part in leading for cell in cells for part in cell[1:])
-        recurs = sum(seen[part] > 1 for part in parts) > 0.5 * len(parts)
+        recurs = sum(seen[part] > 1 for part in parts) >= 0.5 * len(parts)
         # Under a plural heading, few rows are enough if their cells differ in length.
         listed = (moves and recurs) or (plural and mark == "," and (moves or len(set(map(len, cells))) > 2))
         if short and (mark in ";|" or (listed and min(map(len, parts)) > (mark == "/"))):

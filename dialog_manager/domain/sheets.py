@@ -2,34 +2,24 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from dialog_manager.domain.cells import cell_text
 from dialog_manager.domain.json_tables import JSON_FILES, flattened, json_tables
-from dialog_manager.domain.layout import FIRST_ROWS, Row, column_names, find_table, header_row
+from dialog_manager.domain.layout import FIRST_ROWS, Row, Sheet, column_names, find_table, header_row
 from dialog_manager.errors import DomainError
 from dialog_manager.files import read_text
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 _DELIMITERS = "\t;,|"
-
-
-@dataclass(frozen=True)
-class Sheet:
-    header: list[str]
-    rows: Iterable[Row]
-    """Each as long as the header. A fault in the file is raised when its row is reached."""
-    name: str | None = None
-    """Which part of the file it is, where there are several."""
-    title: str = ""
-    """What the file calls it, even as its only part."""
-    semicolons: bool = False
-    """Spreadsheets write them where the comma is the decimal mark."""
+_JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
+_MARKUP = re.compile(r"\s*+<(?:\?xml|!doctype|html|table)", re.IGNORECASE)
 
 
 def read_sheet(path: Path, name: str | None = None) -> Sheet:
@@ -40,7 +30,9 @@ def read_sheet(path: Path, name: str | None = None) -> Sheet:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise DomainError(f"{path}, line {line}: a NUL byte, so this is not CSV, TSV, JSON, xlsx or SQLite")
-    if path.suffix.lower() in JSON_FILES:
+    if path.suffix.lower() in (".yaml", ".yml", ".toml") or _MARKUP.match(text):
+        raise DomainError(f"{path}: HTML, XML, YAML and TOML are not read as tables; save it as CSV or JSON")
+    if path.suffix.lower() in JSON_FILES or _JSON.match(text):
         return _read_json(path, text, name)
     # The blank line makes a quote that is left open on the last line span one.
     return _read_delimited(path, text.encode() + b"\n\n")
@@ -75,8 +67,7 @@ def _read_delimited(path: Path, data: bytes) -> Sheet:
             raise DomainError(f"{path}, line {line}: a quote is not closed, or {fault}") from error
 
     delimiter = max(_DELIMITERS, key=fit)
-    header, rows = find_table(path, numbered(strict=False))
-    return Sheet(header, rows, semicolons=delimiter == ";")
+    return replace(find_table(path, numbered(strict=False)), semicolons=delimiter == ";")
 
 
 def _chosen(path: Path, sizes: dict[str, int], name: str | None) -> str:
@@ -94,8 +85,8 @@ def _read_workbook(path: Path, name: str | None) -> Sheet:
 
     sheets, alone = read_worksheets(path, name)
     name = _chosen(path, {title: sheet.height * sheet.width for title, sheet in sheets.items()}, name)
-    header, rows = find_table(path, enumerate(shown_rows(path, sheets[name]), 1))
-    return Sheet(header, rows, None if alone else name, name)
+    sheet = find_table(path, enumerate(shown_rows(path, sheets[name]), 1))
+    return replace(sheet, name=None if alone else name, title=name)
 
 
 def _read_json(path: Path, text: str, name: str | None) -> Sheet:
@@ -106,4 +97,4 @@ def _read_json(path: Path, text: str, name: str | None) -> Sheet:
     if not keys:
         raise DomainError(f"{path}: the table is empty")
     rows = ([cell_text(record.get(key)) for key in keys] for record in records)
-    return Sheet(column_names(path, keys), rows, name if len(lists) > 1 else None, name)
+    return Sheet(column_names(path, keys), rows, name=name if len(lists) > 1 else None, title=name)

@@ -169,6 +169,28 @@ def test_a_row_without_a_name_sways_no_guess(write, init):
     assert init(write("t.csv", "\n".join(rows))).ontology == clean
 
 
+def test_flats_have_bedrooms_years_and_tags(table, init):
+    columns = {
+        "Common name": lambda row: f"n{row['#']}",
+        "Bedrooms": ["1 bed", "2 beds"],
+        "Floor area": ["45 m²", "70 m²"],
+        "Built": ["1930", "2004", "1988", "old"],
+        "Tags": ["#quiet #sunny", "#quiet", "#new #sunny"],
+    }
+    domain = init(table("flats.csv", columns))
+    slots = domain.ontology.slots
+    assert (domain.ontology.entity, slots["bedrooms"].unit, slots["built"].is_goal) == ("flat", None, True)
+    assert (set(domain.values("bedrooms")), set(domain.values("tags"))) == (
+        {"1", "2"},
+        {"quiet", "sunny", "new"},
+    )
+    assert "district" not in slots["floor_area"].aliases
+
+
+def test_a_plural_says_more_than_the_name_of_a_worksheet():
+    assert entity_in(["North", "pharmacies"]) == "pharmacy"
+
+
 def test_cells_that_are_empty_by_chance_make_no_parent(table, init):
     columns = {"name": lambda row: f"n{row['#']}", "type": list("abcdefgh"), "view": ["sea", "hill", "", ""]}
     assert init(table("t.csv", columns)).ontology.parent is None
@@ -191,6 +213,9 @@ def test_nested_objects_of_text_become_columns(write, init):
         ("height_in_cm", "number", "height", "cm"),
         ("Rent (£ pcm)", "number", "rent", "£"),
         ("Tel. no", "text", "phone number", None),
+        ("Which area do you live in?", "text", "area", None),
+        ("Do you have a driving licence?", "boolean", "has driving licence", None),
+        ("What is your phone number?", "text", "phone number", None),
         ("Kategorie", "text", "kategorie", None),
     ],
 )

@@ -8,6 +8,7 @@ from contextlib import closing
 import openpyxl
 import pytest
 
+from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.guess import Choices
 from dialog_manager.errors import DomainError, LimitError
 
@@ -103,6 +104,8 @@ SAVED = {
     "frame.json": json.dumps({name: dict(enumerate(cells)) for name, *cells in zip(*ROWS)}),
     "columns.json": json.dumps({name: cells for name, *cells in zip(*ROWS)}),
     "split.json": json.dumps({"columns": ROWS[0], "index": list(range(5)), "data": ROWS[1:]}),
+    "json.txt": json.dumps(RECORDS, indent=1),
+    "stacked.csv": delimited([[cell.replace("; ", "\n") for cell in row] for row in ROWS]),
     "grid.json": json.dumps(ROWS),
     "range.json": json.dumps({"range": "A1:F6", "values": ROWS}),
     "markdown.md": "# Places\n\n"
@@ -146,6 +149,7 @@ def test_a_table_as_people_save_it_gives_the_same_domain(name, write, init, cell
         ("t.json", '[{"name": "a"},\n {"name": }]', "line 2 column 11"),
         ("t.json", '[{"name": "a"}, 3]', "row 2: expected an object"),
         ("t.json", '{"name": "a"}\n{"name": "b"}', "jsonl"),
+        ("t.txt", "<html><table><tr><td>a</td></tr></table></html>", "save it as CSV"),
         ("t.json", "7", "list of objects"),
         ("t.jsonl", '{"name": "a"}\n\n{"name"\n', "line 3"),
         ("t.xlsx", "name,area\n", "workbook"),
@@ -198,6 +202,11 @@ def test_a_heading_over_several_columns_joins_each_of_theirs(suffix, write, init
     domain = init(write(f"t.{suffix}", delimited(rows) if suffix == "csv" else workbook(build)))
     assert list(domain.ontology.slots) == ["name", "good_with_cats", "good_with_children", "fee"]
     assert cells(domain, "good_with_children") == [("yes",), ("no",)]
+    slots = '[slots.name]\nrole = "search"\n[slots.kids]\ncolumn = "column 3"\n'
+    assert cells(Domain.load(write("o.toml", f'database = "t.{suffix}"\n{slots}')), "kids") == [
+        ("yes",),
+        ("no",),
+    ]
 
 
 def test_rows_that_head_sections_become_a_column(write, init, cells):
