@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from dialog_manager.acts import NAME, NBest
 from dialog_manager.domain.index import NOTHING
-from dialog_manager.engine.conversation import asides, namesakes, references, short_answers
+from dialog_manager.engine.conversation import asides, implied, namesakes, references
 from dialog_manager.engine.conversation.decisions import Response
 from dialog_manager.engine.setup import Language
 from dialog_manager.engine.state import DialogueState, restarts
@@ -64,7 +64,7 @@ def _take(
     if not turn.acts:  # the log would not show which venue a doubtful reference meant
         turn = replace(turn, meant=None)
     if not restart:
-        turn = short_answers.spelt_out(state, namesakes.with_venue(state, turn))
+        turn = implied.spelt_out(state, namesakes.with_venue(state, turn))
     tracked = turn.heard
     if turn.does("unknown") and turn.asks_about_venue and _names_a_stranger(turn):
         tracked = ()  # or the next venue would be given the question that was meant for this one

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from dialog_manager.acts import NAME, NONE, Acts, Item
-from dialog_manager.engine.user_turn import UserTurn, wishes
+from dialog_manager.engine.user_turn import UserTurn
 from dialog_manager.logs.dialogue import GREETING
 
 _PROMPTS = frozenset({"hello", "request", "confirm", "select", "confreq", "inform", "reqmore", "bye"})
@@ -54,9 +54,9 @@ class Recall:
 
     def note_user(self, turn: UserTurn) -> None:
         self._echo = turn.does("repeat") is not None
-        if not (turn.does("unsupported") or turn.does("null")):
+        if not (turn.does("unsupported", "null")):
             self.last_heard = turn.acts
-        if wished := frozenset(item.slot for item in wishes(turn.acts)):
+        if wished := frozenset(item.slot for item in turn.wishes):
             self.wished = wished
             # Only a superlative both sets a slot and asks for it.
             asked = (item.slot for act in turn.acts if act.type == "request" for item in act.items)

@@ -1,9 +1,11 @@
 """A user's turn once it has been understood."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal
 
 from dialog_manager.acts import DONTCARE, NAME, Act, Acts, Item, NBest
+from dialog_manager.language.english import PHRASES
 from dialog_manager.policy.mask import SURE
 from dialog_manager.policy.memory import LIKELY
 
@@ -35,8 +37,17 @@ class UserTurn:
         heard = self.heard
         return heard[0].acts if heard and heard[0].score >= (LIKELY if self.in_words else SURE) else ()
 
-    def does(self, act_type: str) -> Act | None:
-        return next((act for act in self.acts if act.type == act_type), None)
+    @property
+    def wishes(self) -> list[Item]:
+        return wishes(self.acts)
+
+    def does(self, *act_types: str) -> Act | None:
+        """Its first act of any of these types."""
+        return next((act for act in self.acts if act.type in act_types), None)
+
+    def is_worded(self, manner: str) -> bool:
+        """Whether its words are in one of the `[manners]` of phrases.toml."""
+        return re.search(PHRASES["manners"][manner], self.words or "", re.IGNORECASE) is not None
 
     def only(self, *act_types: str) -> bool:
         """Whether the turn is one or more of these with no items, and courtesies at most besides."""
@@ -46,11 +57,11 @@ class UserTurn:
     @property
     def has_business(self) -> bool:
         """Whether it holds something for the policy: a wish, or a request about venues."""
-        return bool(wishes(self.acts)) or any(act.type in _FOR_THE_POLICY for act in self.acts)
+        return bool(self.wishes or self.does(*_FOR_THE_POLICY))
 
     @property
     def asks_about_venue(self) -> bool:
-        return any(act.type in ("request", "confirm", "reqmore") for act in self.acts)
+        return self.does("request", "confirm", "reqmore") is not None
 
 
 def wishes(acts: Acts) -> list[Item]:
@@ -62,6 +73,10 @@ def wishes(acts: Acts) -> list[Item]:
             items[0] = Item(items[0].slot, items[0].value, "!=")
         found += items
     return found
+
+
+def inform(*items: Item) -> Act:
+    return Act("inform", items)
 
 
 def wanted_names(acts: Acts) -> list[str]:

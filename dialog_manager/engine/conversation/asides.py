@@ -14,10 +14,8 @@ from dialog_manager.engine.conversation import search, suggestions
 from dialog_manager.engine.conversation.decisions import Response, decided, decided_for_each, last_reply
 from dialog_manager.engine.recall import asked_slot, unmet
 from dialog_manager.engine.state import DialogueState
-from dialog_manager.engine.user_turn import UserTurn, wanted_name, wanted_names, wishes
-from dialog_manager.language.anaphora import (
-    points_back,
-)
+from dialog_manager.engine.user_turn import UserTurn, wanted_name, wanted_names
+from dialog_manager.language.anaphora import points_back
 from dialog_manager.language.message import Message
 from dialog_manager.logs.dialogue import GREETING
 from dialog_manager.policy.actions import Kind
@@ -61,7 +59,7 @@ def _unknown(state: DialogueState, policy: Policy, turn: UserTurn) -> Response |
     item, ontology = act.items[0], state.domain.ontology
     act = Act("unknown", (item,))
     if item.slot == NAME or points_back(item):
-        if wishes(turn.acts) and (item.slot != NAME or (points_back(item) and not turn.asks_about_venue)):
+        if turn.wishes and (item.slot != NAME or (points_back(item) and not turn.asks_about_venue)):
             return _aside(state, policy, turn, Message((act,)))
         # What was asked about an unknown venue must not be answered for the one on offer.
         return Response(Message((act,), pending=state.prompt, attempt=state.recall.attempts((act,))))
@@ -79,7 +77,7 @@ def _unknown(state: DialogueState, policy: Policy, turn: UserTurn) -> Response |
 def _outside_the_domain(state: DialogueState, turn: UserTurn) -> Act | None:
     """A typed `inform(food=martian)`. In a recogniser's list, such a value is only noise."""
     if len(turn.heard) == 1 and turn.heard[0].score == 1 and state.is_aside(turn.heard):
-        for item in wishes(turn.acts):
+        for item in turn.wishes:
             if item.slot in state.domain.ontology.goal_slots and item.op == "=" and item.value != DONTCARE:
                 return Act("unknown", (item,))
     return None
@@ -102,7 +100,7 @@ def _which_of_them(state: DialogueState, policy: Policy, turn: UserTurn) -> Resp
     if not turn.in_words or len(names) < 2:
         return None
     venues = [venue for name in names for venue in search.called(state, name)]
-    fitting = search.among(state, venues, search.without(wishes(turn.acts), NAME)).tolist() or venues
+    fitting = search.among(state, venues, search.without(turn.wishes, NAME)).tolist() or venues
     if len(fitting) < 2:
         return decided(state, policy, replace(turn, meant=next(iter(fitting), None)))
     items = tuple(dict.fromkeys(Item(NAME, search.name_of(state, venue)) for venue in fitting))
@@ -156,7 +154,7 @@ def _slot_of_options(state: DialogueState, turn: UserTurn, named: tuple[Item, ..
     wanted = search.constraints(state)
     if unmet(state.prompt) and not len(search.matches(state, wanted)):
         return next((way.slot for way in suggestions.relaxations(state, wanted) if not way.also), NAME)
-    if wishes(turn.acts):
+    if turn.wishes:
         return NAME
     if (slot := asked_slot(state.prompt)) in ontology.goal_slots:
         return slot or NAME
@@ -199,7 +197,7 @@ def _is_about_the_departed(state: DialogueState, turn: UserTurn) -> bool:
         return False
     current = state.recall.current
     on_offer = current is not None and current.venue == NOTHING
-    return turn.meant == NOTHING or (on_offer and turn.asks_about_venue and not wishes(turn.acts))
+    return turn.meant == NOTHING or (on_offer and turn.asks_about_venue and not turn.wishes)
 
 
 def _small_talk(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:

@@ -9,7 +9,7 @@ from dialog_manager.engine.conversation import search
 from dialog_manager.engine.conversation.phrasing import message_for
 from dialog_manager.engine.recall import asked_slot
 from dialog_manager.engine.state import Decision, DialogueState
-from dialog_manager.engine.user_turn import UserTurn, wanted_name, wishes
+from dialog_manager.engine.user_turn import UserTurn, wanted_name
 from dialog_manager.language.message import Message
 from dialog_manager.logs.dialogue import GREETING
 from dialog_manager.policy.actions import Kind
@@ -52,19 +52,14 @@ def _plain_action(state: DialogueState, turn: UserTurn) -> Kind | None:
     """Typed words leave no doubt about what was asked, even where a slip of the keys lowers their score."""
     if turn.channel == "text" and wanted_name(turn.acts) and state.allows(Kind.BY_NAME):
         return Kind.BY_NAME
-    if (
-        turn.channel == "text"
-        and turn.does("request")
-        and not wishes(turn.acts)
-        and state.allows(Kind.ANSWER)
-    ):
-        return None if turn.does("reqalts") or turn.does("confirm") else Kind.ANSWER
+    if turn.channel == "text" and turn.does("request") and not turn.wishes and state.allows(Kind.ANSWER):
+        return None if turn.does("reqalts", "confirm") else Kind.ANSWER
     if turn.in_words and turn.only("bye") and turn.heard[0].score >= LEAVING and state.allows(Kind.BYE):
         return Kind.BYE
     if turn.channel == "text" and _refines(state, turn):
         return Kind.OFFER
     if turn.in_words and turn.does("reqalts") and state.venue is None and state.prompt != GREETING:
-        return None if search.without(wishes(turn.acts), THIS) else Kind.OFFER  # "just pick one"
+        return None if search.without(turn.wishes, THIS) else Kind.OFFER  # "just pick one"
     return None
 
 
@@ -81,9 +76,9 @@ def _is_idle(state: DialogueState, decision: Decision) -> bool:
 def _refines(state: DialogueState, turn: UserTurn) -> bool:
     """Whether the user adjusts a search that has had its offer, and so expects a venue and no question."""
     facts = state.situation.facts[0]
-    if state.venue is None or facts.doubtful or not search.without(wishes(turn.acts), THIS):
+    if state.venue is None or facts.doubtful or not search.without(turn.wishes, THIS):
         return False
-    if facts.fits and (turn.asks_about_venue or turn.does("reqalts") or turn.does("bye")):
+    if facts.fits and (turn.asks_about_venue or turn.does("reqalts", "bye")):
         return False
     kinds = [item for item in search.constraints(state) if item.slot == state.domain.ontology.parent]
     return not kinds or bool(search.meeting(state, kinds[0].slot, kinds)[state.venue])

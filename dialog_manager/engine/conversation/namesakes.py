@@ -7,7 +7,7 @@ from dialog_manager.acts import DONTCARE, NAME, Act, Hypothesis, Item
 from dialog_manager.engine.conversation import search
 from dialog_manager.engine.recall import asked_slot
 from dialog_manager.engine.state import DialogueState
-from dialog_manager.engine.user_turn import UserTurn, wanted_name, wishes
+from dialog_manager.engine.user_turn import UserTurn, wanted_name
 from dialog_manager.language.english import FUNCTION_WORDS, PUNCTUATION, tokenise
 
 MAX_COMPARED = 50
@@ -38,7 +38,7 @@ def mark(state: DialogueState, venue: int, others: Sequence[int]) -> str | None:
 
 def with_venue(state: DialogueState, turn: UserTurn) -> UserTurn:
     """Settle which venue is meant. "The one in the north", of some just named, gains its name."""
-    if turn.meant is not None or turn.does("count") or turn.does("options"):
+    if turn.meant is not None or turn.does("count", "options"):
         return turn
     if (name := wanted_name(turn.acts)) is not None:
         venues = search.called(state, name)
@@ -62,7 +62,7 @@ def with_venue(state: DialogueState, turn: UserTurn) -> UserTurn:
 
 def _singled_out(state: DialogueState, venues: Sequence[int], turn: UserTurn) -> int | None:
     """The venue whose own words the text quotes, or else the first that the turn's wishes fit."""
-    wanted = [item for item in search.without(wishes(turn.acts), NAME) if item.value != DONTCARE]
+    wanted = [item for item in search.without(turn.wishes, NAME) if item.value != DONTCARE]
     venues = search.among(state, venues, wanted)[:MAX_COMPARED].tolist()
     said = set(tokenise(turn.words or "")) - FUNCTION_WORDS - PUNCTUATION - {"1"}
     quoted = [len(said & _own_words(state, venue)) for venue in venues] if said and venues[1:] else []

@@ -7,7 +7,7 @@ from dialog_manager.engine.conversation import search, suggestions
 from dialog_manager.engine.conversation.namesakes import mark, namesakes
 from dialog_manager.engine.recall import asked_slot, unmet
 from dialog_manager.engine.state import Decision, DialogueState
-from dialog_manager.engine.user_turn import UserTurn, wanted_name, wishes
+from dialog_manager.engine.user_turn import UserTurn, wanted_name
 from dialog_manager.language.message import Message
 from dialog_manager.language.slots import headline_slots, profiles, type_slot
 from dialog_manager.logs.dialogue import GREETING
@@ -29,7 +29,7 @@ def message_for(state: DialogueState, turn: UserTurn, decision: Decision) -> Mes
         message = replace(
             message, understood=understood, examples=suggestions.examples(state, slot) if stuck else ()
         )
-    if turn.asks_about_venue and state.venue is None and not wishes(turn.acts):
+    if turn.asks_about_venue and state.venue is None and not turn.wishes:
         if acts[0].type == "reqmore":
             return Message(GREETING, lead="no_venue", attempt=1)
         return replace(message, lead="no_venue")
@@ -46,13 +46,13 @@ def _is_obscure(state: DialogueState, slot: str) -> bool:
 
 def _understood(state: DialogueState, turn: UserTurn) -> tuple[Item, ...]:
     """The wishes of this turn that the tracker took in, with the kind of venue for a noun."""
-    slots = {item.slot for item in wishes(turn.acts)}
+    slots = {item.slot for item in turn.wishes}
     held = search.constraints(state) if slots else []
     if any(item.slot in slots for item in held):
         wanted = {item.slot for item in held if item.op != "!="}
         told = (item for item in held if item.slot in slots or item.slot == type_slot(state.domain))
         return tuple(item for item in told if item.op != "!=" or item.slot not in wanted)
-    return (Item(THIS, DONTCARE),) if any(item.value == DONTCARE for item in wishes(turn.acts)) else ()
+    return (Item(THIS, DONTCARE),) if any(item.value == DONTCARE for item in turn.wishes) else ()
 
 
 def _about_venue(state: DialogueState, turn: UserTurn, decision: Decision, venue: int) -> Message:

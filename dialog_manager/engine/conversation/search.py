@@ -106,5 +106,12 @@ def differences(state: DialogueState, venues: Sequence[int]) -> list[str]:
     return [slot for slot, held in cells.items() if len(held) > 1 and () not in held]
 
 
+def kinds_with(state: DialogueState, slot: str) -> set[Item]:
+    """The kinds of venue that a slot applies to. None, if it applies to all."""
+    domain, parent = state.domain, state.domain.ontology.parent or ""
+    places = (domain.position(parent, kind) for kind in domain.ontology.slots[slot].applies_to)
+    return {Item(parent, domain.values(parent)[place]) for place in places if place is not None}
+
+
 def name_of(state: DialogueState, venue: int) -> str:
     return state.domain.venues.cell(venue, NAME)[0]

@@ -4,19 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from dialog_manager.acts import DONTCARE, NAME, NONE, THIS, Act, Item
 from dialog_manager.domain.domain import Domain
-from dialog_manager.language.anaphora import (
-    HIGHER,
-    HIGHEST,
-    LOWER,
-    LOWEST,
-    points_back,
-)
+from dialog_manager.language.anaphora import HIGHER, HIGHEST, LOWER, LOWEST, points_back
 from dialog_manager.language.generation.dead_ends import no_match
-from dialog_manager.language.generation.descriptions import by_slot
 from dialog_manager.language.generation.phrasebook import Phrasebook
 from dialog_manager.language.generation.venues import about_venue
 from dialog_manager.language.grammar import capitalised, listed
 from dialog_manager.language.message import Message
+from dialog_manager.language.slots import by_slot
 
 _QUESTIONS = ("request", "confirm", "select", "confreq")
 

@@ -15,7 +15,15 @@ from dialog_manager.language.grammar import (
     plural,
     with_article,
 )
-from dialog_manager.language.slots import CURRENCY_SIGNS, Profile, is_yes, lists_people, profiles, type_slot
+from dialog_manager.language.slots import (
+    CURRENCY_SIGNS,
+    Profile,
+    by_slot,
+    is_yes,
+    lists_people,
+    profiles,
+    type_slot,
+)
 from dialog_manager.language.wording import UNCOUNTABLE, fill, slot_templates
 
 _BOUNDS = {"<": "less than {}", "<=": "at most {}", ">": "more than {}", ">=": "at least {}"}
@@ -262,13 +270,6 @@ class Describer:
 def _adjective_place(profile: Profile) -> int:
     known = next((each for each in (profile.label, profile.kind) if each in _ADJECTIVE_ORDER), "")
     return _ADJECTIVE_ORDER.index(known)
-
-
-def by_slot(items: Iterable[Item]) -> dict[str, list[Item]]:
-    groups: dict[str, list[Item]] = {}
-    for item in dict.fromkeys(items):
-        groups.setdefault(item.slot, []).append(item)
-    return groups
 
 
 def _chained(phrases: Iterable[str]) -> list[str]:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from dialog_manager.acts import DONTCARE, NAME, NONE, Item
-from dialog_manager.language.generation.descriptions import by_slot
 from dialog_manager.language.generation.phrasebook import Phrasebook
 from dialog_manager.language.message import Message
+from dialog_manager.language.slots import by_slot
 
 _MAX_CLAUSES = 3
 

@@ -12,6 +12,7 @@ from dialog_manager.language.understanding.claims import Choice, acts_of, combin
 from dialog_manager.language.understanding.clauses import passages
 from dialog_manager.language.understanding.context import Context
 from dialog_manager.language.understanding.lexicon import Lexicon
+from dialog_manager.language.understanding.likeness import Likeness
 from dialog_manager.language.understanding.mentions import Matcher
 from dialog_manager.language.understanding.quantities import Scales
 from dialog_manager.language.understanding.reading import Reading
@@ -33,7 +34,8 @@ class Understanding:
 
     def __init__(self, domain: Domain) -> None:
         self._lexicon = Lexicon(domain)
-        self._matcher = Matcher(self._lexicon)
+        self._likeness = Likeness(self._lexicon)
+        self._matcher = Matcher(self._lexicon, self._likeness)
         self.scales = Scales(self._lexicon)
 
     def text(self, text: str, system: Acts = ()) -> NBest:
@@ -75,7 +77,7 @@ class Understanding:
         numbers.read_numbers(reading)
         constraints.read_values(reading)
         constraints.read_absences(reading)
-        unknowns.read_unknown_values(reading)
+        unknowns.read_unknown_values(reading, self._likeness)
         questions.read_questions(reading)
         references.read_plurals(reading)
         answers.read_plain_acts(reading)

@@ -4,11 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from dialog_manager.acts import DONTCARE, NULL, THIS, Act, Acts, Item
-from dialog_manager.language.anaphora import (
-    SIMILAR,
-    THAN,
-    THAT,
-)
+from dialog_manager.language.anaphora import SIMILAR, THAN, THAT
 from dialog_manager.language.understanding.context import Context
 
 MAX_READINGS = 5

@@ -1,9 +1,8 @@
 """The words of one domain: every way to name its slots and values."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from dialog_manager.acts import DONTCARE, NAME
@@ -19,17 +18,16 @@ from dialog_manager.language.english import (
     expand,
     is_number,
     key_of,
-    stem,
     tokenise,
 )
 from dialog_manager.language.slots import Profile, lists_places, profiles, type_slot
+from dialog_manager.language.understanding.thesaurus import other_words, synonyms
 
 PART_SCORE = 0.8
 """For a part of a value that stands for the whole: "station" for "railway station"."""
-_MAX_VALUES_WITH_PARTS = 500
+FEW_VALUES = 500
+"""Among more than these, a part of a value or another word for it would too often be a guess."""
 _MAX_VALUES_SHARING_A_PART = 6
-_LONGEST_STEMMED = 16
-_KINDS_OF_COMMON_WORDS = ("text", "type", "attribute", "level")
 _AROUND_A_SUBJECT = re.compile(r"^(?:(?:good|safe|suitable) (?:with|for)|for|free) | friendly$")
 
 
@@ -71,55 +69,12 @@ class Lexicon:
             if profile.name != NAME and not profile.is_number:
                 self._add_parts(profile.name)
                 self._add_umbrellas(profile.name)
-        self.by_stem = {
-            stem(key): senses
-            for key, senses in self.senses.items()
-            if len(key) < _LONGEST_STEMMED and self._has_kindred_words(key, senses[0]) and len(stem(key)) > 3
-        }
-        """The senses of words whose other forms mean the same: "cooking" for "cookery"."""
         self.name_words: dict[str, list[str]] = defaultdict(list)
         """The names that hold each word, in a table small enough for one word to tell."""
         self._add_short_names()
-        self.by_initials = {
-            "".join(word[0] for word in value.lower().split()): Sense("value", profile.name, (value,))
-            for profile in searchable
-            if profile.kind in (*_KINDS_OF_COMMON_WORDS, "origin", "city")
-            for value in domain.values(profile.name)[:_MAX_VALUES_WITH_PARTS]
-            if " " in value
-        }
-        endings = Counter(
-            (value[-2:].lower(), profile.name)
-            for profile in searchable
-            if profile.name != NAME
-            for value in domain.values(profile.name)[:_MAX_VALUES_WITH_PARTS]
-        )
-        self._by_ending = {
-            ending: slot
-            for (ending, slot), count in reversed(endings.most_common())
-            if count > 1 or self.profiles[slot].kind in ("food", "cuisine")
-        }
 
     def of_kind(self, kind: str) -> list[str]:
         return [name for name, profile in self.profiles.items() if profile.kind == kind]
-
-    def price_grade(self, value: str) -> int:
-        """-1 for a value that means cheap, 1 for one that means expensive, and otherwise 0."""
-        group = _synonyms("names", "also").get(key_of(value), ())
-        return ("expensive" in group) - ("cheap" in group)
-
-    def grade(self, value: str) -> int:
-        """The same for any value with an order: small and large, easy and hard."""
-        return _grades().get(key_of(value), 0)
-
-    def _has_kindred_words(self, key: str, sense: Sense) -> bool:
-        """Not so a proper name: "parking" is not about the park."""
-        profile = self.profiles[sense.slot]
-        common = sense.role == "value" and profile.kind in _KINDS_OF_COMMON_WORDS
-        return sense.role == "slot" or (common and key_of(sense.values[0]) == key)
-
-    def slot_of_words_like(self, word: str) -> str | None:
-        """The slot that has most values with this word's ending, as "Martian" has that of "Italian"."""
-        return self._by_ending.get(word[-2:])
 
     def _add(self, phrase: str, sense: Sense, only_if_new: bool = False) -> None:
         if not PUNCTUATION.isdisjoint(words := tokenise(phrase)):
@@ -147,9 +102,9 @@ class Lexicon:
             for value in self.domain.values(name):
                 if value != DONTCARE:
                     self._add(value, Sense("value", name, (value,)))
-        for value, synonyms in profile.slot.synonyms.items():
+        for value, own in profile.slot.synonyms.items():
             position = self.domain.position(name, value)
-            for synonym in synonyms if position is not None else ():
+            for synonym in own if position is not None else ():
                 self._add(synonym, Sense("value", name, (self.domain.values(name)[position or 0],)))
 
     def _add_general_words(self, profile: Profile) -> None:
@@ -160,7 +115,7 @@ class Lexicon:
         if profile.is_yes_no:
             subject = _AROUND_A_SUBJECT.sub("", profile.subject)
             own = profile.slot.synonyms.get(profile.yes, ())
-            for phrase in (subject, *own, *_synonyms("names", "also").get(key_of(subject), ())):
+            for phrase in (subject, *own, *synonyms(key_of(subject), "names", "also", "as_feature")):
                 self._add(phrase, as_slot)
                 self._add(f"free {phrase}", as_slot)
             if profile.kind == "is":
@@ -171,17 +126,15 @@ class Lexicon:
             if prices and float(prices[0]) == 0:
                 self._add("free", Sense("value", name, (prices[0],)))
             for grade, op, third in (("cheap", "<=", 1), ("expensive", ">=", 2)) if prices else ():
-                for phrase in _synonyms("names", "also")[grade]:
+                for phrase in other_words(grade):
                     self._add(phrase, Sense("value", name, (prices[len(prices) * third // 3],), op=op))
-        elif (
-            profile.slot.is_goal and name != NAME and len(self.domain.values(name)) <= _MAX_VALUES_WITH_PARTS
-        ):
+        elif profile.slot.is_goal and name != NAME and len(self.domain.values(name)) <= FEW_VALUES:
             for value in self.domain.values(name):
                 key = key_of(value)
-                for phrase in (*_synonyms("names", "also").get(key, ()), *_nations().get(key, ())):
+                for phrase in other_words(key):
                     if not self.is_value(key_of(phrase)):
                         self._add(phrase, Sense("value", name, (value,)))
-                for phrase in _synonyms("when_asked").get(key, ()):
+                for phrase in synonyms(key, "when_asked"):
                     self._add(phrase, Sense("value", name, (value,), vague=True))
         kinds = [
             profile.kind,
@@ -212,7 +165,7 @@ class Lexicon:
     def _add_parts(self, slot: str) -> None:
         values = self.domain.values(slot)
         holders: dict[str, list[str]] = defaultdict(list)
-        for value in values if len(values) <= _MAX_VALUES_WITH_PARTS else ():
+        for value in values if len(values) <= FEW_VALUES else ():
             for part in dict.fromkeys(_ends(tokenise(value)[:12])):
                 holders[part].append(value)
         for part, whole in holders.items():
@@ -220,7 +173,7 @@ class Lexicon:
                 self._add(part, Sense("value", slot, tuple(whole), PART_SCORE), only_if_new=True)
 
     def _add_umbrellas(self, slot: str) -> None:
-        values = {key_of(value): value for value in self.domain.values(slot)[:_MAX_VALUES_WITH_PARTS]}
+        values = {key_of(value): value for value in self.domain.values(slot)[:FEW_VALUES]}
         for pattern, covered in PHRASES["umbrellas"].items():
             if len(held := tuple(values[key] for key in covered if key in values)) > (len(covered) > 2):
                 for phrase in expand([pattern]):
@@ -237,7 +190,7 @@ class Lexicon:
                 holders[" ".join(words[:-1])].append(name)
             elif len(words) > 1 and words[0] in generic:
                 holders[" ".join(words[1:])].append(name)
-        if len(self.domain.values(NAME)) <= _MAX_VALUES_WITH_PARTS:
+        if len(self.domain.values(NAME)) <= FEW_VALUES:
             for name in self.domain.values(NAME):
                 words = name.lower().removeprefix("the ").split()
                 for word in dict.fromkeys(tokenise(name)):
@@ -277,27 +230,3 @@ def _ends(words: Sequence[str]) -> Iterable[str]:
                 and tuple(part) not in cues()
             ):
                 yield " ".join(part)
-
-
-@cache
-def _synonyms(*lists: str) -> Mapping[str, list[str]]:
-    """By the key of each name of a group, the phrases of those of its lists."""
-    return {
-        key_of(name): expand(pattern for each in lists for pattern in group.get(each, ()))
-        for group in PHRASES["synonyms"].values()
-        for name in expand(group["names"])
-    }
-
-
-@cache
-def _nations() -> Mapping[str, list[str]]:
-    """By the key of a country its adjective, and the reverse."""
-    pairs = PHRASES["nationalities"].items()
-    countries = {key_of(adjective): [f"from {country}"] for country, adjective in pairs}
-    return countries | {key_of(country): [adjective] for country, adjective in pairs}
-
-
-@cache
-def _grades() -> Mapping[str, int]:
-    groups = PHRASES["synonyms"].values()
-    return {key_of(name): group.get("grade", 0) for group in groups for name in expand(group["names"])}

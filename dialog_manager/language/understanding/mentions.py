@@ -17,6 +17,7 @@ from dialog_manager.language.english import (
     is_number,
 )
 from dialog_manager.language.understanding.lexicon import PART_SCORE, Lexicon, Sense
+from dialog_manager.language.understanding.likeness import Likeness
 from dialog_manager.language.understanding.spelling import Speller, allowed_edits
 
 _TYPO_SCORES = (1.0, 0.9, 0.75)
@@ -63,8 +64,8 @@ class _Span(NamedTuple):
 
 
 class Matcher:
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
+    def __init__(self, lexicon: Lexicon, likeness: Likeness) -> None:
+        self._lexicon, self._likeness = lexicon, likeness
         # Where "good" is a value, "is good" states it and is no mere approval.
         self._cues = {
             phrase: cue
@@ -213,9 +214,8 @@ class Matcher:
     def _resemble(self, phrase: Words) -> tuple[tuple[Sense, ...], int, float] | None:
         """The senses of what the phrase is a slip for, or the beginning of; the edits; a score."""
         key, senses = _DRAWN_OUT.sub(r"\1\1", "".join(phrase)), self._lexicon.senses
-        if len(phrase) == 1 and key in self._lexicon.by_initials and not english.is_word(key):  # "a GP"
-            return (self._lexicon.by_initials[key],), 0, PART_SCORE
-        by_stem = self._lexicon.by_stem
+        if len(phrase) == 1 and (abbreviated := self._likeness.as_initials(key)):
+            return abbreviated, 0, PART_SCORE
         # What is spelt right has been weighed already.
         if all(map(is_number, phrase)) or not allowed_edits(key) or "".join(phrase) in senses:
             return None
@@ -233,7 +233,7 @@ class Matcher:
                 edits,
                 _TYPO_SCORES[edits],
             )
-        if len(phrase) == 1 and (kindred := by_stem.get(english.stem(key)) or by_stem.get(key)):
+        if len(phrase) == 1 and (kindred := self._likeness.as_other_form(key)):
             return kindred, 0, PART_SCORE
         holders = self._lexicon.name_words.get(key, ()) if len(phrase) == 1 else ()
         if len(holders) == 1 and len(key) > 4 and not english.is_ordinary(key):  # "the Marriott"

@@ -10,6 +10,7 @@ from dialog_manager.language.english import key_of
 from dialog_manager.language.numerals import NUMBER, number_in
 from dialog_manager.language.understanding.clauses import Sentence
 from dialog_manager.language.understanding.lexicon import Lexicon
+from dialog_manager.language.understanding.thesaurus import grade
 
 COMPARE = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 OPPOSITE = {"=": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
@@ -196,7 +197,7 @@ class Scales:
 
     def ranking(self, slot: str) -> Callable[[str], float]:
         """What orders a slot's values from the lowest."""
-        return self._lexicon.grade if self.has_grades(slot) else lambda value: _measure(value)[1]
+        return grade if self.has_grades(slot) else lambda value: _measure(value)[1]
 
     def has_amounts(self, slot: str) -> bool:
         """Whether it holds numbers, if only within texts such as "500 gb"."""
@@ -207,7 +208,7 @@ class Scales:
     def has_grades(self, slot: str) -> bool:
         """Whether its values are words with an order, as price ranges and sizes are."""
         profile, values = self._lexicon.profiles[slot], self._lexicon.domain.values(slot)
-        graded = profile.kind == "price_level" or any(map(self._lexicon.grade, values[:_MAX_GRADES]))
+        graded = profile.kind == "price_level" or any(map(grade, values[:_MAX_GRADES]))
         return graded and profile.slot.is_goal
 
     def graded(self, slot: str, op: str, value: str | None) -> tuple[str, ...]:
@@ -215,7 +216,7 @@ class Scales:
 
         With none to compare with, those that mean cheap or expensive.
         """
-        values, grade = self._lexicon.domain.values(slot), self._lexicon.grade
+        values = self._lexicon.domain.values(slot)
         if value is None:
             return tuple(other for other in values[:_MAX_GRADES] if COMPARE[op](grade(other), 0))
         if number_in(value) is None:

@@ -4,9 +4,7 @@ import re
 
 from dialog_manager.acts import DONTCARE, NAME, THIS, Item
 from dialog_manager.language import english
-from dialog_manager.language.anaphora import (
-    CHECKED,
-)
+from dialog_manager.language.anaphora import CHECKED
 from dialog_manager.language.english import PHRASES, PRAISE
 from dialog_manager.language.understanding.claims import Claim
 from dialog_manager.language.understanding.reading import Reading
@@ -47,7 +45,7 @@ def read_plain_acts(reading: Reading) -> None:
         elif kind in ("ack", "fine") or (
             mention.text in PRAISE
             and kind in ("word", "other")
-            and not said
+            and (not said or (mention.mode == "check" and _names_only(reading, "reqmore")))
             and sentence.touching(at, 1).kind != "word"
         ):
             queried = context.offered and sentence.touching(at, 1).kind == "?" and len(reading.mentions) > 2

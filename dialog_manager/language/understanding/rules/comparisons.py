@@ -1,26 +1,38 @@
-"""Degrees: "something cheaper", "more stars", "the lightest", "which is cheaper?"."""
+"""Degrees: "something quick", "something cheaper", "more stars", "the lightest", "which is cheaper?"."""
 
 import re
+from functools import cache
 from itertools import product
+from typing import NamedTuple
 
 from dialog_manager.acts import NAME, Item
-from dialog_manager.language.anaphora import (
-    HIGHEST,
-    LOWEST,
-    MARK,
-    THAT,
-)
+from dialog_manager.language.anaphora import HIGHER, HIGHEST, LOWER, LOWEST, THAT
 from dialog_manager.language.english import PHRASES, expand
 from dialog_manager.language.understanding.mentions import Mention
 from dialog_manager.language.understanding.reading import Reading
+from dialog_manager.language.understanding.thesaurus import grade, price_grade
 
-_DEGREES = ("low", "high", "lower", "higher", "lowest", "highest")
-_WORDS: dict[str, list[tuple[str, str]]] = {}
-"""By the phrase, the kinds of slot that it grades and how: "older" is a lower year, or a higher age."""
-for _kind, _degree in product(PHRASES["slots"], _DEGREES):
-    for _phrase in expand(PHRASES["slots"][_kind].get(_degree, ())):
-        _WORDS.setdefault(_phrase, []).append((_kind, _degree))
-_BEFORE_A_SLOT = {phrase: degree for degree in _DEGREES for phrase in expand(PHRASES["degrees"][degree])}
+_PLAIN, _COMPARATIVE, _SUPERLATIVE = range(3)
+
+
+class _Degree(NamedTuple):
+    low: bool
+    form: int
+
+
+class _Comparison(NamedTuple):
+    slot: str
+    degree: _Degree
+    length: int = 1
+    """The mentions that it takes up."""
+
+
+_DEGREES = {
+    stem + ending: _Degree(stem == "low", form)
+    for stem in ("low", "high")
+    for form, ending in enumerate(("", "er", "est"))
+}
+_BEFORE_A_SLOT = {phrase: _DEGREES[key] for key in _DEGREES for phrase in expand(PHRASES["degrees"][key])}
 _REMARK = re.compile(
     r"(?=.)((that|it) (is|sounds|seems|looks))?( ?(a bit|a little|quite|rather|pretty))?( ?(very|so|2|to))?"
 )
@@ -31,25 +43,36 @@ _KINDS = {
 }
 
 
+@cache
+def _graded_words() -> dict[str, list[tuple[str, _Degree]]]:
+    """By the phrase, the kinds of slot that it grades and how: "older" is a lower year, or a higher age."""
+    found: dict[str, list[tuple[str, _Degree]]] = {}
+    for kind, key in product(PHRASES["slots"], _DEGREES):
+        for phrase in expand(PHRASES["slots"][kind].get(key, ())):
+            found.setdefault(phrase, []).append((kind, _DEGREES[key]))
+    return found
+
+
 def read_comparisons(reading: Reading) -> None:
-    for at, mention in reading.of_kind("<", ">"):  # "cheaper than Sakura" has no number
-        if reading.sentence.beside(at, 1, reach=2).is_value_of(NAME) and mention.words[0] in _WORDS:
-            mention.words, mention.kind = mention.words[:1], "than"
-    numbered = any(reading.of_kind("number"))
+    words, numbered = _graded_words(), any(reading.of_kind("number"))
     for at, mention in enumerate(reading.mentions):
-        if mention.kind in ("_<=", "_>=") and mention.words[0] == "and" and not numbered:
-            mention.words = mention.words[1:]  # "and cheaper", unlike "50 and under", compares with the offer
+        # Without a number, "cheaper than Sakura" and "and cheaper" compare with a venue.
+        if mention.kind in ("<", ">") and mention.words[0] in words:
+            if reading.sentence.beside(at, 1, reach=2).is_value_of(NAME):
+                mention.words, mention.kind = mention.words[:1], "than"
+        elif mention.kind in ("_<=", "_>=") and mention.words[0] == "and" and not numbered:
+            mention.words = mention.words[1:]
         if _is_complaint(reading, at):
-            _claim(reading, at, mention.slot, "lower", 1)
-        graded = mention.text in _WORDS or mention.text in _BEFORE_A_SLOT or mention.kind == "excess"
+            _claim(reading, at, _Comparison(mention.slot, _DEGREES["lower"]))
+        graded = mention.text in words or mention.text in _BEFORE_A_SLOT or mention.kind == "excess"
         if graded and not mention.used and (found := _before_a_word(reading, at) or _alone(reading, at)):
-            _claim(reading, at, *found)
+            _claim(reading, at, found)
 
 
-def _grade(reading: Reading, value: Mention) -> int:
+def _priciness(value: Mention) -> int:
     """1 for a word that means expensive and -1 for cheap, be prices ranges or numbers; otherwise 0."""
     sense = value.senses[0]
-    return {">=": 1, "<=": -1}.get(sense.op) or reading.lexicon.price_grade(sense.values[0])
+    return {">=": 1, "<=": -1}.get(sense.op) or price_grade(sense.values[0])
 
 
 def _is_complaint(reading: Reading, at: int) -> bool:
@@ -58,105 +81,100 @@ def _is_complaint(reading: Reading, at: int) -> bool:
     if mention.kind != "value" or mention.mode or mention.used or not reading.context.offered:
         return False
     before = " ".join(each.text for each in reversed(list(reading.sentence.clause(at, -1))))
-    return bool(_REMARK.fullmatch(before)) and _grade(reading, mention) > 0
+    return bool(_REMARK.fullmatch(before)) and _priciness(mention) > 0
 
 
-def _before_a_word(reading: Reading, at: int) -> tuple[str, str, int] | None:
-    """ "More stars", "the highest rating", "less expensive": the slot, the degree and the mentions taken."""
-    mention, following = reading.mentions[at], reading.sentence.touching(at, 1)
-    degree = "lower" if mention.kind == "excess" else _BEFORE_A_SLOT.get(mention.text)
+def _before_a_word(reading: Reading, at: int) -> _Comparison | None:
+    """ "More stars", "the highest rating", "less expensive"."""
+    mention, following, scales = reading.mentions[at], reading.sentence.touching(at, 1), reading.scales
+    degree = _DEGREES["lower"] if mention.kind == "excess" else _BEFORE_A_SLOT.get(mention.text)
     if degree is None:
         return None
-    if following.kind == "value" and degree not in ("low", "high") and (grade := _grade(reading, following)):
+    if following.kind == "value" and degree.form != _PLAIN and (priciness := _priciness(following)):
         if mention.kind == "excess" and following.negated:  # "not too expensive" only rules it out
             return None
-        up = (grade > 0) == degree.startswith("high")
-        up ^= following.negated
-        return following.slot, ("high" if up else "low") + degree[-3:].lstrip("hw"), 2
-    if mention.text in ("best", "better") and reading.goal_slot(following) in _slots(reading, "price"):
-        degree = degree.replace("high", "low")
+        low = degree.low ^ (priciness < 0) ^ following.negated
+        return _Comparison(following.slot, degree._replace(low=low), 2)
     slot = reading.goal_slot(following) if following.kind == "slot" and mention.kind != "excess" else None
-    return (
-        (slot, degree, 2)
-        if slot and (reading.scales.has_amounts(slot) or reading.scales.has_grades(slot))
-        else None
-    )
+    if slot is None or not (scales.has_amounts(slot) or scales.has_grades(slot)):
+        return None
+    bargain = mention.text in ("best", "better") and slot in _slots(reading, "price")
+    return _Comparison(slot, degree._replace(low=degree.low or bargain), 2)
 
 
-def _alone(reading: Reading, at: int) -> tuple[str, str, int] | None:
+def _alone(reading: Reading, at: int) -> _Comparison | None:
+    """ "Cheaper", "the oldest"; and "the most" in answer to "how many stars?"."""
     mention, following = reading.mentions[at], reading.sentence.touching(at, 1)
     asked = [slot for slot in reading.context.requested if slot in reading.scales]
-    if asked and _BEFORE_A_SLOT.get(mention.text, "").endswith("est") and reading.is_alone(at):
-        return asked[0], _BEFORE_A_SLOT[mention.text], 1  # "How many stars?" "The most."
-    if ("rating", "higher") in _WORDS.get(mention.text, ()) and not _slots(
-        reading, "rating"
-    ):  # so a dearer one
-        return next(((slot, "higher", 1) for slot in _slots(reading, "price")), None)
-    kind, degree = next((each for each in _WORDS.get(mention.text, ()) if _slots(reading, each[0])), ("", ""))
-    named = following.kind == "slot" and following.slot not in _slots(reading, kind)
-    if not kind or (named and kind != "price") or (mention.negated and degree not in ("low", "high")):
-        return None
-    slots = _slots(reading, kind)
-    if (
-        degree == "higher"
-        and reading.lexicon.profiles[slots[0]].slot.applies_to
-        and not reading.context.offered
-    ):
-        slots = _slots(reading, "price") or slots  # stars are for hotels alone, and it may be a bar
-    return slots[0], degree, 1
+    bare = _BEFORE_A_SLOT.get(mention.text)
+    if asked and bare and bare.form == _SUPERLATIVE and reading.is_alone(at):
+        return _Comparison(asked[0], bare)
+    for kind, degree in _graded_words().get(mention.text, ()):
+        slots = _slots(reading, kind)
+        if (kind, degree) == ("rating", _DEGREES["higher"]):
+            # Where nothing is rated, or only hotels are and it may be a bar, a nicer one is a dearer one.
+            general = [slot for slot in slots if not reading.lexicon.profiles[slot].slot.applies_to]
+            slots = (slots if reading.context.offered else general) or _slots(reading, "price")
+        names_another = following.kind == "slot" and following.slot not in slots and kind != "price"
+        if slots and not names_another and (degree.form == _PLAIN or not mention.negated):
+            return _Comparison(slots[0], degree)
+    return None
 
 
 def _slots(reading: Reading, kind: str) -> list[str]:
-    lexicon = reading.lexicon
-    slots = (slot for each in _KINDS.get(kind, (kind,)) for slot in lexicon.of_kind(each))
+    slots = (slot for each in _KINDS.get(kind, (kind,)) for slot in reading.lexicon.of_kind(each))
     return [slot for slot in slots if slot in reading.scales or reading.scales.has_grades(slot)]
 
 
-def _claim(reading: Reading, at: int, slot: str, degree: str, length: int) -> None:
-    lexicon, context = reading.lexicon, reading.context
-    low, extreme = degree.startswith("low"), degree.endswith("est")
-    if degree in ("low", "high"):
-        return _claim_third(reading, at, slot, low, length)
-    if sum(mention.is_value_of(NAME) for mention in reading.mentions) > 1:  # "which is cheaper, A or B?"
-        prices = lexicon.of_kind("price") if lexicon.profiles[slot].kind == "price_level" else []
-        _take(reading, at, length)
-        return reading.claim(at, "request", Item(next(iter(prices), slot)))
-    if extreme and context.offered and reading.sentence.touching(at, -1).text in ("next", "second"):
-        _take(reading, at - 1, length + 1)
-        return reading.claim(at, "reqalts")
+def _claim(reading: Reading, at: int, comparison: _Comparison) -> None:
+    slot, degree, length = comparison
+    taken = reading.mentions[at : at + length]
+    before = reading.sentence.touching(at, -1)
+    if degree.form == _PLAIN:
+        claimed = _claim_third(reading, at, slot, degree.low)
+    elif sum(mention.is_value_of(NAME) for mention in reading.mentions) > 1:  # "which is cheaper, A or B?"
+        prices = reading.lexicon.of_kind("price") if slot in _slots(reading, "price") else []
+        reading.claim(at, "request", Item(next(iter(prices), slot)))
+        claimed = True
+    elif degree.form == _SUPERLATIVE and reading.context.offered and before.text in ("next", "second"):
+        reading.claim(at, "reqalts")
+        claimed = before.used = True
+    else:
+        claimed = _claim_rank(reading, at, slot, degree)
+    for mention in taken if claimed else ():
+        mention.used = True
+
+
+def _claim_third(reading: Reading, at: int, slot: str, low: bool) -> bool:
+    """ "Low mileage", "something quick"."""
+    mention = reading.mentions[at]
+    negated = mention.negated or reading.sentence.beside(at, -1, ("word", "excess"), 2).kind == "not"
+    if mention.kind == "value" or not (item := reading.scales.third(slot, low != negated)):
+        return False
+    if mention.mode == "check" and reading.context.may_have_offered:
+        reading.claim(at, "request", Item(slot))
+    else:
+        reading.claim(-1, "inform", item)  # first, so that a number for the slot corrects it
+    return True
+
+
+def _claim_rank(reading: Reading, at: int, slot: str, degree: _Degree) -> bool:
+    """Beyond the venue on offer, or at the end of the scale."""
+    lexicon, context, extreme = reading.lexicon, reading.context, degree.form == _SUPERLATIVE
     choosing = (context.offered or context.listing) and _asks_which(reading, at)
     baseless = (context.opening or slot in context.requested) and not any(reading.of_kind("than"))
     if (extreme or choosing) and lexicon.profiles[slot].kind == "price_level":  # the price tells more
         slot = next((other for other in _slots(reading, "price") if other in reading.scales), slot)
-    value = f"{MARK}{degree}"
+    value = ((HIGHEST, LOWEST) if extreme or choosing else (HIGHER, LOWER))[degree.low]
     if choosing:
-        value = LOWEST if low else HIGHEST
         reading.claim(at, "inform", THAT)
     elif (extreme or baseless) and slot not in reading.scales:
-        grades = {lexicon.grade(each): each for each in lexicon.domain.values(slot)[:20]}
-        value = grades.get(-1 if low else 1, value)
+        grades = {grade(each): each for each in lexicon.domain.values(slot)[:20]}
+        value = grades.get(-1 if degree.low else 1, value)
     elif baseless and not extreme and reading.mentions[at].kind == "value":
-        return  # with nothing to compare with, "lighter" is the value "light"
-    _take(reading, at, length)
+        return False  # with nothing to compare with, "lighter" is the value "light"
     reading.claim(at, "inform", Item(slot, value))
-
-
-def _take(reading: Reading, at: int, length: int) -> None:
-    for mention in reading.mentions[at : at + length]:
-        mention.used = True
-
-
-def _claim_third(reading: Reading, at: int, slot: str, low: bool, length: int) -> None:
-    """ "Low mileage", "something quick"; a number for the slot says more."""
-    mention = reading.mentions[at]
-    negated = mention.negated or reading.sentence.beside(at, -1, ("word", "excess"), 2).kind == "not"
-    if mention.kind != "value" and (item := reading.scales.third(slot, low != negated)):
-        asks = mention.mode == "check" and reading.context.may_have_offered
-        _take(reading, at, length)
-        if asks:
-            reading.claim(at, "request", Item(slot))
-        else:
-            reading.claim(-1, "inform", item)
+    return True
 
 
 def _asks_which(reading: Reading, at: int) -> bool:

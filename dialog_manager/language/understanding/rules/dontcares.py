@@ -12,6 +12,9 @@ _DROPPING = ("forget", "drop", "ignore", "remove")
 def read_dontcares(reading: Reading) -> None:
     sentence = reading.sentence
     for at, mention in reading.of_kind("dontcare", "no_objection", "unsure", "any"):
+        if mention.text == "any" and _is_a_query(reading, at):
+            mention.kind = "ask"
+            continue
         slots: Sequence[str] = [sense.slot for sense in mention.senses] or _slots_waived(reading, at)
         wanted = any(m.kind == "value" for m in sentence.clause(at, 1)) and not _is_accepted(reading, at)
         wanted |= sentence.touching(at, -1).text in ("is there", "do you know", "do you know of")
@@ -21,6 +24,13 @@ def read_dontcares(reading: Reading) -> None:
             slots = reading.context.unnamed
         for slot in slots:
             reading.claim(at, "inform", Item(slot, DONTCARE), score=0.7 if mention.kind == "unsure" else 1.0)
+
+
+def _is_a_query(reading: Reading, at: int) -> bool:
+    """ "Any music?", of a venue."""
+    named, after = (reading.sentence.touching(place, 1) for place in (at, at + 1))
+    venue = reading.context.offered or any(mention.is_value_of(NAME) for mention in reading.mentions)
+    return venue and named.kind == "slot" and after.kind == "?"
 
 
 def _is_accepted(reading: Reading, at: int) -> bool:

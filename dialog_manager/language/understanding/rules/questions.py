@@ -18,6 +18,9 @@ def read_questions(reading: Reading) -> None:
         named = sentence.beside(at, 1, ("word", "roughly"), 4)
         slot = reading.goal_slot(named) if named.kind == "slot" and not named.used else None
         rest = list(sentence.clause(at, 1))
+        if mention.text == "what are they" and named.kind == "other":
+            mention.kind = "ask"  # "what are they known for?"
+            continue
         listing = any(m.kind in ("available", "options") or m.text in _LISTING for m in rest)
         if named.kind == "wish" and sentence.touching(at + 1, 1).kind == "slot":
             continue  # "what is there address", for "their"

@@ -1,16 +1,7 @@
 """What points at earlier offers: "the first one", "the same area", "something similar"."""
 
 from dialog_manager.acts import DONTCARE, NAME, Item
-from dialog_manager.language.anaphora import (
-    ALL,
-    HIGHER,
-    LOWER,
-    MARK,
-    SAME,
-    SIMILAR,
-    THAN,
-    THAT,
-)
+from dialog_manager.language.anaphora import ALL, HIGHER, LOWER, MARK, SAME, SIMILAR, THAN, THAT
 from dialog_manager.language.english import ORDINALS
 from dialog_manager.language.understanding.reading import Reading
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from dialog_manager.acts import NAME, THIS, Item
 from dialog_manager.language import english
 from dialog_manager.language.understanding.lexicon import PART_SCORE
+from dialog_manager.language.understanding.likeness import Likeness
 from dialog_manager.language.understanding.mentions import Mention
 from dialog_manager.language.understanding.reading import Reading
 
@@ -32,7 +33,7 @@ class _Run(NamedTuple):
         return self.following.kind in closing or self.following.text == "then"
 
 
-def read_unknown_values(reading: Reading) -> None:
+def read_unknown_values(reading: Reading, likeness: Likeness) -> None:
     """ "Martian food", "near the zoo", "make it Martian"."""
     sentence, constrained = reading.sentence, reading.slots_claimed()
     for at, mention in reading.of_kind("other"):
@@ -50,7 +51,7 @@ def read_unknown_values(reading: Reading) -> None:
             between={each.text for each in reading.mentions[max(0, first - 2) : first]},
             following=following,
         )
-        slot = _slot_named(reading, run) or _slot_implied(reading, run)
+        slot = _slot_named(reading, run) or _slot_implied(reading, run, likeness)
         if slot in (None, THIS) and NAME not in constrained and (names := _names_hinted(reading, run)):
             reading.claim(at, "inform", *(Item(NAME, name) for name in names), score=PART_SCORE)
         elif slot is not None and slot not in constrained:
@@ -77,8 +78,8 @@ def _names_hinted(reading: Reading, run: _Run) -> list[str]:
     """
     lexicon, words = reading.lexicon, run.words
     half_recalled = run.following.text == "something" or run.between == {"the", "something"}
-    alone = run.lead.text == "the" and run.cue.kind in (".", "about", "reqmore") and run.ends_clause
-    if not (half_recalled or alone):
+    alone = run.between == {"the"} and run.cue.kind == "." and len(_names_holding(reading, words)) == 1
+    if not (half_recalled or (alone and run.ends_clause and not any(map(english.is_everyday, words)))):
         about_offer = run.mode in ("check", "ask") and reading.context.may_have_offered
         feature = run.cue.kind == "with" and lexicon.lists_places
         if about_offer or feature or any(map(lexicon.of_kind, ("address", "near"))):
@@ -136,11 +137,11 @@ def _is_a_strange_name(run: _Run) -> bool:
     )
 
 
-def _slot_implied(reading: Reading, run: _Run) -> str | None:
+def _slot_implied(reading: Reading, run: _Run, likeness: Likeness) -> str | None:
     lexicon, word, cue = reading.lexicon, run.words[-1], run.cue
     if not english.is_word(word) and cue.kind != "change" and run.lead.text != "in":
         return None  # gibberish
-    alike = lexicon.slot_of_words_like(word) if _NATIONALITY.fullmatch(word) else None
+    alike = likeness.slot_of_words_like(word) if _NATIONALITY.fullmatch(word) else None
     of_type = run.following.is_value_of(lexicon.type_slot)
     noun = run.following.text.removesuffix("s") in ("place", "restaurant", "1", lexicon.entity)
     if alike and (of_type or noun):

@@ -1,0 +1,53 @@
+"""What a word that the lexicon lacks may stand for, other than by a slip of the keys."""
+
+from collections import Counter
+
+from dialog_manager.acts import NAME
+from dialog_manager.language.english import is_word, key_of, stem
+from dialog_manager.language.understanding.lexicon import FEW_VALUES, Lexicon, Sense
+
+_LONGEST_STEMMED = 16
+# Proper names have no other forms: "parking" is not about the park.
+_KINDS_OF_COMMON_WORDS = ("text", "type", "attribute", "level")
+
+
+class Likeness:
+    def __init__(self, lexicon: Lexicon) -> None:
+        kinds = {name: profile.kind for name, profile in lexicon.profiles.items()}
+        values = [
+            (slot, value)
+            for slot in lexicon.domain.ontology.goal_slots
+            if slot != NAME and lexicon.profiles[slot].slot.kind == "text"
+            for value in lexicon.domain.values(slot)[:FEW_VALUES]
+        ]
+        common = [(slot, value) for slot, value in values if kinds[slot] in _KINDS_OF_COMMON_WORDS]
+        keys = [key for key, senses in lexicon.senses.items() if senses[0].role == "slot"]
+        keys += [key_of(value) for _, value in common]
+        self._by_stem = {
+            stem(key): lexicon.senses[key]
+            for key in keys
+            if key in lexicon.senses and len(key) < _LONGEST_STEMMED and len(stem(key)) > 3
+        }
+        self._by_initials = {
+            "".join(word[0] for word in value.lower().split()): (Sense("value", slot, (value,)),)
+            for slot, value in (*common, *(each for each in values if kinds[each[0]] in ("origin", "city")))
+            if " " in value
+        }
+        endings = Counter((value[-2:].lower(), slot) for slot, value in values)
+        self._by_ending = {
+            ending: slot
+            for (ending, slot), count in reversed(endings.most_common())
+            if count > 1 or kinds[slot] in ("food", "cuisine")
+        }
+
+    def as_initials(self, word: str) -> tuple[Sense, ...]:
+        """ "GP" for "general practice"."""
+        return self._by_initials[word] if word in self._by_initials and not is_word(word) else ()
+
+    def as_other_form(self, word: str) -> tuple[Sense, ...]:
+        """ "Cooking" for "cookery"."""
+        return self._by_stem.get(stem(word)) or self._by_stem.get(word, ())
+
+    def slot_of_words_like(self, word: str) -> str | None:
+        """The slot that has most values with this word's ending, as "Martian" has that of "Italian"."""
+        return self._by_ending.get(word[-2:])
