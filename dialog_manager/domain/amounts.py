@@ -9,12 +9,14 @@ Amount = tuple[str, str]
 """A canonical decimal and its unit, as `read_number` gives them."""
 
 _MOST_IN_A_SPAN = 12
-_YEAR = 525_960
-# For each thing that is measured, the size of each unit. `m` is a minute beside hours and a metre beside km.
+_YEAR = 525_960  # minutes
+# The size of each unit among those that convert. `m` is a minute, a month or a metre, by its company.
 _SIZES = [
     {word: size for names, size in units.items() for word in names.split()}
     for units in (
-        {"m min minute": 1, "h hr hour": 60, "day": 1_440, "wk week": 10_080}
+        {"m min minute": 1, "h hr hour": 60},
+        {"m mo mth month": 1, "y yr year": 12},
+        {"min minute": 1, "h hr hour": 60, "day": 1_440, "wk week": 10_080}
         | {"mo mth month": _YEAR // 12, "y yr year": _YEAR},
         {"mm": 1, "cm": 10, "m metre meter": 1_000, "km kilometre kilometer": 10**6},
         {"mg": 1, "g gram": 1_000, "kg kilo": 10**6},
@@ -36,13 +38,10 @@ def read_amount(text: str, decimal: str = ".") -> Amount | None:
         return f"{len(stars[1])}{stars[2] and '.5'}", "stars"
     if (score := _SCORE.fullmatch(text)) and (amount := read_number(score[1], decimal)):
         return (amount[0], f"out of {score[2]}") if float(amount[0]) <= int(score[2]) else None
-    if (
-        (two := _TWO_UNITS.fullmatch(text))
-        and (large := read_number(two[1]))
-        and (small := read_number(two[2]))
-    ):
-        whole = in_unit(large, small[1])
-        return (whole and (_canonical(Decimal(whole) + Decimal(small[0])), small[1])) or None
+    two = _TWO_UNITS.fullmatch(text)
+    large, small = map(read_number, two.groups()) if two else (None, None)
+    if large and small and (whole := in_unit(large, small[1])):
+        return _canonical(Decimal(whole) + Decimal(small[0])), small[1]
     return None
 
 
@@ -62,10 +61,9 @@ def in_unit(amount: Amount, unit: str) -> str | None:
     for sizes in _SIZES:
         if own in sizes and unit in sizes:
             exact = Decimal(number) * sizes[own] / sizes[unit]
-            endless = len(exact.normalize().as_tuple().digits) > 9  # 8 months are 0.67 years
-            return _canonical(
-                Decimal(f"{exact:.2f}" if abs(exact) >= 0.1 else f"{exact:.2g}") if endless else exact
-            )
+            if len(exact.normalize().as_tuple().digits) > 9:  # it has no end: 8 months are 0.67 years
+                exact = Decimal(f"{exact:.2f}" if abs(exact) >= 0.1 else f"{exact:.2g}")
+            return _canonical(exact)
     return None
 
 
