@@ -1,5 +1,7 @@
 """Fills the cache of compiled code for live dialogues. `DialogManager` starts it in the background."""
 
+import gc
+
 from filelock import FileLock, Timeout
 
 from dialog_manager import compiled
@@ -25,6 +27,7 @@ def exercise() -> None:
 
 
 if __name__ == "__main__":
+    gc.set_threshold(100_000)  # the compiler makes millions of objects, and looking through them is slow
     try:
         with FileLock(compiled.cache_folder() / "warm.lock", timeout=0):
             compiled.fill_cache(exercise)
