@@ -25,6 +25,15 @@ _HOMES = {
 }
 
 
+def version() -> str:
+    from importlib import metadata
+
+    try:
+        return metadata.version("dialog-manager")
+    except metadata.PackageNotFoundError:  # run from a checkout
+        return "unreleased"
+
+
 def __getattr__(name: str) -> Any:
     """Import on first use, so that the command's `--help` does not load the engine."""
     if name not in _HOMES:

@@ -1,14 +1,13 @@
 """`dialog-manager chat`."""
 
 import sys
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from dialog_manager.cli import options
-from dialog_manager.cli.output import MISTAKE, check_apart_from_input, print_json
+from dialog_manager.cli.output import MISTAKE, open_log, print_json
 from dialog_manager.errors import DialogManagerError
 
 
@@ -16,10 +15,8 @@ def chat(
     recordings: Annotated[
         list[Path] | None, Argument(help="With --voice: audio files, one a turn, in place of the microphone.")
     ] = None,
-    domain: options.Domain = "town-info",
-    database: options.Database = None,
-    policy: options.Policy = None,
-    tracker: options.Tracker = None,
+    *,
+    choices: options.Manager,
     log: options.Log = None,
     voice: Annotated[bool, Option("--voice", help="Listen and speak.")] = False,
     recogniser: options.Recogniser = None,
@@ -31,17 +28,14 @@ def chat(
     json: options.Json = False,
 ) -> None:
     """Talk in the terminal. With piped input, print a plain transcript."""
-    from dialog_manager.engine.manager import DialogManager
     from dialog_manager.frontends.chat.chat import Chat
     from dialog_manager.frontends.chat.plain import run_plain
-    from dialog_manager.logs.log_writer import LogWriter
 
-    check_apart_from_input(log)
     if not voice and (recordings or recogniser or synthesiser or replies):
         raise DialogManagerError("audio files, --recogniser, --synthesiser and --replies need --voice")
     transcript, refused = sys.stderr if json else sys.stdout, 0
-    manager = DialogManager.load(domain, database, policy, tracker)
-    with LogWriter(log) if log else nullcontext() as writer:
+    manager = choices.load()
+    with open_log(log) as writer:
         talk = Chat(manager, writer)
         if voice:
             from dialog_manager.frontends.chat.voice import Ends, run_voice

@@ -124,7 +124,7 @@ def _show(made: "NewDomain") -> None:
 @app.command()
 def check(
     folder: Annotated[str | None, Argument(metavar="[DOMAIN]", help="The same as --domain.")] = None,
-    domain: options.Domain = "town-info",
+    domain: options.Domain = options.DEFAULT_DOMAIN,
     database: options.Database = None,
     json: options.Json = False,
 ) -> None:

@@ -1,14 +1,14 @@
 """`dialog-manager evaluate` and `simulate`."""
 
-from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from dialog_manager.cli import options, simulation
-from dialog_manager.cli.output import print_json
+from dialog_manager.cli import options
+from dialog_manager.cli.output import open_log, print_json, progress_bar
+from dialog_manager.cli.simulation import MOST_DIALOGUES, Cores, Mask, Simulation
 
 
 def evaluate(
@@ -19,18 +19,13 @@ def evaluate(
     error_rate: Annotated[
         list[float] | None, Option(help="A fraction, such as 0.35. May be repeated. Default: from 0 to 0.5.")
     ] = None,
-    dialogues: Annotated[
-        int, Option(min=1, max=simulation.MOST_DIALOGUES, help="At each error rate.")
-    ] = 5000,
+    dialogues: Annotated[int, Option(min=1, max=MOST_DIALOGUES, help="At each error rate.")] = 5000,
     plot: Annotated[Path | None, Option(help="Draw the results in a .png, .svg or .pdf file.")] = None,
     sample: Annotated[bool, Option("--sample", help="Draw actions from the policy, as in training.")] = False,
-    users: simulation.Users = None,
-    confusions: simulation.Confusions = None,
-    mask: simulation.Mask = True,
-    workers: simulation.WorkerCount = None,
-    scheduler: simulation.Scheduler = None,
-    domain: options.Domain = "town-info",
-    database: options.Database = None,
+    *,
+    simulation: Simulation,
+    mask: Mask = True,
+    cores: Cores,
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
@@ -38,14 +33,13 @@ def evaluate(
     from dialog_manager.frontends.simulation_view import plot_results, result_lines
     from dialog_manager.plots import check_plot
     from dialog_manager.simulation import evaluation
-    from dialog_manager.simulation.workers import Workers
 
     if plot:
         check_plot(plot)
-    simulator = simulation.load_simulator(domain, database, users, confusions, mask)
+    simulator = simulation.simulator(mask)
     contenders = evaluation.contenders(simulator.domain, policy or [], tracker or [])
     rates = list(dict.fromkeys(error_rate or evaluation.ERROR_RATES))
-    with simulation.progress_bar() as bar:
+    with progress_bar() as bar:
         task = bar.add_task("Simulating", total=dialogues * len(rates) * len(contenders))
         results = evaluation.evaluate(
             simulator,
@@ -54,7 +48,7 @@ def evaluate(
             dialogues,
             seed=seed,
             sampling=sample,
-            workers=Workers(workers, scheduler),
+            workers=cores.pool(),
             progress=lambda done: bar.advance(task, done),
         )
     if json:
@@ -66,14 +60,12 @@ def evaluate(
 
 
 def simulate(
-    dialogues: Annotated[int, Option(min=1, max=simulation.MOST_DIALOGUES)] = 3,
+    dialogues: Annotated[int, Option(min=1, max=MOST_DIALOGUES, help="How many.")] = 3,
     error_rate: Annotated[float, Option(help="A fraction, such as 0.35.")] = 0.0,
     text: Annotated[bool, Option("--text", help="Print sentences in place of acts.")] = False,
     out: Annotated[Path | None, Option(help="Add them to a labelled turn log, in place of printing.")] = None,
-    users: simulation.Users = None,
-    confusions: simulation.Confusions = None,
-    domain: options.Domain = "town-info",
-    database: options.Database = None,
+    *,
+    simulation: Simulation,
     policy: options.Policy = None,
     tracker: options.Tracker = None,
     seed: options.Seed = 0,
@@ -81,16 +73,14 @@ def simulate(
 ) -> None:
     """Print simulated dialogues, or write them as a labelled turn log."""
     from dialog_manager.frontends.simulation_view import TranscriptView
-    from dialog_manager.logs.log_writer import LogWriter
     from dialog_manager.simulation.evaluation import Contender
     from dialog_manager.simulation.transcripts import transcripts
 
-    simulator = simulation.load_simulator(domain, database, users, confusions)
+    simulator = simulation.simulator()
     simulator = replace(simulator, callers=simulator.callers.at(error_rate))
     contender = Contender.find(simulator.domain, policy, tracker)
     view, documents = TranscriptView(simulator.domain, text), []
-    with ExitStack() as stack:
-        log = stack.enter_context(LogWriter(out)) if out else None
+    with open_log(out) as log:
         for transcript in transcripts(simulator, contender, dialogues, seed):
             if log:
                 log.write(transcript.turns)

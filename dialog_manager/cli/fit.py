@@ -1,6 +1,5 @@
 """`dialog-manager fit`."""
 
-import gc
 import shlex
 import sys
 import time
@@ -38,9 +37,7 @@ def fit(
         Option(min=1, max=10_000, help="Starts to try; the best is kept. Default: 3 for his, else 1."),
     ] = None,
     credit: Annotated[str | None, Option(help="Whose data the logs are, to be noted in the file.")] = None,
-    domain: Annotated[
-        str | None, Option(help="As for chat. Default: town-info, or for DSTC calls the corpus's ontology.")
-    ] = None,
+    domain: options.LoggedDomain = None,
     database: options.Database = None,
     seed: options.Seed = 0,
     json: options.Json = False,
@@ -59,12 +56,9 @@ def fit(
     started = time.perf_counter()
     chosen = fitting.Options(tracker, asr, seed, passes, restarts, start)
     check_output(out)
-    gc.disable()  # all that is read stays in use to the end, so looking for garbage only costs time
     faults: list[LogError] = []
     dialogues = list(read_logs(logs, labels=True, on_error=faults.append))
     refuse([str(fault) for fault in faults], "nothing was fitted")
-    gc.freeze()
-    gc.enable()
     loaded = Domain.load(domain or domain_of(dialogues), database)
     fitted = fitting.fit(loaded, dialogues, chosen, progress)
 

@@ -1,21 +1,38 @@
 """The options that several commands take."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from dialog_manager.engine.manager import DialogManager
+
+DEFAULT_DOMAIN = "town-info"
 
 Domain = Annotated[
     str, Option(help="town-info, a domain folder, an ontology TOML, or a DSTC or PyDial ontology JSON.")
 ]
-Database = Annotated[str | None, Option(help="A table file, a SQLite file or a SQLAlchemy URL.")]
+LoggedDomain = Annotated[
+    str | None, Option(help="As for chat. Default: town-info, or for DSTC calls the corpus's ontology.")
+]
+Database = Annotated[
+    str | None, Option(help="A table file, a SQLite file or a SQLAlchemy URL. Default: the domain's own.")
+]
 Policy = Annotated[
     str | None,
-    Option(help="A policy's name, a parameter file or module:attribute. Default: the best that fits."),
+    Option(
+        help="shared, handcrafted, enac, nbc, nabc, a parameter file or module:attribute. "
+        "Default: the domain folder's policy.json, or shared."
+    ),
 ]
 Tracker = Annotated[
     str | None,
-    Option(help="A tracker's name, a parameter file or module:attribute. Default: the policy's own."),
+    Option(
+        help="buds, buds-fitted, his, his-plus, focus, a parameter file or module:attribute. "
+        "Default: the policy's own."
+    ),
 ]
 Seed = Annotated[int, Option(min=0, max=2**63 - 1, help="The same seed gives the same result.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
@@ -32,3 +49,28 @@ Synthesiser = Annotated[
     str | None, Option(help="espeak (the default) or piper, either with :VOICE; or module:attribute.")
 ]
 Log = Annotated[Path | None, Option(help="Add each turn to this turn log. What it holds is kept.")]
+Store = Annotated[
+    str | None,
+    Option(
+        metavar="URL",
+        envvar="DIALOG_MANAGER_STORE",
+        help="A SQLite file or a SQLAlchemy URL. Default: a private file in your data folder.",
+    ),
+]
+StoredName = Annotated[
+    str | None,
+    Option(help="What the store calls this domain. Default: the places of its ontology and table."),
+]
+
+
+@dataclass(frozen=True)
+class Manager:
+    domain: Domain = DEFAULT_DOMAIN
+    database: Database = None
+    policy: Policy = None
+    tracker: Tracker = None
+
+    def load(self) -> "DialogManager":
+        from dialog_manager.engine.manager import DialogManager
+
+        return DialogManager.load(self.domain, self.database, self.policy, self.tracker)

@@ -3,14 +3,19 @@
 import logging
 import os
 import sys
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.terminal import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+    from dialog_manager.logs.log_writer import LogWriter
 
 MISTAKE = 2
 """The exit status for a user's mistake, including input that had to be skipped."""
@@ -28,11 +33,25 @@ class Notices(logging.Handler):
         complain(self.format(record))
 
 
-def check_apart_from_input(log: Path | None) -> None:
-    """A log that is also standard input would be read back as it grows."""
-    with suppress(OSError):
-        if log and log.is_file() and os.path.samestat(log.stat(), os.fstat(sys.stdin.fileno())):
-            raise DialogManagerError(f"cannot log to {log}: it is the input")
+def open_log(path: Path | None) -> "AbstractContextManager[LogWriter | None]":
+    from dialog_manager.logs.log_writer import LogWriter
+
+    with suppress(OSError):  # a log that is also standard input would be read back as it grows
+        if path and path.is_file() and os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno())):
+            raise DialogManagerError(f"cannot log to {path}: it is the input")
+    return LogWriter(path) if path else nullcontext()
+
+
+def progress_bar() -> "Progress":
+    """On standard error, if that is a terminal."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    console = Console(stderr=True)
+    return Progress(
+        *columns, console=console, transient=True, redirect_stdout=False, disable=not sys.stderr.isatty()
+    )
 
 
 def print_json(document: Any) -> None:

@@ -11,8 +11,9 @@ import orjson
 from typer import Option
 
 from dialog_manager.cli import options
-from dialog_manager.cli.output import complain
+from dialog_manager.cli.output import complain, progress_bar
 from dialog_manager.errors import DialogManagerError, LogError
+from dialog_manager.frontends.terminal import printable
 
 if TYPE_CHECKING:
     from dialog_manager.engine.replay import ReplayedTurn, Tally
@@ -32,9 +33,7 @@ def replay(
         bool | None,
         Option("--turns/--summary", help=f"Show each turn, or not. Default: for up to {FEW} dialogues."),
     ] = None,
-    domain: Annotated[
-        str | None, Option(help="As for chat. Default: town-info, or for DSTC calls the corpus's ontology.")
-    ] = None,
+    domain: options.LoggedDomain = None,
     database: options.Database = None,
     policy: options.Policy = None,
     tracker: options.Tracker = None,
@@ -101,14 +100,10 @@ def _with_progress(
 ) -> Iterator["Dialogue"]:
     if not (shown and sys.stderr.isatty()):
         return dialogues
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
     from dialog_manager.logs.corpus import count_dialogues
 
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    return iter(stack.enter_context(bar).track(dialogues, count_dialogues(logs), description="Replaying"))
+    bar = stack.enter_context(progress_bar())
+    return iter(bar.track(dialogues, count_dialogues(logs), description="Replaying"))
 
 
 class _TextReport:
@@ -132,8 +127,6 @@ class _JsonReport:
     _begun = False
 
     def dialogue(self, dialogue: "Dialogue", turns: list["ReplayedTurn"]) -> None:
-        from dialog_manager.frontends.terminal import printable
-
         entry = {
             "session": dialogue.id,
             "place": printable(dialogue.place),

@@ -1,6 +1,7 @@
 """`dialog-manager serve` and `dialog-manager wyoming`."""
 
 import sys
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,30 +9,34 @@ from typer import Option
 
 from dialog_manager.cli import options
 from dialog_manager.errors import DialogManagerError, import_extra
+from dialog_manager.frontends.limits import Limits
 from dialog_manager.frontends.terminal import printable
 
 if TYPE_CHECKING:
     from dialog_manager.frontends.service import Service
 
 Port = Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")]
-StoreUrl = Annotated[
-    str | None,
-    Option(
-        "--store",
-        metavar="URL",
-        envvar="DIALOG_MANAGER_STORE",
-        help="A SQLite file or a SQLAlchemy URL. Default: a private file in your data folder.",
-    ),
-]
-Name = Annotated[
-    str | None,
-    Option(help="What the store calls this domain. Default: the places of its ontology and table."),
-]
-Expire = Annotated[float, Option(metavar="SECONDS", help="Delete a dialogue this long after its last turn.")]
-MaxDialogues = Annotated[int, Option(min=1, help="The most open dialogues that one token may have.")]
 
-_DAY = 86_400
-_MAX_DIALOGUES = 100_000
+
+@dataclass(frozen=True)
+class Serving(options.Manager):
+    store: options.Store = None
+    name: options.StoredName = None
+    expire: Annotated[
+        float, Option(metavar="SECONDS", help="Delete a dialogue this long after its last turn.")
+    ] = Limits.life
+    max_dialogues: Annotated[int, Option(min=1, help="The most open dialogues that one token may have.")] = (
+        Limits.open_dialogues
+    )
+
+    def service(self) -> "Service":
+        from dialog_manager.engine.store import Store
+        from dialog_manager.frontends.service import Service, domain_name
+
+        limits, manager = Limits(self.expire, self.max_dialogues), self.load()
+        return Service(
+            manager, Store(self.store), self.name or domain_name(self.domain, self.database), limits
+        )
 
 
 def _file(text: str) -> object:
@@ -41,11 +46,8 @@ def _file(text: str) -> object:
 def serve(
     port: Port = 8000,
     host: Annotated[str, Option(help="Any address but loopback needs a token.")] = "127.0.0.1",
-    store: StoreUrl = None,
-    domain: options.Domain = "town-info",
-    database: options.Database = None,
-    policy: options.Policy = None,
-    tracker: options.Tracker = None,
+    *,
+    serving: Serving,
     recogniser: options.Recogniser = None,
     synthesiser: options.Synthesiser = None,
     token: Annotated[
@@ -56,9 +58,6 @@ def serve(
     origin: Annotated[list[str] | None, Option(help="Another site whose pages may call the server.")] = None,
     certificate: Annotated[Path | None, _file("Serve HTTPS with this PEM certificate.")] = None,
     key: Annotated[Path | None, _file("The certificate's key, if it is in a file of its own.")] = None,
-    name: Name = None,
-    expire: Expire = _DAY,
-    max_dialogues: MaxDialogues = _MAX_DIALOGUES,
     seed: options.UnusedSeed = 0,
 ) -> None:
     """Serve the turn protocol over HTTP and WebSocket, and a page to type or talk to."""
@@ -72,7 +71,7 @@ def serve(
     tokens = [*(token or ()), *(read_tokens(token_file) if token_file else ())]
     access = Access(tokens, [each.lower().removesuffix("/") for each in origin or ()])
     access.check_address(host)
-    service = _service(domain, database, policy, tracker, store, name, expire, max_dialogues)
+    service = serving.service()
     voice = Voice(recogniser, synthesiser)
     if recogniser or synthesiser:
         voice.check(service.setup().domain)
@@ -86,14 +85,8 @@ def wyoming(
     allow: Annotated[
         list[str] | None, Option(metavar="ADDRESS", help="An address or a network that may connect.")
     ] = None,
-    store: StoreUrl = None,
-    domain: options.Domain = "town-info",
-    database: options.Database = None,
-    policy: options.Policy = None,
-    tracker: options.Tracker = None,
-    name: Name = None,
-    expire: Expire = _DAY,
-    max_dialogues: MaxDialogues = _MAX_DIALOGUES,
+    *,
+    serving: Serving,
     seed: options.UnusedSeed = 0,
 ) -> None:
     """Be a conversation agent for Home Assistant, over the Wyoming protocol."""
@@ -103,28 +96,9 @@ def wyoming(
     from dialog_manager.frontends.listening import listen
 
     peers = frontend.Peers(host, allow or ())
-    service = _service(domain, database, policy, tracker, store, name, expire, max_dialogues)
+    service = serving.service()
     with listen(host, port) as listener:
         asyncio.run(frontend.serve(service, peers, listener, lambda uri: _announce(service, uri)))
-
-
-def _service(
-    domain: str,
-    database: str | None,
-    policy: str | None,
-    tracker: str | None,
-    store: str | None,
-    name: str | None,
-    expire: float,
-    max_dialogues: int,
-) -> "Service":
-    from dialog_manager.engine.manager import DialogManager
-    from dialog_manager.engine.store import Store
-    from dialog_manager.frontends.service import Limits, Service, domain_name
-
-    limits = Limits(expire, max_dialogues)
-    manager = DialogManager.load(domain, database, policy, tracker)
-    return Service(manager, Store(store), name or domain_name(domain, database), limits)
 
 
 def _announce(service: "Service", url: str) -> None:

@@ -1,55 +1,62 @@
-"""The options and the progress bar that `train`, `evaluate` and `simulate` share."""
+"""The options that `train`, `evaluate` and `simulate` share."""
 
-import sys
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-if TYPE_CHECKING:
-    from rich.progress import Progress
+from dialog_manager.cli import options
 
+if TYPE_CHECKING:
     from dialog_manager.simulation.simulator import Simulator
+    from dialog_manager.simulation.workers import Workers
 
 MOST_DIALOGUES = 100_000_000
 
-Users = Annotated[
-    str | None,
-    Option(metavar="KIND", help="The kind of simulated user and channel: standard, population, terse, ..."),
-]
-Confusions = Annotated[
-    list[Path] | None,
-    Option(metavar="LOGS", help="Labelled logs that show which values the recogniser mistakes for which."),
-]
 Mask = Annotated[bool, Option(help="Without the action mask, as in the paper, every action is allowed.")]
-WorkerCount = Annotated[int | None, Option("--workers", min=1, max=256, help="Default: one for each core.")]
-Scheduler = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
-]
 
 
-def load_simulator(
-    domain: str, database: str | None, users: str | None, confusions: list[Path] | None, mask: bool = True
-) -> "Simulator":
-    from dialog_manager.domain.domain import Domain
-    from dialog_manager.logs.corpus import read_logs
-    from dialog_manager.simulation.confusions import estimate_rivals
-    from dialog_manager.simulation.profiles import Callers
-    from dialog_manager.simulation.simulator import Simulator
+@dataclass(frozen=True)
+class Simulation:
+    domain: options.Domain = options.DEFAULT_DOMAIN
+    database: options.Database = None
+    users: Annotated[
+        str | None,
+        Option(
+            metavar="KIND", help="The kind of simulated user and channel: standard, population, terse, ..."
+        ),
+    ] = None
+    confusions: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="LOGS", help="Labelled logs that show which values the recogniser mistakes for which."
+        ),
+    ] = None
 
-    loaded, callers = Domain.load(domain, database), Callers.named(users or "standard")
-    if not confusions:
-        return Simulator(loaded, callers, mask)
-    rivals = estimate_rivals(loaded, read_logs(confusions, labels=True))
-    return Simulator(loaded, callers.confusing(), mask, rivals)
+    def simulator(self, mask: bool = True, usual_users: str | None = None) -> "Simulator":
+        from dialog_manager.domain.domain import Domain
+        from dialog_manager.logs.corpus import read_logs
+        from dialog_manager.simulation.confusions import estimate_rivals
+        from dialog_manager.simulation.profiles import Callers
+        from dialog_manager.simulation.simulator import Simulator
+
+        domain = Domain.load(self.domain, self.database)
+        callers = Callers.named(self.users or usual_users or "standard")
+        if not self.confusions:
+            return Simulator(domain, callers, mask)
+        rivals = estimate_rivals(domain, read_logs(self.confusions, labels=True))
+        return Simulator(domain, callers.confusing(), mask, rivals)
 
 
-def progress_bar() -> "Progress":
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+@dataclass(frozen=True)
+class Cores:
+    workers: Annotated[int | None, Option(min=1, max=256, help="Default: one for each core.")] = None
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+    ] = None
 
-    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
-    console = Console(stderr=True)
-    return Progress(
-        *columns, console=console, transient=True, redirect_stdout=False, disable=not sys.stderr.isatty()
-    )
+    def pool(self) -> "Workers":
+        from dialog_manager.simulation.workers import Workers
+
+        return Workers(self.workers, self.scheduler)

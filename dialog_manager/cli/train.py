@@ -8,8 +8,9 @@ from typing import Annotated
 
 from typer import Option
 
-from dialog_manager.cli import options, simulation
-from dialog_manager.cli.output import complain, print_json
+from dialog_manager.cli import options
+from dialog_manager.cli.output import complain, print_json, progress_bar
+from dialog_manager.cli.simulation import MOST_DIALOGUES, Cores, Mask, Simulation
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.terminal import printable
 
@@ -24,7 +25,7 @@ def train(
     ] = None,
     iterations: Annotated[int | None, Option(min=1, max=100_000, help="Default: the learner's own.")] = None,
     dialogues: Annotated[
-        int | None, Option(min=1, max=simulation.MOST_DIALOGUES, help="In each iteration.")
+        int | None, Option(min=1, max=MOST_DIALOGUES, help="In each iteration. Default: the learner's own.")
     ] = None,
     setting: Annotated[
         list[str] | None, Option("--set", metavar="NAME=NUMBER", help="A step size or other setting.")
@@ -32,13 +33,10 @@ def train(
     afresh: Annotated[bool, Option("--afresh", help="Discard a checkpoint in place of resuming it.")] = False,
     policy: Annotated[str | None, Option(help="The fixed policy, when only a model is learnt.")] = None,
     tracker: Annotated[str | None, Option(help="The fixed tracker, when only a policy is learnt.")] = None,
-    users: simulation.Users = None,
-    confusions: simulation.Confusions = None,
-    mask: simulation.Mask = True,
-    workers: simulation.WorkerCount = None,
-    scheduler: simulation.Scheduler = None,
-    domain: options.Domain = "town-info",
-    database: options.Database = None,
+    *,
+    simulation: Simulation,
+    mask: Mask = True,
+    cores: Cores,
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
@@ -51,18 +49,17 @@ def train(
         default_users,
         shortfall,
     )
-    from dialog_manager.simulation.workers import Workers
 
     learner = learner or DEFAULT_LEARNER
-    simulator = simulation.load_simulator(domain, database, users or default_users(learner), confusions, mask)
+    simulator = simulation.simulator(mask, default_users(learner))
     becomes_default, out = out is None, out or default_out(simulator.domain)
     task = Task(simulator, iterations, dialogues, seed, policy, tracker, dict(map(_setting, setting or ())))
     training = Training(learner, task, out, afresh=afresh)
     total, history = training.learner.iterations, training.history
     try:
-        with simulation.progress_bar() as bar:
+        with progress_bar() as bar:
             row = bar.add_task("Training", total=total, completed=len(history))
-            for last in training.run(Workers(workers, scheduler)):
+            for last in training.run(cores.pool()):
                 standing = f"reward {last.reward:.2f}, success {last.success:.1%}"
                 bar.update(row, completed=len(history), description=standing)
                 if bar.disable and (len(history) % max(1, total // 10) == 0):

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import math
 import threading
 import time
 import tracemalloc
@@ -10,7 +9,6 @@ from collections import OrderedDict
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager, suppress
-from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -26,6 +24,7 @@ from dialog_manager.engine.setup import Setup
 from dialog_manager.engine.store import Head, OvertakenError, Scope, Selection, Store, StoreError
 from dialog_manager.errors import DialogManagerError, LimitError, ParameterError, TurnConflictError
 from dialog_manager.files import DATA
+from dialog_manager.frontends.limits import Limits
 from dialog_manager.logs.protocol import Request
 
 MAX_LOG_BYTES = 16_000_000
@@ -47,20 +46,6 @@ class TooManyError(DialogManagerError):
     """A caller has as many open dialogues as it may."""
 
     code = "too_many_dialogues"
-
-
-@dataclass(frozen=True)
-class Limits:
-    life: float = 24 * 3600.0
-    """Seconds after its last turn at which a dialogue is deleted."""
-    open_dialogues: int = 100_000
-    """For each account."""
-
-    def __post_init__(self) -> None:
-        if not 0 < self.life < math.inf:
-            raise DialogManagerError(
-                f"dialogues must expire after a positive number of seconds, not {self.life}"
-            )
 
 
 def domain_name(domain: str | Path, database: str | Path | None = None) -> str:
@@ -99,6 +84,26 @@ class _Cache:
                 self._bytes -= self._live.popitem(last=False)[1].bytes
 
 
+class _Flusher:
+    """Waits for the disk in a thread of its own. The turns taken during one flush share the next."""
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._thread, self._lock = store, ThreadPoolExecutor(1), asyncio.Lock()
+        self._begun = self._done = 0
+
+    async def flushed(self) -> None:
+        """Wait for a flush that begins after now."""
+        needed = self._begun + 1
+        async with self._lock:
+            if self._done < needed:
+                self._begun += 1
+                await asyncio.get_running_loop().run_in_executor(self._thread, self._store.flush)
+                self._done = self._begun
+
+    def close(self) -> None:
+        self._thread.shutdown()
+
+
 def _warm_up(setup: Setup) -> int:
     """Load what the first caller would wait for, and weigh a session: that depends on domain and tracker."""
     Session(setup, "first").say("hello")
@@ -126,8 +131,7 @@ class Service:
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._threads = ThreadPoolExecutor(_THREADS)
         self._slow_until = 0.0
-        self._flusher, self._flushing = ThreadPoolExecutor(1), asyncio.Lock()
-        self._flushes_begun = self._flushes_done = 0
+        self._flusher = _Flusher(store)
 
     @cached_property
     def policies(self) -> dict[str, Setup]:
@@ -155,7 +159,7 @@ class Service:
         finally:
             sweeper.cancel()
             self._threads.shutdown()
-            self._flusher.shutdown()
+            self._flusher.close()
             self.store.close()
 
     async def turn(self, scope: Scope, request: Request, policy: str | None = None) -> Reply:
@@ -168,22 +172,13 @@ class Service:
             else:
                 reply = await asyncio.get_running_loop().run_in_executor(self._threads, work)
         if self.store.is_local:
-            await self._flushed()
+            await self._flusher.flushed()
         return reply
 
     async def delete(self, scope: Scope, session: str) -> int:
         """Delete every dialogue held under a session id, and say how many there were."""
         self._cache.take(scope.seat(session))
         return await asyncio.to_thread(self.store.delete, Selection.of(scope, session))
-
-    async def _flushed(self) -> None:
-        """Wait for a flush that begins after now. The turns taken during one flush share the next."""
-        needed = self._flushes_begun + 1
-        async with self._flushing:
-            if self._flushes_done < needed:
-                self._flushes_begun += 1
-                await asyncio.get_running_loop().run_in_executor(self._flusher, self.store.flush)
-                self._flushes_done = self._flushes_begun
 
     def _looks_quick(self, request: Request) -> bool:
         """A thread adds half to the cost of a usual turn, so only turns that may keep others waiting get one.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dialog_manager.acts import format_acts
 from dialog_manager.domain.domain import Domain
-from dialog_manager.frontends.terminal import printable
+from dialog_manager.frontends.terminal import aligned, printable
 from dialog_manager.language.generation import Generation
 from dialog_manager.language.message import Message
 from dialog_manager.language.utterances import Utterances
@@ -59,9 +59,7 @@ def result_lines(results: Sequence[Result]) -> Iterator[str]:
                 gain,
             ]
         )
-    widths = [max(map(len, column)) for column in zip(*rows)][: None if compared else -1]
-    for row in rows:
-        yield printable("  ".join(cell.ljust(width) for cell, width in zip(row, widths)).rstrip())
+    yield from aligned(rows if compared else [row[:-1] for row in rows])
     yield f"{results[0].dialogues:,} dialogues each; ± is a 95% interval."
 
 

@@ -13,7 +13,7 @@ from starlette.requests import HTTPConnection, Request
 from dialog_manager.domain.domain import Domain
 from dialog_manager.engine.store import Scope
 from dialog_manager.errors import LimitError
-from dialog_manager.frontends.server import stepping
+from dialog_manager.frontends.server import describing
 from dialog_manager.frontends.server.access import Access
 from dialog_manager.frontends.server.metrics import Metrics
 from dialog_manager.frontends.server.voice import MAX_AUDIO_BYTES, MAX_SPOKEN_CHARACTERS, Voice
@@ -107,7 +107,7 @@ class Server:
             action, actions = (
                 (reply.decision.action, reply.decision.options) if reply.decision else (None, {})
             )
-            document["explanation"] = stepping.explanation(request.asr, action, actions)
+            document["explanation"] = describing.explanation(request.asr, action, actions)
         if wishes.speak:
             document["audio"] = await self._audio(document["speech"])
         self.metrics.answered(time.perf_counter() - began)

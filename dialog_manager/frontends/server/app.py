@@ -1,7 +1,6 @@
 """The server's routes."""
 
 import secrets
-from importlib import metadata
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,9 +14,10 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.websockets import WebSocketDisconnect
 
+from dialog_manager import version
 from dialog_manager.engine.store import Selection
 from dialog_manager.errors import DialogManagerError
-from dialog_manager.frontends.server import schema, stepping
+from dialog_manager.frontends.server import describing, schema, stepping
 from dialog_manager.frontends.server.access import COOKIE, Access
 from dialog_manager.frontends.server.answering import Server, Wishes
 from dialog_manager.frontends.server.voice import Voice
@@ -44,7 +44,7 @@ def create_app(service: Service, access: Access, voice: Voice | None = None) -> 
     server = Server(service, access, voice or Voice())
     app = FastAPI(
         title="dialog-manager",
-        version=_version(),
+        version=version(),
         description="The WebSocket at /turn takes the requests of POST /turn, one a message. "
         "With ?session=ID, a binary message is an utterance.",
         lifespan=lambda _: server.running(),
@@ -196,7 +196,7 @@ def _add_monitoring(app: FastAPI, server: Server) -> None:
         """The slots, the policies that a caller may choose, the default first, and whether audio is taken."""
         server.scope(call)
         choices = {"policies": list(service.policies), "speech": server.voice.is_installed}
-        return respond(stepping.about(service.setup()) | choices)
+        return respond(describing.about(service.setup()) | choices)
 
     @app.get("/openapi.json", include_in_schema=False)
     def describe_api(call: Request) -> Response:
@@ -239,10 +239,3 @@ async def _refuse(call: Request, error: Exception) -> Response:
 
 def _unknown(session: str) -> NotFoundError:
     return NotFoundError(f"no dialogue {session[:256]!r}; it may have expired")
-
-
-def _version() -> str:
-    try:
-        return metadata.version("dialog-manager")
-    except metadata.PackageNotFoundError:  # run from a checkout
-        return "unreleased"

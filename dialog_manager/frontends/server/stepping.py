@@ -1,7 +1,6 @@
-"""What the page shows beside the turn protocol: the domain, the policy's reasons, and a log turn by turn."""
+"""A log that a caller opens in the page, turn by turn."""
 
 import tempfile
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,30 +13,15 @@ from dialog_manager.engine.replay import replay
 from dialog_manager.engine.session import MAX_TURNS
 from dialog_manager.engine.setup import Setup
 from dialog_manager.errors import LimitError, LogError
+from dialog_manager.frontends.server.describing import explanation
 from dialog_manager.logs.corpus import read_logs
 from dialog_manager.logs.dialogue import Dialogue
 from dialog_manager.logs.dstc_calls import LOG
-from dialog_manager.logs.protocol import AsrList
 from dialog_manager.policy.actions import action_names
 from dialog_manager.policy.situation import Policy, Situation
 
 MAX_LOG_BYTES = 16_000_000
 _FAULTS_SHOWN = 3
-
-
-def about(setup: Setup) -> dict[str, Any]:
-    domain = setup.domain
-    slots = [
-        {"name": name, "role": slot.role, "kind": slot.kind, "examples": domain.values(name)[:2]}
-        for name, slot in domain.ontology.slots.items()
-        if slot.is_goal
-    ]
-    return {"entity": domain.ontology.entity, "venues": len(domain.venues.keys), "slots": slots}
-
-
-def explanation(asr: AsrList | None, action: str | None, actions: Mapping[str, float]) -> dict[str, Any]:
-    texts = None if asr is None else [{"text": text, "score": score} for text, score in asr]
-    return {"asr": texts, "action": action, "actions": actions}
 
 
 class _Watched:

@@ -11,13 +11,14 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from dialog_manager.domain.domain import Domain
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.speech.audio import Audio
-from dialog_manager.frontends.speech.engines import find_recogniser, find_synthesiser
+from dialog_manager.frontends.speech.engines import Recogniser, Synthesiser, find_recogniser, find_synthesiser
 from dialog_manager.language.hints import Hints
 from dialog_manager.logs.dialogue import GREETING
 
@@ -93,17 +94,39 @@ class Voice:
         if self._pool is None or domain is not self._domain:
             self.close()
             context = multiprocessing.get_context("spawn")
-            self._pool, self._domain = ProcessPoolExecutor(1, context, _begin, (domain, *self._names)), domain
+            self._pool = ProcessPoolExecutor(1, context, _begin, (_Engines(domain, *self._names),))
+            self._domain = domain
         return self._pool
 
 
 # The rest runs in the other process.
 
-_wanted: dict[str, Any] = {}
-_loaded: dict[str, Any] = {}
+
+@dataclass
+class _Engines:
+    domain: Domain
+    recogniser: str | None
+    synthesiser: str | None
+
+    @cached_property
+    def loaded(self) -> tuple[Synthesiser, Recogniser]:
+        try:
+            return find_synthesiser(self.synthesiser), find_recogniser(self.recogniser, self.domain)
+        except DialogManagerError as error:
+            raise NoSpeechError(str(error)) from None
+
+    @cached_property
+    def hints(self) -> tuple[str, ...]:
+        """The same for every turn, so that a retry is heard as its first try was."""
+        return Hints(self.domain).after(GREETING)
 
 
-def _begin(domain: Domain, recogniser: str | None, synthesiser: str | None) -> None:
+_engines: _Engines
+
+
+def _begin(engines: _Engines) -> None:
+    global _engines
+
     def follow_the_server() -> None:  # even if it is killed
         if parent := multiprocessing.parent_process():
             parent.join()
@@ -111,27 +134,18 @@ def _begin(domain: Domain, recogniser: str | None, synthesiser: str | None) -> N
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=follow_the_server, daemon=True).start()
-    _wanted.update(domain=domain, recogniser=recogniser, synthesiser=synthesiser)
+    _engines = engines
 
 
 def _load() -> None:
-    try:
-        if not _loaded:
-            _loaded.update(
-                synthesiser=find_synthesiser(_wanted["synthesiser"]),
-                recogniser=find_recogniser(_wanted["recogniser"], _wanted["domain"]),
-                # The same for every turn, so that a retry is heard as its first try was.
-                hints=Hints(_wanted["domain"]).after(GREETING),
-            )
-    except DialogManagerError as error:
-        raise NoSpeechError(str(error)) from None
+    _ = _engines.loaded
 
 
 def _hear(audio: bytes) -> Any:
-    _load()
-    return _loaded["recogniser"].recognise(Audio.read(audio), _loaded["hints"])
+    _, recogniser = _engines.loaded
+    return recogniser.recognise(Audio.read(audio), _engines.hints)
 
 
 def _speak(text: str) -> bytes:
-    _load()
-    return _loaded["synthesiser"].speak(text).wav()
+    synthesiser, _ = _engines.loaded
+    return synthesiser.speak(text).wav()

@@ -1,0 +1,22 @@
+"""What the page shows beside the turn protocol: the domain, and the policy's reasons."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from dialog_manager.engine.setup import Setup
+from dialog_manager.logs.protocol import AsrList
+
+
+def about(setup: Setup) -> dict[str, Any]:
+    domain = setup.domain
+    slots = [
+        {"name": name, "role": slot.role, "kind": slot.kind, "examples": domain.values(name)[:2]}
+        for name, slot in domain.ontology.slots.items()
+        if slot.is_goal
+    ]
+    return {"entity": domain.ontology.entity, "venues": len(domain.venues.keys), "slots": slots}
+
+
+def explanation(asr: AsrList | None, action: str | None, actions: Mapping[str, float]) -> dict[str, Any]:
+    texts = None if asr is None else [{"text": text, "score": score} for text, score in asr]
+    return {"asr": texts, "action": action, "actions": actions}
