@@ -33,8 +33,9 @@ _APOSTROPHES = re.compile(r"['`‘ʼ´]|(?<=\d),(?=\d{3}\b)")
 _CONTRACTED = re.compile(r"\b(it(?='s)|i(?='ll)|we(?='(?:ll|d|re)))'(\w+)")
 _IN_FULL = {"s": "is", "ll": "will", "d": "would", "re": "are"}
 _THOUSANDS = re.compile(r"(?<![\w.-])(\d{1,3}(?:\.\d)?)k\b")
-_IN_MINUTES = {"half an hour": "30 minutes", "an hour and a half": "90 minutes", "an hour": "1 hour"}
-_HOUR = re.compile(rf"\b(?:{'|'.join(_IN_MINUTES)})\b")
+_AMOUNTS = {"half an hour": "30 minutes", "an hour and a half": "90 minutes", "an hour": "1 hour"}
+_AMOUNTS |= {f"{word} a grand": f"{word} 1 grand" for word in ("under", "over", "than", "about", "around")}
+_AMOUNT = re.compile(rf"\b(?:{'|'.join(_AMOUNTS)})\b")
 _PARTY = re.compile(r"(?<!\S)(\d\d?) adults (?:and |, |\+ )?(\d\d?) (kids?|children|child)\b")
 _ENDING = re.compile(
     r"(?:([b-df-hj-np-tv-z])\1)?(?:land|side|ing|ery|ers?|ed|icians?|ics?|istry|ists?|al|es?|s|y)$"
@@ -60,8 +61,8 @@ def tokenise(text: str) -> list[str]:
 def _normalised(words: list[str]) -> list[str]:
     if not READ_AS.keys().isdisjoint(words):
         words = [read for word in words for read in READ_AS.get(word, (word,))]
-    if "hour" in words:
-        words = _HOUR.sub(lambda match: _IN_MINUTES[match[0]], " ".join(words)).split()
+    if "hour" in words or "grand" in words:
+        words = _AMOUNT.sub(lambda match: _AMOUNTS[match[0]], " ".join(words)).split()
     words = in_digits(words)
     if "adults" in words:
         words = _PARTY.sub(lambda m: f"{int(m[1]) + int(m[2])} people , {m[3]}", " ".join(words)).split()

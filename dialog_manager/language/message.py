@@ -27,6 +27,7 @@ class Message:
     count(food=thai,area=north)      `total` venues meet these constraints
     unknown(food=martian)            no such value; `unknown(=martian)` when the slot is not known either
     unknown(name=@3)                 a reference that points to nothing
+    unknown(music,type=hotel)        that kind of venue has no such slot
     unsupported()                    out of scope; with `name`, while that venue is on offer
     repeat()                         nothing was understood
     restart()                        the search begins again

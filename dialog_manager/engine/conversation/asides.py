@@ -83,6 +83,21 @@ def _outside_the_domain(state: DialogueState, turn: UserTurn) -> Act | None:
     return None
 
 
+def _inapplicable(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
+    """ "A hotel with jazz": the search goes on without the music, and says so."""
+    ontology = state.domain.ontology
+    wanted = [
+        item
+        for item in turn.wishes
+        if item.op == "=" and item.slot in ontology.slots and item.value != DONTCARE
+    ]
+    kinds = [item for item in wanted if item.slot == ontology.parent and item in search.constraints(state)]
+    for item in wanted if turn.channel == "text" and kinds else ():
+        if (having := search.kinds_with(state, item.slot)) and having.isdisjoint(kinds):
+            return _aside(state, policy, turn, Message((Act("unknown", (Item(item.slot), kinds[0])),)))
+    return None
+
+
 def _unsupported(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
     if (asked := turn.does("unsupported")) is None or turn.does("bye"):
         return None
@@ -116,7 +131,9 @@ def _which_of_them(state: DialogueState, policy: Policy, turn: UserTurn) -> Resp
 def _help(state: DialogueState, policy: Policy, turn: UserTurn) -> Response | None:
     if not turn.does("help") or turn.does("bye"):
         return None
-    if turn.does("negate") and not turn.has_business:  # a complaint, which a long lesson would not mend
+    if (
+        turn.in_words and turn.does("negate") and not turn.has_business
+    ):  # a complaint, which a long lesson would not mend
         return Response(Message((Act("help"),), lead="apology", attempt=1))
     return _aside(state, policy, turn, Message((Act("help"),), examples=_examples_for_prompt(state)))
 
@@ -239,6 +256,7 @@ _TABLE: tuple[Callable[[DialogueState, Policy, UserTurn], Response | None], ...]
     _options,
     _count,
     _which_of_them,
+    _inapplicable,
     _unsupported,
     _help,
     _not_understood,

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dialog_manager.acts import THIS, Act
 from dialog_manager.engine.conversation import search
 from dialog_manager.engine.conversation.phrasing import message_for
-from dialog_manager.engine.recall import asked_slot
+from dialog_manager.engine.recall import asked_slot, unmet
 from dialog_manager.engine.state import Decision, DialogueState
 from dialog_manager.engine.user_turn import UserTurn, wanted_name
 from dialog_manager.language.message import Message
@@ -56,6 +56,8 @@ def _plain_action(state: DialogueState, turn: UserTurn) -> Kind | None:
         return None if turn.does("reqalts", "confirm") else Kind.ANSWER
     if turn.in_words and turn.only("bye") and turn.heard[0].score >= LEAVING and state.allows(Kind.BYE):
         return Kind.BYE
+    if turn.channel == "text" and turn.asks_about_venue and state.venue is None and unmet(state.prompt):
+        return Kind.OFFER  # there is none to ask about, so the way forward is named again
     if turn.channel == "text" and _refines(state, turn):
         return Kind.OFFER
     if turn.in_words and turn.does("reqalts") and state.venue is None and state.prompt != GREETING:

@@ -69,6 +69,7 @@ class _Resolver:
         self._plain = [item for item in wishes(acts) if not _is_reference(state, item)]
         self._compares = any(item in (SIMILAR, THAN) for item in wishes(acts))
         """If so, a name in it is the venue to compare with, and not the one wanted."""
+        self._ranked: str | None = None
         self.meant: int | None = None
 
     @property
@@ -94,6 +95,8 @@ class _Resolver:
                 lost += [] if found or item in (THAT, THAN) else [self._unresolved(item)]
             if self._compares and act.type != "unknown":
                 items = [item for item in items if item.slot != NAME or item.op == "!="]
+            if self._ranked:
+                items = [item for item in items if item != Item(self._ranked, DONTCARE)]
             if items or not act.items:
                 result.append(Act(act.type, tuple(items)))
         return (*result, *lost[:1], *([] if lost else self._implied()))
@@ -101,9 +104,8 @@ class _Resolver:
     def _implied(self) -> list[Act]:
         """ "The cheapest" also asks what it costs, and "by the same author" asks for another."""
         said, slots = wishes(self._acts), self._state.domain.ontology.slots
-        ranked = [item.slot for item in said if item.value in _EXTREMES and item.slot in slots]
-        if ranked := [slot for slot in ranked if slots[slot].kind == "number"]:
-            return [Act("request", (Item(ranked[0]),))]
+        if self._ranked and slots[self._ranked].kind == "number":
+            return [Act("request", (Item(self._ranked),))]
         alike = said and all(item.value == SAME and item.op == "=" for item in said)
         only = all(act.type in ("inform", *COURTESIES) for act in self._acts)
         return [Act("reqalts")] if alike and only and offered_name(self._state.prompt) else []
@@ -135,7 +137,7 @@ class _Resolver:
         if item.value == SAME:
             return [replace(own, op=item.op) for own in self._standard(item.slot) if own.op == "="]
         if item.value in _EXTREMES:
-            return self._extreme(item, self._searched(item.slot))
+            return self._best(item)
         return self._beyond(item.slot, item.value == HIGHER) if item.value in (LOWER, HIGHER) else []
 
     def _offer(self, reference: str | None) -> Offer | None:
@@ -223,6 +225,15 @@ class _Resolver:
                 return list(filter(None, [self._scales.third(slot, low=not up)]))  # "an older cat", of none
             elif grades := self._scales.graded(scale, op, standard[0].value if standard else None):
                 return [Item(scale, grade) for grade in grades]
+        return []
+
+    def _best(self, item: Item) -> list[Item]:
+        """Of venues that have no stars, the best is the dearest."""
+        stars = profiles(self._state.domain)[item.slot].kind == "stars"
+        for slot in self._scales.finer(item.slot) if stars else [item.slot]:
+            if found := self._extreme(replace(item, slot=slot), self._searched(slot)):
+                self._ranked = slot
+                return found
         return []
 
     def _searched(self, slot: str) -> Ints:

@@ -61,6 +61,9 @@ class Generation:
             yield self._reply("unsupported_part")
         elif act.type == "count":
             yield self._reply("count", description=self._describer.several(message.total, act.items))
+        elif act.type == "unknown" and act.items[1:]:
+            label, kinds = self._describer.words(act.items[0].slot).label, act.items[1:]
+            yield self._reply("inapplicable", label=label, kinds=self._describer.describe(kinds, many=True))
         elif act.type == "unknown" and act.items:
             yield from self._unknown(act.items[0], message)
         elif act.type in ("hello", "bye", "reqmore", "restart", "help", "unsupported", "ack", "thankyou"):

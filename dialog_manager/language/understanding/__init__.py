@@ -21,7 +21,9 @@ from dialog_manager.language.understanding.rules import (
     comparisons,
     constraints,
     dontcares,
+    leftovers,
     numbers,
+    particles,
     questions,
     references,
     senses,
@@ -61,13 +63,12 @@ class Understanding:
         for reading in readings:
             self._apply_rules(reading)
         if len(readings) == 1 or not any(reading.choices() for reading in readings):
-            answers.read_what_is_left(readings[-1])
+            leftovers.read_leftovers(readings[-1])
         return [choice for reading in readings for choice in reading.choices()]
 
     def _apply_rules(self, reading: Reading) -> None:
         senses.settle_terms(reading)
-        senses.settle_bounds(reading)
-        senses.settle_no(reading)
+        particles.settle_particles(reading)
         reading.sentence.mark_modes()
         reading.sentence.mark_negation(self._lexicon.type_slot)
         # Each rule takes up the mentions that it accounts for, and the later ones read what is left.

@@ -188,6 +188,9 @@ class Matcher:
 
     def _respell(self, word: str) -> Words:
         """The word of general English that this is a slip for, unless it is as near to one of the domain."""
+        if len(word) == 3 and not english.is_ordinary(word):  # too short for any slip but a swap: "nto"
+            swapped = (word[1] + word[0] + word[2], word[0] + word[2] + word[1])
+            return (next((other for other in swapped if other in self._common), word),)
         nearest, edits = self._cue_speller.nearest(word, min(1, allowed_edits(word)))
         if not nearest or english.is_word(word) or word.removesuffix("s") in self._lexicon.name_words:
             return (word,)

@@ -87,7 +87,7 @@ def _value_claim(reading: Reading, at: int, sense: Sense) -> Claim:
 
 def act_for(reading: Reading, at: int) -> str:
     # There is no venue to ask about before the first offer, unless the question names one.
-    named = any(m.is_value_of(NAME) for m in reading.sentence.clause(at, -1))
+    named = any(mention.is_value_of(NAME) for mention in reading.mentions[:at])
     checks = reading.mentions[at].mode == "check" and (named or not reading.context.opening)
     echoes = (
         reading.context.offered and reading.mentions[0].text == "only" and reading.mentions[-1].kind == "?"

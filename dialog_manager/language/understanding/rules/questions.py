@@ -75,6 +75,8 @@ def _asks_for_several(reading: Reading, at: int) -> bool:
     mention, (before, following) = reading.mentions[at], reading.sentence.neighbours(at)
     counted = mention.kind == "number" and mention.text != "1" and following.kind != "slot"
     counted &= not mention.used and (before.kind in ("ask", "wish") or before.text in ("top", "me"))
+    if mention.text == "ones" and reading.context.listing and reading.slots_wished():
+        return True  # "only the cheap ones"
     shown = mention.text in ("the", "some") and before.text in ("show me", "show us")
     return (counted or shown) and _names_several(reading, at)
 
@@ -98,11 +100,7 @@ def _is_requested(reading: Reading, at: int, slot: str, constrained: set[str]) -
         return False
     if mention.words[0] == "how" and "it" not in mention.words and sentence.beside(at, 1).kind == "slot":
         return False  # "how much memory"
-    if (
-        mention.text == "how much"
-        and (after := sentence.touching(at, 1)).kind == "other"
-        and after.text != "per"
-    ):
+    if mention.text == "how much" and sentence.touching(at, 1).kind == "other":
         return False  # "how much storage"
     if mention.words[0] == "where" and sentence.touching(at, 1).words[0] in _NOT_A_PLACE:
         return False  # "where is a good bar", "where I can swim"
@@ -111,9 +109,8 @@ def _is_requested(reading: Reading, at: int, slot: str, constrained: set[str]) -
     if mention.text == "when":  # "when I am free" asks nothing
         return sentence.beside(at, 1).kind in (".", "?", "and", "slot", "check") or NAME in constrained
     if mention.text == "where":  # "somewhere where I can eat" asks nothing
-        return sentence.beside(at, 1).kind in ("value", ".", "?") and (
-            before.kind != "value" or before.slot == NAME
-        )
+        relative = before.kind == "value" and before.slot != NAME and sentence.touching(at, 1).kind != "?"
+        return sentence.beside(at, 1).kind in ("value", ".", "?") and not relative
     if not reading.lexicon.profiles[slot].slot.is_goal:
         return True
     if slot in constrained or (slot == NAME and sentence.beside(at, 1).kind == "other"):
@@ -129,7 +126,9 @@ def _is_requested(reading: Reading, at: int, slot: str, constrained: set[str]) -
         return listed or (mention.mode == "ask" and definite)
     if before.kind == "reqalts" and sentence.touching(at, 1).kind == "check":
         return True  # "what other classes do they run"
-    if (before.kind == "about" or before.text == "is there") and reading.context.offered:
+    if (
+        before.kind == "about" or sentence.beside(at, -1, reach=2).text == "is there"
+    ) and reading.context.offered:
         return True  # "what about drinks?", "is there music?"
     if mention.mode in ("wish", "about"):
         return definite or listed

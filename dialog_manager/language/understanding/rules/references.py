@@ -127,7 +127,7 @@ def _ordinal(reading: Reading, at: int) -> int | None:
         "choice",
         reading.lexicon.entity,
     )
-    if noun or (before.words[-1] == "the" and following.kind in (".", ",", "?", "word", "fine")):
+    if noun or (before.words[-1] in ("the", "very") and following.kind in (".", ",", "?", "word", "fine")):
         following.used = noun
         return ORDINALS.index(mention.text) + 1
     return None

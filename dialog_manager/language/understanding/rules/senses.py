@@ -1,9 +1,8 @@
-"""Which of its senses a word has here."""
+"""Which of its senses a word of the domain has here."""
 
 from dialog_manager.acts import NAME
-from dialog_manager.language.english import COMMON_WORDS, FUNCTION_WORDS, cues, is_number
+from dialog_manager.language.english import COMMON_WORDS, FUNCTION_WORDS, is_number
 from dialog_manager.language.understanding.lexicon import Sense
-from dialog_manager.language.understanding.mentions import Mention
 from dialog_manager.language.understanding.reading import Reading
 
 
@@ -99,17 +98,25 @@ def _is_meant(reading: Reading, at: int, sense: Sense) -> bool:
         return (unlike_a_cue and (cued or alone or several)) or (cued and several)
     if len(mention.words) > 1 and mention.kind == "term":
         return True
-    if (
-        sense.slot == reading.lexicon.type_slot
-        and mention.kind == "term"
-        and mention.text not in FUNCTION_WORDS
-    ):
-        # "Dinner" is a restaurant, but not in "a bar for after dinner".
-        rivals = (m for m in reading.mentions if m is not mention and m.slot == sense.slot)
-        aside = reading.sentence.beside(at, -1, reach=2).text in ("after", "before", "with")
-        if not aside and next(rivals, None) is None:
-            return True
+    if sense.slot == reading.lexicon.type_slot and _implies_the_kind(reading, at, sense):
+        return True
     return sense.slot in reading.context.asked and mention.kind in ("term", "degree", "fine")
+
+
+def _implies_the_kind(reading: Reading, at: int, sense: Sense) -> bool:
+    """ "Dinner" is a restaurant, but not in "a bar for after dinner"."""
+    mention = reading.mentions[at]
+    before, following = reading.sentence.neighbours(at)
+    if (
+        mention.kind == "term"
+        and before.text in ("a", "an")
+        and following.kind not in ("other", "term", "number")
+    ):
+        return True  # "a play"
+    synonym = mention.kind == "term" and mention.text != sense.values[0].lower()
+    rivalled = any(other is not mention and other.slot == sense.slot for other in reading.mentions)
+    aside = reading.sentence.beside(at, -1, reach=2).text in ("after", "before", "with")
+    return synonym and not (rivalled or aside or mention.text in FUNCTION_WORDS)
 
 
 def _likeliest(reading: Reading, at: int, senses: list[Sense]) -> tuple[Sense, ...]:
@@ -131,67 +138,3 @@ def _likeliest(reading: Reading, at: int, senses: list[Sense]) -> tuple[Sense, .
 
     best = max(map(rank, senses))
     return tuple(dict.fromkeys(sense for sense in senses if rank(sense) == best))
-
-
-def settle_bounds(reading: Reading) -> None:
-    """ "And under" closes a number in "50 and under", but opens one in "cheap and under 30 minutes"."""
-    for at, mention in reading.of_kind("_<=", "_>="):
-        opens = (
-            mention.words[0] in ("and", "or")
-            and reading.sentence.beside(at, 1, ("money",), 2).kind == "number"
-        )
-        if opens and (kind := cues().get(mention.words[1:])) in ("<", ">"):
-            mention.kind, mention.words = kind, mention.words[1:]
-
-
-def settle_no(reading: Reading) -> None:
-    """ "No" answers the system ("no, Indian"), negates ("no parking") or corrects ("Thai, no, Indian")."""
-    sentence, context = reading.sentence, reading.context
-    for at, mention in reading.of_kind("no", "negate", "but"):
-        if mention.kind == "negate" and sentence.touching(at, -1).kind != "?":
-            continue
-        following = sentence.touching(at, 1)
-        slots = {sense.slot for sense in following.senses}
-        before = sentence.beside(at, -1, ("word", ",", "?", "slot"))
-        if mention.kind == "but":  # "any food but Thai"
-            following = sentence.beside(at, 1)
-            named = sentence.touching(at, -1)
-            if (
-                following.kind == "value"
-                and before.kind == "any"
-                and reading.goal_slot(named) == following.slot
-            ):
-                mention.kind = "not"
-        elif following.kind == "feature":
-            mention.kind = "not"
-        elif before.kind == "value" and not before.negated and _corrects(reading, at, before):
-            mention.kind = "correction"
-        elif (
-            before.kind == "value"
-            and sentence.touching(at, -1).kind == "?"
-            and sentence.beside(at, 1, ("word", "thankyou")).kind in ".,"
-        ):
-            before.negated = True  # "Italian? No."
-        elif following.text in ("very", "too", "so") and sentence.touching(at + 1, 1).kind == "value":
-            mention.kind = "not"
-        elif following.kind == "value":
-            refused = any(
-                item.value in following.senses[0].values for item in (*context.proposed, *context.stated)
-            )
-            # An offer that left a slot unsaid holds nothing to correct.
-            refused |= context.offered and slots.isdisjoint((NAME, *(item.slot for item in context.stated)))
-            opens = before.kind in (".", "?", "no", "ack")
-            if refused or not opens or context.opening or slots <= set(context.requested):
-                mention.kind = "not"
-        elif (
-            following.text in ("particular", "specific") or sentence.touching(at + 1, 1).text == "preference"
-        ):
-            mention.kind = "dontcare"
-
-
-def _corrects(reading: Reading, at: int, before: Mention) -> bool:
-    after = reading.sentence.beside(at, 1, ("word", ",", "correction", "change", "wish"))
-    listed = (
-        reading.sentence.beside(at, -1, reach=3).kind == "," and reading.sentence.touching(at, 1) is after
-    )
-    return after.is_value_of(before.slot) and not listed

@@ -85,10 +85,11 @@ def _names_hinted(reading: Reading, run: _Run) -> list[str]:
         if about_offer or feature or any(map(lexicon.of_kind, ("address", "near"))):
             return []
         words = [word for word in words if not (reading.slots_claimed() and english.is_everyday(word))]
-    forms = ((word, word.removesuffix("s"), f"{word}s") for word in words)
-    words = list(
-        filter(None, (next((form for form in each if form in lexicon.name_words), "") for each in forms))
+    forms = (
+        [form for form in (word, word.removesuffix("s"), f"{word}s") if form in lexicon.name_words]
+        for word in words
     )
+    words = [known[0] for known in forms if known]
     return _names_holding(reading, words) if words else []
 
 
@@ -100,7 +101,8 @@ def _slot_named(reading: Reading, run: _Run) -> str | None:
         return NAME
     if following.kind == "slot" and not following.used and following.senses[0].role == "slot":
         slot = max(following.senses, key=lambda sense: sense.score).slot
-        if profiles[slot].slot.is_goal and run.mode != "ask" and profiles[slot].kind not in ("name", "near"):
+        worded = profiles[slot].slot.is_goal and not profiles[slot].is_number
+        if worded and run.mode != "ask" and profiles[slot].kind not in ("name", "near"):
             return slot
     if cue.kind == "slot" and not cue.used and run.ends_clause:
         goal = reading.goal_slot(cue)
