@@ -104,7 +104,7 @@ COMMON_WORDS = FUNCTION_WORDS | frozenset(PHRASES["vague_words"].split())
 @cache
 def cues() -> Mapping[Words, str]:
     """What each phrase does in a sentence, whatever the domain."""
-    listed = PHRASES["cues"].items()
+    listed = (*PHRASES["cues"].items(), *PHRASES["rarer_cues"].items())
     return {tuple(tokenise(phrase)): cue for cue, patterns in listed for phrase in expand(patterns)}
 
 

@@ -110,13 +110,13 @@ class SoundCard:
 
 
 def test_the_microphone_listens_until_goodbye(town, espeak, monkeypatch, capsys):
-    card = SoundCard([espeak.speak(each) for each in ("a cheap hotel", "", "thank you, goodbye", "hello")])
+    card = SoundCard([espeak.speak(each) for each in ("in the north", "", "thank you, goodbye", "hello")])
     monkeypatch.setitem(sys.modules, "sounddevice", card)
     chat = Chat(DialogManager(town))
     run_voice(chat, Ends.open([], None), Sphinx(town), espeak, sys.stdout)
     assert [reply.ended for reply in chat.replies] == [False, False, False, True]
     assert len(card.sounds) == 1 and len(card.played) == 4
-    assert "cheap hotel" in capsys.readouterr().out
+    assert "You:    in the north" in capsys.readouterr().out
 
 
 def test_without_a_microphone_the_way_out_is_named(monkeypatch):
