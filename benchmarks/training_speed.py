@@ -57,7 +57,7 @@ def rates(simulator: Simulator) -> dict[str, float]:
         )
         assert file is not None
         state = learner.start() | trained(file, learner.start())
-        seconds = cpu_seconds(lambda it=learner, at=state: it.collect(at, Shard(0, 1, 0, 1, SHARD)))
+        seconds = cpu_seconds(lambda it=learner, at=state: it.collect(at, Shard(0, 1, 0, SHARD)))
         found[f"train, {name}"] = SHARD / seconds
     matrix = design(SHARD, learner.policy_parameters + learner.model_parameters)
     found["train, nabc, less the regression's matrix product"] = SHARD / (

@@ -59,7 +59,6 @@ class Shard(NamedTuple):
     run_seed: int
     iteration: int
     number: int
-    shards: int
     dialogues: int
 
     @property

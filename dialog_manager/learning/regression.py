@@ -19,6 +19,18 @@ def moments(matrix: NDArray[np.float32]) -> NDArray[np.float32]:
     return matrix.T @ matrix
 
 
+def plain_moments(matrix: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The last two rows of `moments`: all that `plain_gradient` needs, at a small part of the cost."""
+    return matrix[:, -2:].T @ matrix
+
+
+def plain_gradient(sums: NDArray[np.float32]) -> Floats:
+    """The covariance of the features with the target: for scores, ∇J with the mean return as its baseline."""
+    means, products = sums[-2:] / max(float(sums[-2, -2]), 1.0)
+    gradient: Floats = (products - means[-1] * means)[:-2].astype(np.float64)
+    return gradient
+
+
 class Regression:
     """target ≈ w · features + C. With scores as the features, w is the natural gradient F⁻¹∇J."""
 
@@ -28,8 +40,7 @@ class Regression:
         covariance = sums / count - np.outer(means, means)
         self._means = means.astype(np.float64)
         self.fisher = covariance[:-2, :-2]
-        self.gradient = covariance[:-2, -1].astype(np.float64)
-        """The plain gradient, with the mean target as its baseline."""
+        self.gradient = plain_gradient(sums)
 
     def weights(self, ridge: float | Floats) -> Floats:
         """NaN if the sums have no solution, which the training loop reports."""

@@ -80,7 +80,7 @@ def shards_of(seed: int, iteration: int, dialogues: int) -> list[Shard]:
     """They depend on the number of dialogues alone, so the workers do not change the result."""
     count = min(dialogues, 2 * math.ceil(dialogues / (2 * SHARD)))
     sizes = [len(range(number, dialogues, count)) for number in range(count)]
-    return [Shard(seed, iteration, number, count, size) for number, size in enumerate(sizes)]
+    return [Shard(seed, iteration, number, size) for number, size in enumerate(sizes)]
 
 
 class Training:

@@ -110,9 +110,7 @@ def test_the_command_resumes_after_a_signal(town, tmp_path, stop):
 def test_the_papers_scale_is_really_used(town):
     learner = GradientLearner(METHODS["nabc"], Task(Simulator(town)))
     state = learner.start()
-    used = (
-        np.diag(learner.collect(state, Shard(0, 0, 0, 1, 4000))["moments"])[: learner.policy_parameters] > 0
-    )
+    used = np.diag(learner.collect(state, Shard(0, 0, 0, 4000))["moments"])[: learner.policy_parameters] > 0
     assert used.sum() >= 1200
 
 

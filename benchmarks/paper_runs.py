@@ -1,0 +1,139 @@
+"""The training runs behind the NABC paper's figures. A finished run is kept, and a broken one resumes."""
+
+import json
+import sys
+import time
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from dialog_manager.domain.domain import Domain
+from dialog_manager.errors import ParameterError
+from dialog_manager.files import replacing
+from dialog_manager.learning.learner import Task
+from dialog_manager.learning.training import Training, default_users
+from dialog_manager.simulation.evaluation import contenders, evaluate
+from dialog_manager.simulation.profiles import Callers
+from dialog_manager.simulation.simulator import Simulator
+
+RATES = tuple(percent / 100 for percent in range(0, 51, 5))
+SEARCH_SEED = 100  # no figure uses it, in training or in evaluation
+FACTOR, REACH = 3.0, 4
+# Where each learner's search begins. It multiplies all of a learner's steps by the same power of FACTOR.
+FIRST_STEPS: Mapping[str, Mapping[str, float]] = {
+    "nabc": {"policy_step": 0.3, "model_step": 3.0},
+    "enac": {"policy_step": 0.3},
+    "nbc": {"model_step": 3.0},
+    "pgtab": {"policy_step": 0.5, "model_step": 1.0},
+    "pgtb": {"model_step": 1.0},
+    "cmaes": {"perturbation": 1.0},
+    "spsa": {"model_step": 1.0},
+}
+
+
+@dataclass(frozen=True)
+class Budget:
+    seeds: int
+    iterations: int
+    search_iterations: int
+    dialogues: int | None
+    """In an iteration. None: the paper's number for the learner."""
+    evaluated: int
+    shared: tuple[int, int]
+    """The default learner's iterations and dialogues."""
+
+
+PAPER = Budget(
+    seeds=5, iterations=120, search_iterations=30, dialogues=None, evaluated=5000, shared=(128, 8000)
+)
+QUICK = Budget(seeds=2, iterations=16, search_iterations=4, dialogues=4000, evaluated=1000, shared=(32, 2000))
+
+
+@dataclass(frozen=True)
+class Run:
+    rewards: list[float]
+    """At each of RATES. Empty if the run diverged."""
+    successes: list[float]
+    curve: list[float] = field(default_factory=list)
+    """The mean reward of each iteration's training dialogues."""
+    dialogues: int = 0
+    """In an iteration."""
+    cpu_seconds: float = 0.0
+
+
+class Runs:
+    def __init__(self, folder: Path, budget: Budget) -> None:
+        self.folder, self.budget, self._town = folder, budget, Domain.load()
+        folder.mkdir(parents=True, exist_ok=True)
+
+    def search(self, learner: str) -> dict[int, float]:
+        """The mean reward of each power tried. It moves outward for as long as the best is at an end."""
+        tried: dict[int, float] = {}
+        waiting = [0, -1, 1]
+        while waiting:
+            power = waiting.pop(0)
+            run = self._run(learner, SEARCH_SEED, self.budget.search_iterations, _steps(learner, power))
+            tried[power] = float(np.mean(run.rewards)) if run.rewards else -np.inf
+            best = max(tried, key=tried.__getitem__)
+            if not waiting and abs(best) < REACH:
+                waiting = [power for power in (best - 1, best + 1) if power not in tried]
+        return dict(sorted(tried.items()))
+
+    def steps(self, learner: str) -> dict[str, float]:
+        tried = self.search(learner)
+        return _steps(learner, max(tried, key=tried.__getitem__))
+
+    def full(self, learner: str, seed: int, *, masked: bool = True) -> Run:
+        if learner == "handcrafted":
+            return self._evaluated("handcrafted", seed, masked)
+        if learner == "shared":
+            iterations, dialogues = self.budget.shared
+            return self._run(learner, seed, iterations, {}, dialogues=dialogues)
+        return self._run(learner, seed, self.budget.iterations, self.steps(learner), masked=masked)
+
+    def _run(
+        self,
+        learner: str,
+        seed: int,
+        iterations: int,
+        steps: Mapping[str, float],
+        *,
+        dialogues: int | None = None,
+        masked: bool = True,
+    ) -> Run:
+        dialogues = dialogues or self.budget.dialogues
+        words = [learner, *steps.values(), f"{iterations}x{dialogues or 'paper'}", f"seed{seed}"]
+        name = "_".join(map(str, words + ([] if masked else ["no-mask"])))
+        parameters, record = self.folder / f"{name}.json", self.folder / f"{name}.run"
+        if not record.exists():
+            print(time.strftime("%H:%M:%S"), name, file=sys.stderr, flush=True)
+            simulator = Simulator(self._town, Callers.named(default_users(learner)), masked)
+            training = Training(
+                learner, Task(simulator, iterations, dialogues, seed, settings=steps), parameters
+            )
+            with replacing(record) as file:
+                file.write(json.dumps(asdict(self._trained(training, parameters, seed, masked))).encode())
+        return Run(**json.loads(record.read_bytes()))
+
+    def _trained(self, training: Training, parameters: Path, seed: int, masked: bool) -> Run:
+        began, done = time.process_time(), len(training.history)
+        try:
+            list(training.run())
+        except ParameterError:
+            return Run([], [])
+        # A resumed run is charged for its earlier iterations at the rate of its later ones.
+        seconds = (time.process_time() - began) * len(training.history) / max(1, len(training.history) - done)
+        run, curve = self._evaluated(parameters, seed, masked), [each.reward for each in training.history]
+        return Run(run.rewards, run.successes, curve, training.learner.dialogues, seconds)
+
+    def _evaluated(self, policy: str | Path, seed: int, masked: bool) -> Run:
+        """Runs of one seed meet the same users. Without the mask, actions are sampled, as in the paper."""
+        simulator, chosen = Simulator(self._town, masked=masked), contenders(self._town, [policy], [])
+        results = evaluate(simulator, chosen, RATES, self.budget.evaluated, seed=seed, sampling=not masked)
+        return Run([each.reward for each in results], [each.success for each in results])
+
+
+def _steps(learner: str, power: int) -> dict[str, float]:
+    return {name: float(f"{step * FACTOR**power:.3g}") for name, step in FIRST_STEPS[learner].items()}
