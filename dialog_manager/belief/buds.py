@@ -7,6 +7,8 @@ import numpy as np
 from dialog_manager.belief.buds_goals import Messages, begin_turn, propagate, read_mentions
 from dialog_manager.belief.buds_model import BudsModel, Event, Mention
 from dialog_manager.belief.cues import discourse_cue, is_first, method_cue, tells
+from dialog_manager.belief.plausibility import NEGLIGIBLE, Plausibility, factor, is_judged, note_posteriors
+from dialog_manager.belief.signs import read_turn
 from dialog_manager.belief.state import Belief, Discourse, History, Method, clear, mention
 from dialog_manager.compiled import Floats, jitable, kernel
 from dialog_manager.domain.index import NOTHING, Index
@@ -17,6 +19,7 @@ _HISTORIES, _METHODS = len(History), len(Method)
 
 class BudsTracker(NamedTuple):
     model: BudsModel
+    plausibility: Plausibility
     messages: Messages
     requests: Floats
     """[slot]: the user-act node's probability of a request. Likewise of each cue:"""
@@ -25,9 +28,10 @@ class BudsTracker(NamedTuple):
     before: Floats
 
     @staticmethod
-    def create(index: Index, model: BudsModel) -> "BudsTracker":
+    def create(index: Index, model: BudsModel, plausibility: Floats | None = None) -> "BudsTracker":
         sizes = len(index.slots), len(Method), len(Discourse), len(Method)
-        return BudsTracker._make([model, Messages.like(Belief.empty(index)), *map(np.zeros, sizes)])
+        parts = model, Plausibility.create(index, plausibility), Messages.like(Belief.empty(index))
+        return BudsTracker._make([*parts, *map(np.zeros, sizes)])
 
     @kernel
     def reset(self, index: Index, belief: Belief) -> None:
@@ -47,6 +51,8 @@ class BudsTracker(NamedTuple):
         for slot in range(index.goals):
             for group in range(belief.groups[slot]):
                 belief.goal[slot, group] = self.messages.posterior[slot, group] / total
+        if len(self.plausibility.theta):
+            note_posteriors(self.plausibility, observation, total)
         _update_histories(self, observation, belief, total)
         _update_method_and_discourse(self, belief, total)
 
@@ -55,19 +61,25 @@ class BudsTracker(NamedTuple):
 def _weigh_hypotheses(tracker: BudsTracker, index: Index, observation: Observation, belief: Belief) -> float:
     """Find the unnormalised posterior of the user act and of the goals, and give its sum."""
     tracker.requests[:] = tracker.method_cues[:] = tracker.discourse_cues[:] = 0.0
-    total, unlisted = 0.0, 1.0
+    total, unlisted, judge = 0.0, 1.0, tracker.plausibility
+    if len(judge.theta):
+        read_turn(index, observation, belief, judge.turn, judge.believed)
     for number in range(len(observation.hypotheses) + 1):
         start, stop, score, silence = 0, 0, unlisted, Mention.UNKNOWN.value
         if number < len(observation.hypotheses):
             hypothesis = observation.hypotheses[number]
             start, stop, score = hypothesis.start, hypothesis.stop, hypothesis.score
             silence, unlisted = Mention.SILENT.value, unlisted - score
-        if score <= 1e-12:
+        if score <= NEGLIGIBLE:
             continue
-        items = observation.items[start:stop]
+        items, judged = observation.items[start:stop], is_judged(judge, observation, number)
+        if judged:
+            score *= factor(index, judge, observation, number, belief, tracker.messages)
         read_mentions(index, items, silence, belief, tracker.messages)
         mass = propagate(index, tracker.model, belief, tracker.messages, score)
         total += mass
+        if judged:
+            observation.hypotheses[number].posterior = mass
         tracker.method_cues[method_cue(index, items)] += mass
         tracker.discourse_cues[discourse_cue(items)] += mass
         for at in range(len(items)):

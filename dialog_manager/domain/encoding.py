@@ -75,7 +75,8 @@ class Codec:
             for hypothesis in hypotheses_of:
                 start = len(items)
                 items += self.user_items(hypothesis.acts)
-                hypotheses.append((start, len(items), hypothesis.score * share, source))
+                score = hypothesis.score * share
+                hypotheses.append((start, len(items), score, source, score))
         return Observation(np.array(system, ITEM), np.array(items, ITEM), np.array(hypotheses, HYPOTHESIS))
 
     def user_items(self, acts: Acts) -> list[Coded]:

@@ -50,6 +50,7 @@ HYPOTHESIS = record(
     stop=np.int64,
     score=np.float64,
     from_asr=np.bool_,  # of the second list. Where there are two, each has half of the probability.
+    posterior=np.float64,  # the score, unless the tracker knows better. The memory goes by it.
 )
 
 

@@ -17,6 +17,7 @@ from dialog_manager.belief.focus import FocusTracker
 from dialog_manager.belief.his.model import HisModel
 from dialog_manager.belief.his.tracker import HisTracker
 from dialog_manager.belief.state import Tracker
+from dialog_manager.compiled import Floats
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.index import index_of, slot_names
 from dialog_manager.errors import ParameterError
@@ -52,11 +53,11 @@ class Plugin(Generic[Made]):
 
 def _buds(domain: Domain, part: Part) -> Factory[Tracker]:
     model = BudsModel.of(index_of(domain), part.tables or handcrafted_tables())
-    return partial(_new_buds, model)
+    return partial(_new_buds, model, part.tables.get("plausibility"))
 
 
-def _new_buds(model: BudsModel, domain: Domain) -> Tracker:
-    return BudsTracker.create(index_of(domain), model)
+def _new_buds(model: BudsModel, plausibility: Floats | None, domain: Domain) -> Tracker:
+    return BudsTracker.create(index_of(domain), model, plausibility)
 
 
 def _new_handcrafted(domain: Domain) -> Policy:

@@ -21,8 +21,10 @@ def begin(index: Index, tracker: Tracker, situation: Situation) -> None:
 def listen(index: Index, tracker: Tracker, observation: Observation, situation: Situation) -> None:
     """Take in a turn. The system's act in it has been through `note_system`."""
     apply_context(observation)
-    note_user(index, observation, situation.memory)
+    for hypothesis in observation.hypotheses:
+        hypothesis.posterior = hypothesis.score
     tracker.update(index, observation, situation.belief)
+    note_user(index, observation, situation.memory)
     summarise(index, situation)
     apply_mask(index, situation)
 

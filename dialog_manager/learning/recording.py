@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialog_manager.belief.buds import BudsTracker
+from dialog_manager.belief.perceptron import Vector
 from dialog_manager.belief.state import Tracker
 from dialog_manager.compiled import Floats, Ints, Records, kernel
 from dialog_manager.policy.actions import summary_actions
-from dialog_manager.policy.features import Vector
 from dialog_manager.policy.situation import Policy
 from dialog_manager.simulation.episode import Batch
 from dialog_manager.simulation.insight import Insight
@@ -30,6 +30,9 @@ class Decisions(NamedTuple):
     probabilities: NDArray[np.float32]
     actions: Ints
     insights: NDArray[np.float32]
+    judgements: NDArray[np.float32]
+    """Of the N-best lists, if the tracker judges their plausibility."""
+    said: Ints
 
 
 def run(
@@ -54,10 +57,15 @@ def run(
             actions=np.empty(room, np.int64),
             insights=np.empty((room, len(Insight)), np.float32),
         )
+        if isinstance(tracker, BudsTracker) and len(tracker.plausibility.theta):
+            records = tracker.plausibility.records.ravel()
+            judgements = np.empty((room, len(records)), np.float32)
+            probe = probe._replace(judgement=records, judgements=judgements, said=np.empty(room, np.int64))
     outcomes = simulator.run(tracker, policy, batch, probe)
     turns = outcomes["turns"].sum()
     return outcomes, Decisions._make(
-        a[:turns] for a in (probe.trace, probe.weights, probe.actions, probe.insights)
+        a[:turns]
+        for a in (probe.trace, probe.weights, probe.actions, probe.insights, probe.judgements, probe.said)
     )
 
 

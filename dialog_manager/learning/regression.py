@@ -38,19 +38,22 @@ class Regression:
         count = max(float(sums[-2, -2]), 1.0)
         means = sums[-2] / count
         covariance = sums / count - np.outer(means, means)
-        self._means = means.astype(np.float64)
+        self.means = means.astype(np.float64)
         self.fisher = covariance[:-2, :-2]
         self.gradient = plain_gradient(sums)
 
     def weights(self, ridge: float | Floats) -> Floats:
-        """NaN if the sums have no solution, which the training loop reports."""
+        return self.solve(self.gradient, ridge)
+
+    def solve(self, gradient: Floats, ridge: float | Floats) -> Floats:
+        """F⁻¹ times a gradient. NaN if the sums have no solution, which the training loop reports."""
         damped = self.fisher.copy()
         damped[np.diag_indices_from(damped)] += ridge
         try:
             factor = cho_factor(damped.T, overwrite_a=True, check_finite=False)
         except LinAlgError:
             return np.full(len(damped), np.nan)
-        return cho_solve(factor, self.gradient.astype(np.float32), check_finite=False).astype(np.float64)
+        return cho_solve(factor, gradient.astype(np.float32), check_finite=False).astype(np.float64)
 
     def constant(self, weights: Floats) -> float:
-        return float(self._means[-1] - self._means[:-2] @ weights)
+        return float(self.means[-1] - self.means[:-2] @ weights)

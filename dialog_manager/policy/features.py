@@ -6,16 +6,14 @@ A feature takes one of a few levels, and stands for a vector with a single 1 at 
 from enum import IntEnum
 
 import numpy as np
-from numpy.typing import NDArray
 
+from dialog_manager.belief.perceptron import Vector
 from dialog_manager.belief.state import Discourse, Method
 from dialog_manager.compiled import jitable
 from dialog_manager.domain.index import ANY, NOTHING, Index
 from dialog_manager.domain.observation import Move
 from dialog_manager.policy.mask import FAINT, FEW
 from dialog_manager.policy.situation import Situation
-
-Vector = NDArray[np.float32]
 
 # The probabilities of a slot's two likeliest values.
 GRID = ((1.0, 0.0), (0.8, 0.0), (0.8, 0.2), (0.6, 0.0), (0.6, 0.2), (0.6, 0.4), (0.0, 0.0))

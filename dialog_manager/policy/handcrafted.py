@@ -7,7 +7,7 @@ from dialog_manager.compiled import Floats, jitable, kernel
 from dialog_manager.domain.index import ANY, NOTHING, Index
 from dialog_manager.policy.actions import GLOBAL_ACTIONS, Kind
 from dialog_manager.policy.mask import FEW
-from dialog_manager.policy.situation import ACCEPTED, Situation, rate_questions
+from dialog_manager.policy.situation import ACCEPTED, Situation, rate_questions, worth_asking
 
 
 class HandcraftedPolicy(NamedTuple):
@@ -88,8 +88,7 @@ def _narrow_search(policy: HandcraftedPolicy, index: Index, situation: Situation
         slot = situation.actions[action].slot
         goal = situation.goals[slot]
         unknown = situation.actions[action].kind == Kind.REQUEST and goal.first <= policy.doubtful
-        worth = 2.0 if slot == index.parent else goal.narrowing if index.venues > 0 else 1.0
-        worth /= 1 + situation.memory.notes[slot].asked  # a question that was passed over can wait
+        worth = worth_asking(index, situation, slot)
         if unknown and situation.allowed[action] and worth > most:
             best, most = action, worth
     return best

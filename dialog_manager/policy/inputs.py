@@ -3,13 +3,13 @@
 import math
 from enum import IntEnum
 
+from dialog_manager.belief.perceptron import Vector
 from dialog_manager.belief.state import UNMENTIONED, Discourse, Method
 from dialog_manager.compiled import jitable, kernel
 from dialog_manager.domain import matching
 from dialog_manager.domain.index import ANY, NOTHING, Index
 from dialog_manager.domain.observation import Move
-from dialog_manager.policy.features import Vector
-from dialog_manager.policy.situation import ACCEPTED, Situation, constrains, rate_questions
+from dialog_manager.policy.situation import ACCEPTED, HINTED, Situation, constrains, rate_questions
 
 
 class Input(IntEnum):
@@ -44,6 +44,8 @@ class Input(IntEnum):
     HEARD_CONSTRAINT = 25
     HEARD_NAME = 26
     HEARD_REQUEST = 27
+    UNHEARD = 28  # the probability that the last turn was not understood
+    UNMET = 29  # the likeliest value, short of accepted, that no match has
 
 
 class SlotInput(IntEnum):
@@ -56,6 +58,7 @@ class SlotInput(IntEnum):
     PARENT = 6
     MISFIT = 7
     NARROWING = 8
+    UNMET = 9
 
 
 CONTEXT = Input.AFTER_REQMORE.value
@@ -90,17 +93,20 @@ def read_dialogue(index: Index, situation: Situation, inputs: Vector) -> None:
     inputs[Input.HEARD_CONSTRAINT] = heard.constraint
     inputs[Input.HEARD_NAME] = heard.name
     inputs[Input.HEARD_REQUEST] = heard.request
-    misfit = untold = weakest = unknown = 0.0
+    understood = heard.constraint + heard.name + heard.request + heard.check + heard.alternative + heard.more
+    inputs[Input.UNHEARD] = max(0.0, 1 - understood - heard.again - heard.bye)
+    misfit = untold = weakest = unknown = unmet = 0.0
     for slot in range(index.goals):
         first = situation.goals[slot].first
         unknown = max(unknown, belief.goal[slot, UNMENTIONED])
+        unmet = max(unmet, _unmet(index, situation, slot))
         if _misfits(index, situation, slot):
             misfit = max(misfit, first)
         elif constrains(index, situation, slot, 0.0) and not situation.memory.notes[slot].told:
             untold = max(untold, first)
         if constrains(index, situation, slot, ACCEPTED):
             weakest = max(weakest, (1 - first) / (1 - ACCEPTED))
-    inputs[Input.MISFIT], inputs[Input.UNTOLD] = misfit, untold
+    inputs[Input.MISFIT], inputs[Input.UNTOLD], inputs[Input.UNMET] = misfit, untold, unmet
     inputs[Input.WEAKEST], inputs[Input.UNKNOWN_WISH] = weakest, unknown
 
 
@@ -110,6 +116,15 @@ def _misfits(index: Index, situation: Situation, slot: int) -> bool:
     if venue == NOTHING or not constrains(index, situation, slot, 0.0):
         return False
     return not matching.has(index, venue, slot, situation.goals[slot].value)
+
+
+@jitable
+def _unmet(index: Index, situation: Situation, slot: int) -> float:
+    """An offer would pass over such a value in silence."""
+    goal = situation.goals[slot]
+    if index.venues == 0 or goal.first > ACCEPTED or not constrains(index, situation, slot, HINTED):
+        return 0.0
+    return 0.0 if matching.any_has(index, situation.matches, slot, goal.value) else goal.first
 
 
 @jitable
@@ -124,6 +139,7 @@ def read_slot(index: Index, situation: Situation, slot: int, inputs: Vector) -> 
     inputs[SlotInput.PARENT] = slot == index.parent
     inputs[SlotInput.MISFIT] = goal.first * _misfits(index, situation, slot)
     inputs[SlotInput.NARROWING] = goal.narrowing
+    inputs[SlotInput.UNMET] = _unmet(index, situation, slot)
 
 
 @kernel

@@ -133,10 +133,13 @@ def note_user(index: Index, observation: Observation, memory: Memory) -> None:
     """Remember what an N-best list holds, and accept or withdraw exclusions."""
     state, heard = memory.state[0], memory.heard[0]
     _forget_heard(memory)
-    for hypothesis in observation.hypotheses:
-        _note_hypothesis(
-            index, observation.items[hypothesis.start : hypothesis.stop], hypothesis.score, memory
-        )
+    hypotheses, best = observation.hypotheses, 0
+    for number in range(len(hypotheses)):
+        best = number if hypotheses[number].posterior > hypotheses[best].posterior else best
+    for place in range(len(hypotheses)):
+        hypothesis = hypotheses[best if place == 0 else place - (place <= best)]
+        items = observation.items[hypothesis.start : hypothesis.stop]
+        _note_hypothesis(index, items, hypothesis.posterior, memory)
     for note in memory.notes:
         note.pending = max(note.pending, note.requested)
     if heard.constraint + heard.alternative >= LIKELY:
@@ -192,7 +195,7 @@ def _score_of(observation: Observation, item: np.record) -> float:
     for hypothesis in observation.hypotheses:
         for other in observation.items[hypothesis.start : hypothesis.stop]:
             if other.move == item.move and other.slot == item.slot and other.value == item.value:
-                score += hypothesis.score
+                score += hypothesis.posterior
                 break
     return score
 

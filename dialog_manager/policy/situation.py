@@ -149,3 +149,10 @@ def rate_questions(index: Index, situation: Situation) -> None:
         goal = situation.goals[slot]
         if index.slots[slot].askable and goal.applies and goal.first <= ACCEPTED:
             goal.narrowing = matching.narrowing(index, sample[:taken], slot, tally)
+
+
+@jitable
+def worth_asking(index: Index, situation: Situation, slot: int) -> float:
+    """After `rate_questions`. The parent comes first, and a question that was passed over can wait."""
+    worth = 2.0 if slot == index.parent else situation.goals[slot].narrowing if index.venues > 0 else 1.0
+    return worth / (1 + situation.memory.notes[slot].asked)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dialog_manager.belief.perceptron import Vector
 from dialog_manager.compiled import Flags, Floats, Ints, Records, jitable, kernel, record
 from dialog_manager.domain.index import NOTHING, Index
 from dialog_manager.errors import ParameterError
@@ -14,7 +15,6 @@ from dialog_manager.policy.features import (
     SLOT_LEVELS,
     Feature,
     SlotFeature,
-    Vector,
     extract,
     position,
 )

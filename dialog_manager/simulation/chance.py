@@ -44,6 +44,12 @@ def happens(stream: Ints, probability: float) -> bool:
 
 
 @jitable
+def has_quirk(stream: Ints, probability: float) -> bool:
+    """As `happens`, but callers who never have it draw nothing, so it leaves their dialogues as they are."""
+    return probability > 0 and happens(stream, probability)
+
+
+@jitable
 def below(stream: Ints, stop: int) -> int:
     return int(uniform(stream) * stop)
 

@@ -8,13 +8,14 @@ from dialog_manager.compiled import Floats, Ints, Records, jitable, kernel
 from dialog_manager.domain.index import ANY, NOTHING, Index
 from dialog_manager.domain.observation import ASKED, HYPOTHESIS, ITEM, Move, put
 from dialog_manager.simulation.agenda import MOST_ITEMS
-from dialog_manager.simulation.chance import below, gamma, happens, uniform
+from dialog_manager.simulation.chance import below, gamma, happens, has_quirk, uniform
 from dialog_manager.simulation.profiles import MAX_HYPOTHESES
 
 RIVALS = 4  # entries in a value's row of usual confusions
 
 # Cumulative chances of the edits that make a wrong hypothesis. The remainder changes an act type.
 _VALUE, _SLOT, _DROP, _ADD = 0.40, 0.55, 0.70, 0.85
+_INAUDIBLE = 0.5  # times the error rate: a fluent recogniser has only noise to go on
 _BARE = tuple(
     Move[name].value
     for name in ("AFFIRM", "NEGATE", "REQALTS", "REQMORE", "REPEAT", "THANKYOU", "HELLO", "BYE")
@@ -42,7 +43,9 @@ def arbitrary_rivals(index: Index) -> Ints:
 
 
 @kernel
-def transmit(index: Index, profile: np.record, stream: Ints, act: Records, channel: Channel) -> int:
+def transmit(
+    index: Index, profile: np.record, stream: Ints, system: Records, act: Records, channel: Channel
+) -> int:
     """Write the N-best list, best first, and give its length.
 
     Confidences for the hypotheses and for "absent" come from a Dirichlet, and the true act's place is drawn
@@ -50,6 +53,8 @@ def transmit(index: Index, profile: np.record, stream: Ints, act: Records, chann
     """
     length = 1 if profile.error_rate == 0 else int(profile.hypotheses)
     place = _draw_confidences(profile, stream, length, channel.confidences)
+    if has_quirk(stream, profile.fluent * profile.error_rate * _INAUDIBLE):
+        act = act[:0]
     stop = count = 0
     for rank in range(length):
         start = stop
@@ -57,7 +62,7 @@ def transmit(index: Index, profile: np.record, stream: Ints, act: Records, chann
             if rank == place:
                 stop = _copy(act, channel.items, start)
                 break
-            stop = _mistake(index, profile, stream, act, channel, start)
+            stop = _mistake(index, profile, stream, system[0], act, channel, start)
             if not _equal(channel.items[start:stop], act) and _find(channel, count, start, stop) == NOTHING:
                 break
             if stop == start:  # a recogniser reports "nothing understood" once, with all its mass
@@ -92,7 +97,9 @@ def _draw_confidences(profile: np.record, stream: Ints, length: int, confidences
         for rank in range(length + 1):
             confidences[rank] **= profile.sharpness
             total += confidences[rank]
-    for rank in range(length + 1):
+    if profile.fluent and confidences[length] < 0.999 * total:
+        total -= confidences[length]
+    for rank in range(length):
         confidences[rank] /= total
     return place
 
@@ -140,9 +147,18 @@ def _sort(hypotheses: Records) -> None:
 
 @jitable
 def _mistake(
-    index: Index, profile: np.record, stream: Ints, act: Records, channel: Channel, start: int
+    index: Index,
+    profile: np.record,
+    stream: Ints,
+    prompt: np.record,
+    act: Records,
+    channel: Channel,
+    start: int,
 ) -> int:
     """Write the act with one edit: a value, slot or act type is substituted, or an item dropped or added."""
+    if len(act) == 0:
+        _guess(index, stream, prompt, channel.items[start])
+        return start + 1
     if happens(stream, profile.blank):
         return start
     items, stop = channel.items, _copy(act, channel.items, start)
@@ -152,6 +168,10 @@ def _mistake(
         edit = _VALUE + edit / _VALUE * (1 - _VALUE)
     if edit < _VALUE and item.slot != ASKED:
         item.value = _other_value(index, profile, stream, channel.rivals, item)
+    elif profile.fluent and not _SLOT <= edit < _DROP:
+        adds = _DROP <= edit < _ADD
+        _guess(index, stream, prompt, items[stop] if adds else item)
+        stop += adds
     elif edit < _SLOT and item.move == Move.REQUEST:
         item.slot = below(stream, len(index.slots))
     elif edit < _SLOT and item.value != NOTHING:
@@ -186,6 +206,24 @@ def _invent(index: Index, stream: Ints, move: int, item: np.record) -> None:
     else:
         item.slot = below(stream, index.goals)
         item.value = below(stream, index.slots[item.slot].values)
+
+
+@jitable
+def _guess(index: Index, stream: Ints, prompt: np.record, item: np.record) -> None:
+    """What a language model expects of a caller after the system's act, whose first item is `prompt`."""
+    _invent(index, stream, Move.INFORM.value, item)
+    draw = uniform(stream)
+    if draw < 0.3:
+        return
+    if prompt.move == Move.OFFER and draw < 0.8:
+        _invent(index, stream, Move.REQUEST.value, item)
+        item.slot = max(item.slot, below(stream, len(index.slots)))  # details come last
+    elif prompt.move == Move.OFFER or prompt.move == Move.CONFIRM:
+        moves = (Move.REQALTS, Move.BYE) if prompt.move == Move.OFFER else (Move.AFFIRM, Move.NEGATE)
+        item.move, item.slot, item.value = moves[below(stream, 2)].value, NOTHING, NOTHING
+    elif prompt.move == Move.REQUEST or prompt.move == Move.SELECT:
+        value = ANY if draw < 0.6 else below(stream, index.slots[prompt.slot].values)
+        item.slot, item.value = ASKED if value == ANY else prompt.slot, value
 
 
 @jitable

@@ -7,12 +7,12 @@ import numpy as np
 
 from dialog_manager import compiled
 from dialog_manager.acts import format_acts
+from dialog_manager.belief.perceptron import Vector
 from dialog_manager.domain.domain import DEFAULT_DOMAIN, Domain
 from dialog_manager.domain.encoding import Codec
 from dialog_manager.engine.plugins import Source, find_tracker
 from dialog_manager.errors import DialogManagerError, import_extra
 from dialog_manager.policy.actions import action_names
-from dialog_manager.policy.features import Vector
 from dialog_manager.policy.inputs import Input, SlotInput, read_all
 from dialog_manager.simulation.episode import SUCCESS_REWARD, answer, hear, open_call
 from dialog_manager.simulation.profiles import Callers

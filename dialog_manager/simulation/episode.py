@@ -15,7 +15,7 @@ from dialog_manager.policy.memory import note_system
 from dialog_manager.policy.situation import Policy, Situation
 from dialog_manager.simulation.chance import uniform
 from dialog_manager.simulation.channel import Channel, transmit
-from dialog_manager.simulation.insight import describe
+from dialog_manager.simulation.insight import describe, nearest
 from dialog_manager.simulation.user import HUNG_UP, User, arrive, respond
 
 SUCCESS_REWARD = 20.0  # and each turn costs 1
@@ -74,6 +74,12 @@ class Probe(NamedTuple):
     """[turn]."""
     insights: NDArray[np.float32]
     """[turn, Insight]."""
+    judgement: NDArray[np.float32]
+    """The tracker's own records of a list."""
+    judgements: NDArray[np.float32]
+    """[turn, record]: copied from it."""
+    said: Ints
+    """[turn]: the true act's place in the list, or NOTHING."""
 
 
 @jitable
@@ -92,7 +98,7 @@ def hear(index: Index, tracker: Tracker, call: Call, profile: np.record, streams
     if lengths.act == HUNG_UP:
         return False
     lengths.hypotheses = transmit(
-        index, profile, streams[CHANNEL], call.user.agenda.act[: lengths.act], channel
+        index, profile, streams[CHANNEL], system, call.user.agenda.act[: lengths.act], channel
     )
     lengths.items = 0
     for hypothesis in channel.hypotheses[: lengths.hypotheses]:
@@ -132,6 +138,12 @@ def run_batch(index: Index, tracker: Tracker, policy: Policy, call: Call, batch:
                 _copy(call.weights, probe.weights[turn])
                 probe.actions[turn] = action
                 describe(index, profile, call.user, call.situation, probe.insights[turn])
+            if len(probe.said):
+                _copy(probe.judgement, probe.judgements[turn])
+                lengths = call.lengths[0]
+                probe.said[turn] = nearest(
+                    call.user.agenda.act[: lengths.act], call.channel, lengths.hypotheses
+                )
             turn += 1
         outcome, mind = batch.outcomes[number], call.user.mind[0]
         outcome.success, outcome.turns = mind.success, mind.turns

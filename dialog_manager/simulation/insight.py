@@ -4,12 +4,13 @@ from enum import IntEnum
 
 import numpy as np
 
-from dialog_manager.belief.state import FIRST_VALUE, UNMENTIONED, Belief, group_of
-from dialog_manager.compiled import jitable, kernel
+from dialog_manager.belief.perceptron import Vector
+from dialog_manager.belief.state import UNMENTIONED, group_of
+from dialog_manager.compiled import Records, kernel
 from dialog_manager.domain import matching
 from dialog_manager.domain.index import ANY, NOTHING, Index
-from dialog_manager.policy.features import Vector
 from dialog_manager.policy.situation import ACCEPTED, DOUBTFUL, Situation, constrains
+from dialog_manager.simulation.channel import Channel
 from dialog_manager.simulation.user import User
 
 
@@ -28,7 +29,6 @@ class Insight(IntEnum):
     PENDING = 11  # those of them that have been heard
     DETOURS = 12  # a goal to relax or change, an alternative to ask for, a question to be answered
     RIGHT_VENUE = 13
-    SQUARED_ERROR = 14  # of the belief, against what the user has said so far
 
 
 @kernel
@@ -52,7 +52,6 @@ def describe(index: Index, profile: np.record, user: User, situation: Situation,
             insights[Insight.PENDING] += 0.5 * (situation.memory.notes[slot].pending > 0)
         if slot >= index.goals:
             continue
-        insights[Insight.SQUARED_ERROR] += _squared_error(belief, slot, wish.value if wish.said else NOTHING)
         if wish.value != ANY:
             right = right and matching.has(index, mind.venue, slot, wish.value)
             group = group_of(belief, slot, wish.value)
@@ -66,12 +65,20 @@ def describe(index: Index, profile: np.record, user: User, situation: Situation,
     insights[Insight.RIGHT_VENUE] = right
 
 
-@jitable
-def _squared_error(belief: Belief, slot: int, truth: int) -> float:
-    """The L2 of DSTC. What the mentioned values leave is the probability of NOTHING."""
-    squares, rest, right = 0.0, 1.0, 0.0
-    for group in range(FIRST_VALUE, belief.groups[slot]):
-        probability = belief.goal[slot, group]
-        squares, rest = squares + probability**2, rest - probability
-        right = probability if belief.value[slot, group] == truth else right
-    return squares + rest**2 + 1 - 2 * (rest if truth == NOTHING else right)
+@kernel
+def nearest(act: Records, channel: Channel, count: int) -> int:
+    """The place of the true act, or else of the best hypothesis that is at least half right, or NOTHING."""
+    best, most = NOTHING, 0.0
+    for number in range(count):
+        worth, hypothesis = 0.0, channel.hypotheses[number]
+        for item in channel.items[hypothesis.start : hypothesis.stop]:
+            right = False
+            for said in act:
+                same = item.implied or item.slot == said.slot
+                right |= (
+                    item.move == said.move and same and (item.value == said.value or said.value == NOTHING)
+                )
+            worth += 1.0 if right else -0.5
+        if worth > most:
+            best, most = number, worth
+    return best

@@ -33,6 +33,12 @@ class Profile:
     patience: float = 3
     """Useless system turns in a row after which the user hangs up."""
     most_turns: float = 30
+    leaves: float = 0.0
+    """The chance in each turn of saying goodbye unserved."""
+    eager: float = 0.0
+    """The chance in each turn of a search of asking for details before there is a venue."""
+    returns: float = 0.0
+    """The chance of beginning another search when served."""
 
     error_rate: float = 0.0
     hypotheses: float = 3
@@ -44,6 +50,8 @@ class Profile:
     """Confidences are raised to this power: above 1 the recogniser is over-confident."""
     confusable: float = 0.0
     """The chance that a value is mistaken for one of its usual rivals, and not for just any other."""
+    fluent: float = 0.0
+    """1: as with a real recogniser, the wrong hypotheses are things that callers say, and scores sum to 1."""
 
 
 PROFILE = record(**{field.name: np.float64 for field in fields(Profile)})
@@ -56,11 +64,15 @@ POPULATION: Ranges = {
     "talkative": (0.15, 0.7),
     "most_items": (2, 3),
     "patience": (2, 4),
+    "leaves": (0.0, 0.02),
+    "eager": (0.0, 0.3),
+    "returns": (0.0, 0.2),
     "hypotheses": (2, 5),
     "concentration": (4, 48),
     "blank": (0.0, 0.4),
     "sharpness": (0.7, 1.6),
     "confusable": (0.0, 0.6),
+    "fluent": (0, 1),
 }
 """What varies among the callers of the population. Half of them are the standard user all the same."""
 
@@ -78,7 +90,7 @@ KINDS: Mapping[str, Profile] = {
     "under-confident": Profile(sharpness=0.5),
     "confusable": Profile(confusable=1.0, concentration=2),
 }
-_WHOLE = ("most_items", "patience", "hypotheses")
+_WHOLE = ("most_items", "patience", "hypotheses", "fluent")
 
 
 @dataclass(frozen=True)

@@ -101,5 +101,7 @@ def _goal(codec: Codec, call: Call) -> dict[str, str]:
 
 def _heard(codec: Codec, call: Call) -> NBest:
     hypotheses = call.channel.hypotheses[: call.lengths[0].hypotheses].tolist()
-    named = [(codec.user_acts(call.channel.items[start:stop]), score) for start, stop, score, _ in hypotheses]
+    named = [
+        (codec.user_acts(call.channel.items[start:stop]), score) for start, stop, score, *_ in hypotheses
+    ]
     return tuple(Hypothesis(acts, score) for acts, score in ranked(named))

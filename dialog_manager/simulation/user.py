@@ -9,7 +9,7 @@ from dialog_manager.domain import matching
 from dialog_manager.domain.index import ANY, NOTHING, Index
 from dialog_manager.domain.observation import Move, put
 from dialog_manager.simulation.agenda import Agenda, append, pop, push, push_answer, push_correction
-from dialog_manager.simulation.chance import below, happens, uniform
+from dialog_manager.simulation.chance import below, happens, has_quirk, uniform
 from dialog_manager.simulation.goal import (
     Goal,
     applies,
@@ -67,6 +67,8 @@ def respond(index: Index, profile: np.record, stream: Ints, system: Records, use
     if not (opening or mind.misheard):
         useful = not mind.finished and _take(index, stream, system, user)
         mind.useless = 0 if useful else mind.useless + 1
+    if not (opening or mind.misheard) and has_quirk(stream, profile.leaves):
+        mind.finished = True
     if not (mind.misheard or mind.finished):
         _plan(index, profile, stream, user)
     if mind.useless >= profile.patience or mind.turns >= profile.most_turns:
@@ -215,6 +217,9 @@ def _plan(index: Index, profile: np.record, stream: Ints, user: User) -> None:
     agenda, mind = user.agenda, user.mind[0]
     if _is_suitable(index, user):
         _plan_with_offer(index, profile, stream, user)
+    if agenda.depth[0] == 0 and _is_suitable(index, user) and has_quirk(stream, profile.returns):
+        draw_goal(index, profile, stream, user.goal)
+        mind.venue, mind.considered = NOTHING, False
     if not _is_suitable(index, user):
         _plan_search(index, profile, stream, user)
     if agenda.depth[0] == 0:
@@ -240,7 +245,7 @@ def _plan_search(index: Index, profile: np.record, stream: Ints, user: User) -> 
                 append(agenda, _CONFIRM, slot)
             else:
                 append(agenda, _INFORM, slot)
-    if wishes[index.name].value != ANY:
+    if wishes[index.name].value != ANY or has_quirk(stream, profile.eager):
         _append_requests(index, stream, user)
 
 

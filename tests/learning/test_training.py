@@ -74,7 +74,7 @@ def test_a_checkpoint_of_another_run_is_neither_used_nor_lost(town, tmp_path):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_diverging_run_keeps_its_last_good_checkpoint_and_the_old_output(town, tmp_path):
     (tmp_path / "out.json").write_text("precious")
-    training, run = train(town, tmp_path / "out.json", "shared", 10, settings={"model_step": 1e308})
+    training, run = train(town, tmp_path / "out.json", "shared", 10, settings={"ridge": -1e9})
     with pytest.raises(ParameterError, match="diverged in iteration"):
         list(run)
     assert (tmp_path / "out.json").read_text() == "precious"

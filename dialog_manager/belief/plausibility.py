@@ -1,0 +1,116 @@
+"""How plausible each hypothesis is: a learnt factor on the user-act node, the same in every domain.
+
+A recogniser scores what it heard. It does not know that callers answer the question, ask for a phone number
+after an offer and mostly want what some venue has, nor that its errors scatter around the truth. A small
+network reads such signs, and gives the logarithm of the factor.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dialog_manager.belief.buds_goals import Messages
+from dialog_manager.belief.perceptron import HIDDEN, Vector, backward, forward, weight_count
+from dialog_manager.belief.signs import PEERS, Sign, is_courtesy, is_unmet, read_hypothesis
+from dialog_manager.belief.state import Belief
+from dialog_manager.compiled import Floats, Ints, jitable, kernel
+from dialog_manager.domain.index import Index, words_for
+from dialog_manager.domain.observation import Move, Observation
+from dialog_manager.errors import ParameterError
+
+# People say what no simulated caller would, so the surer the recogniser is, the less it is overruled. The
+# logarithm falls by at most FALL × (1 − the hypothesis's score), and rises by RISE × (1 − the best score).
+FALL, RISE, MOST_RISE = 7.0, 25.0, 4.0
+NEGLIGIBLE = 1e-12  # a hypothesis with this score is passed over
+
+_SIGNS, _TURN_SIGNS = len(Sign), Sign.SCORE.value
+WEIGHTS = weight_count(_SIGNS, 1)
+# A hypothesis's record holds the network's units, the slope of the bound, and the posterior.
+_SLOPE, _POSTERIOR = _SIGNS + HIDDEN, _SIGNS + HIDDEN + 1
+
+
+class Plausibility(NamedTuple):
+    theta: Floats
+    """Empty for a tracker that takes the recogniser's scores as they are."""
+    records: NDArray[np.float32]
+    """[hypothesis, record] of the last list, for a learner. Those past PEERS share the last row."""
+    turn: Vector
+    """The signs of the turn."""
+    believed: Ints
+    venues: Ints
+    logit: Floats
+
+    @staticmethod
+    def create(index: Index, theta: Floats | None) -> "Plausibility":
+        if theta is not None and theta.shape != (WEIGHTS,):
+            raise ParameterError(f"the table 'plausibility' should hold {WEIGHTS} weights")
+        return Plausibility(
+            theta=np.empty(0) if theta is None else theta,
+            records=np.zeros((PEERS, _POSTERIOR + 1), np.float32),
+            turn=np.zeros(_TURN_SIGNS, np.float32),
+            believed=np.zeros(index.goals, np.int64),
+            venues=np.zeros(words_for(index.venues), np.int64),
+            logit=np.zeros(1),
+        )
+
+
+@kernel
+def factor(
+    index: Index,
+    judge: Plausibility,
+    observation: Observation,
+    number: int,
+    belief: Belief,
+    messages: Messages,
+) -> float:
+    """Of one hypothesis, against "something else was said"."""
+    hypotheses, record = observation.hypotheses, judge.records[min(number, PEERS - 1)]
+    items, units = observation.items[hypotheses[number].start : hypotheses[number].stop], record[:_SLOPE]
+    for at in range(_SIGNS):
+        units[at] = judge.turn[at] if at < _TURN_SIGNS else 0.0
+    read_hypothesis(index, observation, number, belief, messages, units)
+    for item in items:
+        units[Sign.UNMET] += is_unmet(index, judge.believed, items, item, judge.venues)
+    forward(judge.theta, units, judge.logit)
+    logit = judge.logit[0]
+    doubt = max(0.0, 1 - hypotheses[0 if logit > 0 else number].score)
+    bound = min(MOST_RISE, RISE * doubt) if logit > 0 else FALL * doubt
+    squeeze = bound / math.sqrt(bound * bound + logit * logit + 1e-12)
+    record[_SLOPE] = squeeze**3
+    return math.exp(logit * squeeze)
+
+
+@jitable
+def is_judged(judge: Plausibility, observation: Observation, number: int) -> bool:
+    """Not a lone hypothesis, nor what simulated callers never do: rule a value out, restart, only thank."""
+    hypotheses, telling = observation.hypotheses, False
+    if len(judge.theta) == 0 or len(hypotheses) < 2 or number >= len(hypotheses):
+        return False
+    for item in observation.items[hypotheses[number].start : hypotheses[number].stop]:
+        if item.move == Move.EXCLUDE or item.move == Move.RESTART:
+            return False
+        telling = telling or not is_courtesy(item)
+    return telling and hypotheses[number].score > NEGLIGIBLE
+
+
+@jitable
+def note_posteriors(judge: Plausibility, observation: Observation, total: float) -> None:
+    """Normalise those of the judged hypotheses, and complete the records."""
+    judge.records[:, _POSTERIOR] = 0.0
+    for number in range(len(observation.hypotheses)):
+        if is_judged(judge, observation, number):
+            observation.hypotheses[number].posterior /= total
+            judge.records[min(number, PEERS - 1), _POSTERIOR] = observation.hypotheses[number].posterior
+
+
+@kernel
+def add_scores(theta: Floats, records: NDArray[np.float32], said: Ints, scores: NDArray[np.float32]) -> None:
+    """For each turn, add ∇ log P(the hypothesis that was said) to its row. NOTHING: none of them was."""
+    for turn in range(len(said)):
+        for number in range(PEERS):
+            record = records[turn, number * (_POSTERIOR + 1) : (number + 1) * (_POSTERIOR + 1)]
+            if record[_POSTERIOR] > 0:
+                units, posterior, slope = record[:_SLOPE], record[_POSTERIOR:], float(record[_SLOPE])
+                backward(theta, units, posterior, said[turn] - number, slope, scores[turn])

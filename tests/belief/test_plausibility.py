@@ -1,0 +1,100 @@
+"""The learnt factor on hypotheses: its gradient, its bounds, and what the shipped one makes of lists."""
+
+import math
+
+import numpy as np
+import pytest
+
+from dialog_manager import compiled
+from dialog_manager.acts import nbest, parse_acts
+from dialog_manager.belief import plausibility
+from dialog_manager.belief.buds import BudsTracker
+from dialog_manager.belief.buds_model import BudsModel, handcrafted_tables
+from dialog_manager.domain.index import NOTHING, index_of
+from dialog_manager.engine import turn
+from dialog_manager.engine.plugins import SHIPPED
+from dialog_manager.engine.state import DialogueState
+from dialog_manager.parameters import ParameterFile
+
+OFFER = 'inform(name="The Golden Wok",type=restaurant,food=chinese)'
+LIST = [("inform(food=thai,area=north)", 0.45), ("request(phone)", 0.2), ("null()", 0.1), ("bye()", 0.1)]
+
+
+def random_weights(seed, scale=0.3):
+    return np.random.default_rng(seed).normal(0, scale, plausibility.WEIGHTS)
+
+
+def shipped():
+    return ParameterFile.load(SHIPPED / "shared.json").tracker.tables["plausibility"]
+
+
+def after(town, theta, heard, system=OFFER, first="inform(type=restaurant,food=chinese)"):
+    """The state, and the hypotheses' posteriors, when a list follows one clear turn."""
+    compiled.enable()
+    index = index_of(town)
+    state = DialogueState(town, BudsTracker.create(index, BudsModel.of(index, handcrafted_tables()), theta))
+    state.listen(nbest([(first, 1.0)]))
+    state.settle(parse_acts(system))
+    observation = state.codec.observation(state.codec.system_items(parse_acts(system)), nbest(heard))
+    turn.listen(state.codec.index, state.tracker, observation, state.situation)
+    return state, observation.hypotheses["posterior"]
+
+
+@pytest.mark.parametrize("said", [0, 1, NOTHING])
+def test_the_score_is_the_gradient_of_the_log_posterior(town, said):
+    theta, direction = random_weights(0), random_weights(1, 1.0)
+    score = np.zeros((1, plausibility.WEIGHTS), np.float32)
+    records = after(town, theta, LIST)[0].tracker.plausibility.records.reshape(1, -1)
+    plausibility.add_scores(theta, records, np.array([said]), score)
+
+    def probability(step):
+        posteriors = after(town, theta + step * direction, LIST)[0].tracker.plausibility.records[:, -1]
+        return 1 - posteriors.sum() if said == NOTHING else posteriors[said]
+
+    slope = math.log(probability(1e-3) / probability(-1e-3)) / 2e-3
+    assert abs(slope) > 0.01
+    assert score[0] @ direction == pytest.approx(slope, rel=5e-3, abs=5e-3)
+
+
+def test_a_silent_network_changes_no_belief(town):
+    silent, plain = (after(town, theta, LIST)[0] for theta in (np.zeros(plausibility.WEIGHTS), None))
+    np.testing.assert_allclose(silent.situation.belief.goal, plain.situation.belief.goal, atol=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_weights_overrule_a_sure_recogniser_or_judge_a_lone_hypothesis(town, seed):
+    theta = random_weights(seed, 30.0)
+    assert after(town, theta, [("bye()", 0.98), ("request(phone)", 0.02)])[1][0] > 0.95
+    lone = [("inform(area=north)", 0.4)]
+    judged, plain = (after(town, weights, lone)[0].situation.belief.goal for weights in (theta, None))
+    np.testing.assert_array_equal(judged, plain)
+
+
+def test_the_answer_to_the_question_beats_a_stray_act_with_a_better_score(town):
+    heard = [("affirm()", 0.5), ("inform(area=north)", 0.2), ("inform(stars=4)", 0.15)]
+    assert after(town, shipped(), heard, "request(area)")[1][1] > 0.7
+
+
+def test_what_the_other_hypotheses_scatter_around_gains(town):
+    heard = [
+        ("inform(area=south,pricerange=cheap)", 0.45),
+        ("inform(area=north,pricerange=moderate)", 0.2),
+        ("inform(area=north,pricerange=cheap)", 0.2),
+    ]
+    _, (_, outlier, centre) = after(town, shipped(), heard, "request(area)")
+    assert centre > 2 * outlier
+
+
+@pytest.mark.parametrize(
+    "unusual", ["inform(type=hotel)", "inform(food=thai)", "bye()", "request(music)", "reqalts()", "repeat()"]
+)
+def test_a_well_heard_turn_is_believed_though_few_callers_would_say_it(town, unusual):
+    assert after(town, shipped(), [(unusual, 0.8), ("null()", 0.2)])[1][0] > 0.5
+
+
+def test_ruling_a_value_out_keeps_its_score(town):
+    state, posteriors = after(
+        town, shipped(), [("inform(food!=chinese)", 0.6), ("inform(food=chinese)", 0.3)]
+    )
+    assert posteriors[0] == 0.6
+    assert state.situation.memory.state[0].exclusions == 1
