@@ -2,7 +2,8 @@
 
 python -m benchmarks.default_learner FOLDER [seeds] [ablations] [callers] [tables]
 
-Runs are kept in FOLDER and not made again. `ablations` and `tables` need DIALOG_MANAGER_CORPORA.
+Runs are kept in FOLDER and not made again; give that of benchmarks.paper, whose runs it shares.
+`ablations` and `tables` need DIALOG_MANAGER_CORPORA.
 """
 
 import functools
@@ -10,42 +11,36 @@ import os
 import subprocess
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from benchmarks.markdown import heading, over_seeds, row
+from benchmarks.paper_runs import PAPER, Runs
 from dialog_manager.domain.domain import Domain
 from dialog_manager.engine.replay import tracker_outputs
-from dialog_manager.learning import recording
 from dialog_manager.learning.learner import Task
 from dialog_manager.learning.training import Training
 from dialog_manager.logs.corpus import read_logs
 from dialog_manager.logs.dialogue import Dialogue
 from dialog_manager.logs.scoring import score
-from dialog_manager.parameters import ParameterFile
 from dialog_manager.simulation.evaluation import (
     ERROR_RATES,
-    Contender,
     Result,
     contenders,
     evaluate,
-    interval,
 )
-from dialog_manager.simulation.insight import Insight
-from dialog_manager.simulation.profiles import KINDS, Callers, Profile
-from dialog_manager.simulation.simulator import EVALUATION, Simulator
+from dialog_manager.simulation.profiles import KINDS, Callers
+from dialog_manager.simulation.simulator import Simulator
 
 SEEDS = range(5)
-DIALOGUES = 20_000
+DIALOGUES = 10_000
 ABLATIONS: Mapping[str, Mapping[str, float]] = {
     "nothing": {},
+    "the plausibility network": {"model_step": 0},
     "the critic (a ridge so large that it is a constant)": {"critic_ridge": 1e6},
-    "the natural gradient (a ridge so large that the step is plain)": {"ridge": 100},
+    "the policy's natural gradient (a ridge so large that the step is plain)": {"ridge": 100},
     "the fading of the steps": {"decay": 1},
-    "learning the model": {"model_step": 0, "perturbation": 0},
-    "the belief's error in the model's objective": {"honesty": 0},
-    "the pull to the hand-crafted model": {"anchor": 0},
 }
 TABLES = {
     "Cambridge restaurants": "tables/CamRestaurants-dbase.db",
@@ -69,62 +64,46 @@ def compare(
     return evaluate(simulator, contenders(domain, policies, []), rates, DIALOGUES)
 
 
-def over_seeds(values: Sequence[float], form: str = ".2f") -> str:
-    return f"{np.mean(values):{form}} ± {interval(np.array(values)):.2f}"
-
-
 def gain(result: Result) -> str:
     return f"{result.gain:+.2f} ± {result.gain_ci95:.2f}"
 
 
-def row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def heading(*cells: object) -> None:
-    print()
-    row(*cells)
-    print("|---" * len(cells) + "|")
-
-
 def seeds(folder: Path, town: Domain) -> None:
-    """Five runs at the default budget, and five at that of the shipped policy, which is the first of them."""
-    recipe = ParameterFile.load(Path("policies/shared.json")).recipe
-    budgets = {"default": {}, "full": {name: recipe[name] for name in ("iterations", "dialogues")}}
-    heading("Gain over `nabc`", *(f"{rate:.0%}" for rate in ERROR_RATES))
-    for name, budget in budgets.items():
-        runs = [trained(folder / f"{name}-{seed}.json", town, seed=seed, **budget) for seed in SEEDS]
-        results = np.array(compare(town, ["nabc", *runs], ERROR_RATES)).reshape(len(ERROR_RATES), -1)
-        row(
-            f"{name} budget",
-            *(over_seeds([each.gain for each in at_rate[1:]], "+.2f") for at_rate in results),
-        )
-    best, (nabc, *ours) = max(each.reward for each in results[0]), results[ERROR_RATES.index(0.35)]
-    shares = [each.gain / (best - nabc.reward) for each in ours]
-    print(f"\nShare closed of the gap from {nabc.reward:.2f} to {best:.2f}: {over_seeds(shares)}.")
-    # At 35% errors the true act is absent from 12.25% of the lists. This channel has no other fault.
-    oracle = Simulator(town, Callers(Profile(hypotheses=1, blank=1, sharpness=8)))
-    path = folder / "oracle.json"
-    if not path.exists():
-        list(Training("shared", Task(replace(oracle, callers=oracle.callers.at(0.35**2))), path).run())
-    (bound,) = evaluate(oracle, contenders(town, [path], []), [0.35**2], DIALOGUES)
-    print(f"Trained and run with an oracle that picks the true act from each list: {bound.reward:.2f}.")
+    """Each of five runs meets the same users as NABC's run of its seed, and as the shipped policies."""
+    rivals, ours = ["handcrafted", "nbc", "enac", "nabc"], default_runs(folder, town)
+    nabcs = [Runs(folder, PAPER).full("nabc", seed).file for seed in SEEDS]
+    results = compare(town, [*ours, *nabcs, *rivals], ERROR_RATES)
+    rewards = np.reshape([each.reward for each in results], (len(ERROR_RATES), -1)).T
+    own, papers, shipped = np.split(rewards, [len(SEEDS), 2 * len(SEEDS)])
+    heading("Reward", *(f"{rate:.0%}" for rate in ERROR_RATES))
+    row("The default learner", *map(over_seeds, own.T))
+    row("NABC", *map(over_seeds, papers.T))
+    row("Gain over NABC", *(over_seeds(gains, "+.2f") for gains in (own - papers).T))
+    row(
+        "Over the best other shipped policy",
+        *(over_seeds(gains, "+.2f") for gains in (own - shipped.max(0)).T),
+    )
+    noisy, best = ERROR_RATES.index(0.35), rewards[:, 0].max()
+    start = papers[:, noisy].mean()
+    print(f"\nShare closed of the gap from {start:.2f} to {best:.2f}:", end=" ")
+    print(over_seeds((own - papers)[:, noisy] / (best - start)))
+    longer = trained(folder / "longer.json", town, iterations=160, dialogues=4000)
+    print(
+        f"Gain at 35% from 640,000 dialogues, with one seed: {gain(compare(town, [ours[0], longer], [0.35])[1])}"
+    )
 
 
 def ablations(folder: Path, town: Domain) -> None:
     """A third of the default budget, at which the differences in speed of learning still show."""
-    heading("Left out", "Reward at 35%", "The belief's L2 there", "Joint goal L2 on DSTC2 dev")
+    heading("Left out", "Reward at 35%", "Joint goal accuracy on DSTC2 dev", "Its L2")
     for number, (name, settings) in enumerate(ABLATIONS.items()):
         paths = {seed: folder / f"ablation-{number}-{seed}.json" for seed in SEEDS}
         runs = [
             trained(path, town, iterations=32, seed=seed, settings=settings) for seed, path in paths.items()
         ]
         rewards = [each.reward for each in compare(town, runs, [0.35])]
-        row(
-            name,
-            over_seeds(rewards),
-            *(over_seeds([error(town, run) for run in runs]) for error in (belief_error, real_error)),
-        )
+        real = [on_real_calls(run) for run in runs]
+        row(name, over_seeds(rewards), *(over_seeds([each[key] for each in real]) for key in ("acc", "l2")))
 
 
 @functools.cache
@@ -135,22 +114,13 @@ def dev_calls() -> tuple[Domain, list[Dialogue]]:
     )
 
 
-def real_error(town: Domain, run: str) -> float:
+def on_real_calls(run: str) -> Mapping[str, float]:
     domain, calls = dev_calls()
-    return score(tracker_outputs(domain, run, calls), calls).metrics("goal.joint")["l2"]
-
-
-def belief_error(town: Domain, run: str) -> float:
-    simulator, contender = Simulator(town, Callers().at(0.35)), Contender.find(town, run)
-    policy, batch = contender.policy.make(town), simulator.batch([0, EVALUATION], 2000, sampling=False)
-    _, decisions = recording.run(
-        simulator, contender.tracker.make(town), policy, batch, None, policy.features
-    )
-    return float(decisions.insights[:, Insight.SQUARED_ERROR].mean())
+    return score(tracker_outputs(domain, run, calls), calls).metrics("goal.joint")
 
 
 def default_runs(folder: Path, town: Domain) -> list[str]:
-    return [trained(folder / f"default-{seed}.json", town, seed=seed) for seed in SEEDS]
+    return [Runs(folder, PAPER).full("shared", seed).file for seed in SEEDS]
 
 
 def callers(folder: Path, town: Domain) -> None:

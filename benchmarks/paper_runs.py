@@ -39,19 +39,20 @@ FIRST_STEPS: Mapping[str, Mapping[str, float]] = {
 @dataclass(frozen=True)
 class Budget:
     seeds: int
+    rival_seeds: int
+    """Of the four learners that only figures 4 and 5 show."""
     iterations: int
     search_iterations: int
     dialogues: int | None
     """In an iteration. None: the paper's number for the learner."""
     evaluated: int
-    shared: tuple[int, int]
-    """The default learner's iterations and dialogues."""
+    shared_iterations: int
 
 
 PAPER = Budget(
-    seeds=5, iterations=120, search_iterations=30, dialogues=None, evaluated=5000, shared=(128, 8000)
+    5, 3, iterations=120, search_iterations=30, dialogues=None, evaluated=5000, shared_iterations=96
 )
-QUICK = Budget(seeds=2, iterations=16, search_iterations=4, dialogues=4000, evaluated=1000, shared=(32, 2000))
+QUICK = Budget(2, 1, iterations=16, search_iterations=4, dialogues=4000, evaluated=1000, shared_iterations=24)
 
 
 @dataclass(frozen=True)
@@ -64,11 +65,13 @@ class Run:
     dialogues: int = 0
     """In an iteration."""
     cpu_seconds: float = 0.0
+    file: str = "handcrafted"
 
 
 class Runs:
     def __init__(self, folder: Path, budget: Budget) -> None:
         self.folder, self.budget, self._town = folder, budget, Domain.load()
+        self._seconds: dict[str, float] = {}
         folder.mkdir(parents=True, exist_ok=True)
 
     def search(self, learner: str) -> dict[int, float]:
@@ -92,9 +95,12 @@ class Runs:
         if learner == "handcrafted":
             return self._evaluated("handcrafted", seed, masked)
         if learner == "shared":
-            iterations, dialogues = self.budget.shared
-            return self._run(learner, seed, iterations, {}, dialogues=dialogues)
+            return self._run(learner, seed, self.budget.shared_iterations, {}, dialogues=2000)
         return self._run(learner, seed, self.budget.iterations, self.steps(learner), masked=masked)
+
+    def cpu_seconds(self) -> float:
+        """Of all the runs that have been asked for."""
+        return sum(self._seconds.values())
 
     def _run(
         self,
@@ -118,7 +124,9 @@ class Runs:
             )
             with replacing(record) as file:
                 file.write(json.dumps(asdict(self._trained(training, parameters, seed, masked))).encode())
-        return Run(**json.loads(record.read_bytes()))
+        run = Run(**json.loads(record.read_bytes()) | {"file": str(parameters)})
+        self._seconds[name] = run.cpu_seconds
+        return run
 
     def _trained(self, training: Training, parameters: Path, seed: int, masked: bool) -> Run:
         began, done = time.process_time(), len(training.history)
