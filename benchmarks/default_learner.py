@@ -88,9 +88,8 @@ def seeds(folder: Path, town: Domain) -> None:
     print(f"\nShare closed of the gap from {start:.2f} to {best:.2f}:", end=" ")
     print(over_seeds((own - papers)[:, noisy] / (best - start)))
     longer = trained(folder / "longer.json", town, iterations=160, dialogues=4000)
-    print(
-        f"Gain at 35% from 640,000 dialogues, with one seed: {gain(compare(town, [ours[0], longer], [0.35])[1])}"
-    )
+    _, gained = compare(town, [ours[0], longer], [0.35])
+    print(f"Gain at 35% from 640,000 dialogues, with one seed: {gain(gained)}")
 
 
 def ablations(folder: Path, town: Domain) -> None:

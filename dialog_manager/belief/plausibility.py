@@ -71,8 +71,7 @@ def factor(
     for at in range(_SIGNS):
         units[at] = judge.turn[at] if at < _TURN_SIGNS else 0.0
     read_hypothesis(index, observation, number, belief, messages, units)
-    for item in items:
-        units[Sign.UNMET] += is_unmet(index, judge.believed, items, item, judge.venues)
+    units[Sign.UNMET] = is_unmet(index, judge.believed, items, judge.venues)
     forward(judge.theta, units, judge.logit)
     logit = judge.logit[0]
     doubt = max(0.0, 1 - hypotheses[0 if logit > 0 else number].score)

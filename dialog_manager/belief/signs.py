@@ -64,7 +64,7 @@ class Sign(IntEnum):
     ECHO = 31  # the system has just named the value,
     CORRECTION = 32  # or another
     INAPPLICABLE = 33
-    UNMET = 34  # no venue has the value and the believed ones of the other slots
+    UNMET = 34  # (once) no venue has its values and the believed ones of the other slots
     TOLD = 35
     CHECK = 36
     DENIAL = 37
@@ -193,14 +193,20 @@ def _read_value(index: Index, item: np.record, belief: Belief, messages: Message
 
 
 @jitable
-def is_unmet(index: Index, believed: Ints, items: Records, item: np.record, venues: Ints) -> bool:
-    if item.move != Move.INFORM or item.value == ANY or index.venues == 0:
+def is_unmet(index: Index, believed: Ints, items: Records, venues: Ints) -> bool:
+    """A hypothesis that changes the parent begins a search, which the believed values do not bear on."""
+    wishes, anew = False, False
+    for item in items:
+        if item.move == Move.INFORM and item.slot != NOTHING and item.value != ANY:
+            wishes = True
+            anew = anew or (item.slot == index.parent and ANY != believed[item.slot] != item.value)
+    if not wishes or index.venues == 0:
         return False
     matching.select_all(index, venues)
     for slot in range(index.goals):
-        value = believed[slot]
-        for other in items:
-            value = other.value if other.slot == slot and other.move == Move.INFORM else value
+        value = ANY if anew else believed[slot]
+        for item in items:
+            value = item.value if item.slot == slot and item.move == Move.INFORM else value
         matching.keep(index, venues, slot, value)
     return matching.count(venues) == 0
 

@@ -37,7 +37,7 @@ METHODS = {
     "enac": Method(policy_step=0.3, model_step=None),
     "nabc": Method(policy_step=0.3, model_step=3.0),
     "nbc": Method(policy_step=None, model_step=3.0),
-    "pgtab": Method(policy_step=0.5, model_step=1.0, natural=False),
+    "pgtab": Method(policy_step=1.5, model_step=3.0, natural=False),
     "pgtb": Method(policy_step=None, model_step=1.0, natural=False),
 }
 

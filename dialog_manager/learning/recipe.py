@@ -9,7 +9,7 @@ import numpy as np
 import orjson
 
 from dialog_manager.learning.learner import Learner, Task
-from dialog_manager.simulation.profiles import KINDS, Callers
+from dialog_manager.simulation.profiles import KINDS, Callers, Profile
 
 
 def recipe_of(name: str, learner: Learner, task: Task) -> dict[str, Any]:
@@ -41,6 +41,14 @@ def recipe_of(name: str, learner: Learner, task: Task) -> dict[str, Any]:
     # As it will be read back: tuples become lists.
     result: dict[str, Any] = orjson.loads(orjson.dumps(recipe))
     return result
+
+
+def differences(stored: dict[str, Any], recipe: dict[str, Any]) -> list[str]:
+    """What tells two runs apart. A trait of callers that a stored recipe does not name had its default."""
+    callers = stored.get("callers")
+    if isinstance(callers, dict) and isinstance(callers.get("profile"), dict):
+        stored = stored | {"callers": callers | {"profile": asdict(Profile()) | callers["profile"]}}
+    return [key for key, value in recipe.items() if key != "command" and stored.get(key) != value]
 
 
 def _digest(*arrays: Any) -> str:

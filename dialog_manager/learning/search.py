@@ -62,7 +62,7 @@ class Spsa(_Search):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task, candidates=32)
-        self._settings = task.tuned(model_step=1.0, perturbation=0.4)
+        self._settings = task.tuned(model_step=0.333, perturbation=0.4)
 
     def start(self) -> Arrays:
         return self._around(np.zeros(self.model_parameters), 0)

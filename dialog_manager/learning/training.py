@@ -18,7 +18,7 @@ from dialog_manager.engine.plugins import DEFAULT_POLICY, DOMAIN_POLICY, find_co
 from dialog_manager.errors import ParameterError
 from dialog_manager.learning.gradient import METHODS, GradientLearner
 from dialog_manager.learning.learner import Arrays, Learner, Shard, Task, added
-from dialog_manager.learning.recipe import recipe_of
+from dialog_manager.learning.recipe import differences, recipe_of
 from dialog_manager.learning.search import CmaEs, Spsa
 from dialog_manager.learning.shared import SharedLearner
 from dialog_manager.parameters import ParameterFile, Part
@@ -145,19 +145,21 @@ class Training:
 
     def _resume(self) -> None:
         file = ParameterFile.load(self.checkpoint)
-        changed = [key for key, value in self._recipe.items() if file.recipe.get(key) != value]
-        changed = [key for key in changed if key != "command"]
+        changed = differences(file.recipe, self._recipe)
         if file.training is None or _HISTORY not in file.training.tables:
             raise ParameterError(f"{self.checkpoint} is not a checkpoint: move it away, or give --afresh")
         self.state = dict(file.training.tables)
         self.history = [Iteration(*row) for row in self.state.pop(_HISTORY).tolist()]
+        first = self.learner.start()
+        if "theta" in first and self.state.get("theta", np.empty(0)).shape != first["theta"].shape:
+            changed.append("the size of the policy")
         if changed and self.history:
             raise ParameterError(
                 f"{self.checkpoint} is of an unfinished run that differs in {', '.join(changed)}: "
                 "repeat that run's options to finish it, or give --afresh to discard it"
             )
         if changed:
-            self.state = self.learner.start()
+            self.state = first
         elif self.history:
             _log.info("Resuming after iteration %d from %s.", len(self.history), self.checkpoint)
 

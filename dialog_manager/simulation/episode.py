@@ -15,7 +15,7 @@ from dialog_manager.policy.memory import note_system
 from dialog_manager.policy.situation import Policy, Situation
 from dialog_manager.simulation.chance import uniform
 from dialog_manager.simulation.channel import Channel, transmit
-from dialog_manager.simulation.insight import describe, nearest
+from dialog_manager.simulation.insight import describe, taken_as_said
 from dialog_manager.simulation.user import HUNG_UP, User, arrive, respond
 
 SUCCESS_REWARD = 20.0  # and each turn costs 1
@@ -79,7 +79,7 @@ class Probe(NamedTuple):
     judgements: NDArray[np.float32]
     """[turn, record]: copied from it."""
     said: Ints
-    """[turn]: the true act's place in the list, or NOTHING."""
+    """[turn]: the place in the list of the hypothesis to believe, or NOTHING."""
 
 
 @jitable
@@ -140,10 +140,8 @@ def run_batch(index: Index, tracker: Tracker, policy: Policy, call: Call, batch:
                 describe(index, profile, call.user, call.situation, probe.insights[turn])
             if len(probe.said):
                 _copy(probe.judgement, probe.judgements[turn])
-                lengths = call.lengths[0]
-                probe.said[turn] = nearest(
-                    call.user.agenda.act[: lengths.act], call.channel, lengths.hypotheses
-                )
+                act, count = call.user.agenda.act[: call.lengths[0].act], call.lengths[0].hypotheses
+                probe.said[turn] = taken_as_said(profile, streams[POLICY], act, call.channel, count)
             turn += 1
         outcome, mind = batch.outcomes[number], call.user.mind[0]
         outcome.success, outcome.turns = mind.success, mind.turns

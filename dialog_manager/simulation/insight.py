@@ -6,12 +6,15 @@ import numpy as np
 
 from dialog_manager.belief.perceptron import Vector
 from dialog_manager.belief.state import UNMENTIONED, group_of
-from dialog_manager.compiled import Records, kernel
+from dialog_manager.compiled import Ints, Records, jitable, kernel
 from dialog_manager.domain import matching
 from dialog_manager.domain.index import ANY, NOTHING, Index
 from dialog_manager.policy.situation import ACCEPTED, DOUBTFUL, Situation, constrains
+from dialog_manager.simulation.chance import has_quirk, uniform
 from dialog_manager.simulation.channel import Channel
 from dialog_manager.simulation.user import User
+
+_TRUSTED = 0.5
 
 
 class Insight(IntEnum):
@@ -66,8 +69,25 @@ def describe(index: Index, profile: np.record, user: User, situation: Situation,
 
 
 @kernel
-def nearest(act: Records, channel: Channel, count: int) -> int:
-    """The place of the true act, or else of the best hypothesis that is at least half right, or NOTHING."""
+def taken_as_said(profile: np.record, stream: Ints, act: Records, channel: Channel, count: int) -> int:
+    """The hypothesis that the plausibility network is taught to believe, or NOTHING.
+
+    Real callers say more kinds of thing than ours, and a real recogniser's scores allow for that. So half of
+    the time a fluent one is taken at its word.
+    """
+    if not has_quirk(stream, profile.fluent * _TRUSTED):
+        return _nearest(act, channel, count)
+    remaining = uniform(stream)
+    for number in range(count):
+        remaining -= channel.hypotheses[number].score
+        if remaining < 0:
+            return number
+    return NOTHING
+
+
+@jitable
+def _nearest(act: Records, channel: Channel, count: int) -> int:
+    """The true act, or else the best hypothesis that is at least half right."""
     best, most = NOTHING, 0.0
     for number in range(count):
         worth, hypothesis = 0.0, channel.hypotheses[number]

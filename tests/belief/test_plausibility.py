@@ -70,9 +70,16 @@ def test_no_weights_overrule_a_sure_recogniser_or_judge_a_lone_hypothesis(town, 
     np.testing.assert_array_equal(judged, plain)
 
 
-def test_the_answer_to_the_question_beats_a_stray_act_with_a_better_score(town):
-    heard = [("affirm()", 0.5), ("inform(area=north)", 0.2), ("inform(stars=4)", 0.15)]
-    assert after(town, shipped(), heard, "request(area)")[1][1] > 0.7
+def test_a_stray_act_loses_to_the_answer_to_the_question(town):
+    heard = [("affirm()", 0.5), ("inform(area=centre)", 0.2), ("inform(stars=4)", 0.15)]
+    judged, plain = (after(town, theta, heard, "request(area)")[1] for theta in (shipped(), 0 * shipped()))
+    assert judged[0] < plain[0] / 2
+    assert judged[1] > plain[1]
+
+
+def test_a_new_search_keeps_its_second_constraint(town):
+    heard = [("inform(type=hotel,stars=5)", 0.7), ("inform(type=hotel)", 0.2), ("null()", 0.1)]
+    assert after(town, shipped(), heard)[1][0] > 0.5
 
 
 def test_what_the_other_hypotheses_scatter_around_gains(town):

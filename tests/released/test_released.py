@@ -19,6 +19,7 @@ from dialog_manager.engine.manager import DialogManager
 from dialog_manager.engine.plugins import find_policy
 from dialog_manager.engine.replay import replay, tracker_outputs
 from dialog_manager.engine.store import Selection, Store
+from dialog_manager.errors import ParameterError
 from dialog_manager.frontends.server.access import Access
 from dialog_manager.frontends.service import Service
 from dialog_manager.language.wording import wording_faults
@@ -109,6 +110,11 @@ def test_nothing_in_a_parameter_file_is_dropped(folder, name, tmp_path):
 def test_an_interrupted_run_goes_on_from_its_checkpoint(folder, learner, tmp_path):
     shutil.copy(folder / f"checkpoints/{learner}.json.checkpoint", tmp_path)
     domain = Domain.load(folder / "stays")
+    if learner == "shared":  # it has since changed what it learns, and a run takes seconds
+        with pytest.raises(ParameterError, match="size of the policy.*--afresh"):
+            make.training(domain, learner, tmp_path)
+        assert find_policy(domain, tmp_path / "shared.json.checkpoint").file.training is not None
+        return
     training = make.training(domain, learner, tmp_path)
     assert len(training.history) == 2
     (last,) = training.run()
