@@ -93,6 +93,7 @@ def is_number(word: str) -> bool:
 
 
 FUNCTION_WORDS = frozenset(PHRASES["function_words"].split())
+NATIONALITIES = frozenset(PHRASES["nationalities"].values())
 PRAISE = frozenset(PHRASES["praise"].split())
 NAME_WORDS = frozenset(PHRASES["name_words"].split())
 # The dictionary is American, and our spellings British.

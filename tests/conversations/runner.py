@@ -1,4 +1,4 @@
-"""Reads the scripts and plays them. docs/conversation.md describes their form."""
+"""Reads the scripts and plays them. README.md describes their form."""
 
 import re
 from dataclasses import replace
@@ -184,7 +184,7 @@ class Player:
         cells = [self.table.cell(self.row, slot.strip()) for slot in slots.split(",")]
         text = _without_thousands(self.reply.text.lower())
         cells = [[_without_thousands(value) for value in cell] for cell in cells]
-        cells = [[re.sub(r"^(\d+\.\d)0$", r"\1", value) for value in cell] for cell in cells]  # 1.50 is 1.5
+        cells = [[re.sub(r"(?<=\.\d)0$|\.00$", "", value) for value in cell] for cell in cells]  # 1.50 is 1.5
         return all(all(value in text for value in cell) if cell else "don't have" in text for cell in cells)
 
     def check_verdict(self, constraint):

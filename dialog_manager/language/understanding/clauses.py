@@ -77,10 +77,11 @@ class Sentence:
 
     def _is_queried_statement(self) -> bool:
         """ "They do wine?", "that one is cheap, correct?"."""
-        texts = [mention.text for mention in self.mentions if mention.text not in ("and", "so")]
-        if len(texts) < 3 or texts[-1] != "?":
+        said = [mention for mention in self.mentions if mention.text not in ("and", "so")]
+        if len(said) < 3 or said[-1].kind != "?" or said[0].text not in ("it", "that", "they"):
             return False
-        return texts[0] in ("it", "that", "they") and {",", ".", "?"}.isdisjoint(texts[:-3])
+        tag = said[next(at for at, mention in enumerate(said) if mention.kind in (",", ".", "?")) + 1 :]
+        return all(mention.kind in ("word", "not", "check", "right", "affirm", "no", "?") for mention in tag)
 
     def _follows_question_word(self, at: int) -> bool:
         words = (mention.text for mention in self.clause(at, -1))

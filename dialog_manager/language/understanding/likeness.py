@@ -1,11 +1,13 @@
-"""What a word that the lexicon lacks may stand for, other than by a slip of the keys."""
+"""What a word that the lexicon lacks may stand for."""
 
+import re
 from collections import Counter
 
 from dialog_manager.acts import NAME
-from dialog_manager.language.english import is_word, key_of, stem
+from dialog_manager.language.english import NATIONALITIES, is_word, key_of, stem
 from dialog_manager.language.understanding.lexicon import FEW_VALUES, Lexicon, Sense
 
+_LIKE_A_NATIONALITY = re.compile(r".{2,}(an|ese|ish|ch|ic|i)")
 _LONGEST_STEMMED = 16
 # Proper names have no other forms: "parking" is not about the park.
 _KINDS_OF_COMMON_WORDS = ("text", "type", "attribute", "level")
@@ -28,11 +30,17 @@ class Likeness:
             for key in keys
             if key in lexicon.senses and len(key) < _LONGEST_STEMMED and len(stem(key)) > 3
         }
+        self._by_single_letters = {
+            _undoubled(key): lexicon.senses[key] for key in keys if key in lexicon.senses
+        }
         self._by_initials = {
             "".join(word[0] for word in value.lower().split()): (Sense("value", slot, (value,)),)
             for slot, value in (*common, *(each for each in values if kinds[each[0]] in ("origin", "city")))
             if " " in value
         }
+        self._of_nations = next(
+            (slot for slot, _ in values if kinds[slot] in ("food", "cuisine", "origin")), None
+        )
         endings = Counter((value[-2:].lower(), slot) for slot, value in values)
         self._by_ending = {
             ending: slot
@@ -45,9 +53,20 @@ class Likeness:
         return self._by_initials[word] if word in self._by_initials and not is_word(word) else ()
 
     def as_other_form(self, word: str) -> tuple[Sense, ...]:
-        """ "Cooking" for "cookery"."""
+        """ "Cooking" for "cookery", and "adres" for "address"."""
+        if (senses := self._by_single_letters.get(_undoubled(word))) and not is_word(word):
+            return senses
         return self._by_stem.get(stem(word)) or self._by_stem.get(word, ())
 
     def slot_of_words_like(self, word: str) -> str | None:
         """The slot that has most values with this word's ending, as "Martian" has that of "Italian"."""
-        return self._by_ending.get(word[-2:])
+        of_a_nation = self._of_nations if word in NATIONALITIES else None
+        return (
+            self._by_ending.get(word[-2:], of_a_nation)
+            if _LIKE_A_NATIONALITY.fullmatch(word)
+            else of_a_nation
+        )
+
+
+def _undoubled(word: str) -> str:
+    return re.sub(r"([a-z])\1", r"\1", word)

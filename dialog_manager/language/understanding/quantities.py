@@ -170,7 +170,7 @@ class Scales:
     def items(self, slot: str, quantity: Quantity, negated: bool) -> tuple[Item, ...] | None:
         """None if the slot has no such value."""
         (op, number), values = quantity.bounds[0], self._values[slot]
-        if op == "=" and (limit := self._lexicon.profiles[slot].limit):
+        if op in ("=", "~") and (limit := self._lexicon.profiles[slot].limit):
             return (Item(slot, _written(number), limit),)
         if op not in ("=", "~"):
             flip = negated and len(quantity.bounds) == 1

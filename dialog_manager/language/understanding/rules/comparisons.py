@@ -39,6 +39,7 @@ _REMARK = re.compile(
 _KINDS = {
     "price": ("price_level", "price"),
     "rating": ("rating", "stars"),
+    "size": ("size", "bedrooms", "capacity"),
     "duration": ("duration", *PHRASES["stand_ins"]["duration"]),
 }
 
@@ -103,12 +104,20 @@ def _before_a_word(reading: Reading, at: int) -> _Comparison | None:
 
 
 def _alone(reading: Reading, at: int) -> _Comparison | None:
-    """ "Cheaper", "the oldest"; and "the most" in answer to "how many stars?"."""
+    """ "Cheaper", "the oldest"; and of the number just asked for or told, "the most" and "not enough"."""
     mention, following = reading.mentions[at], reading.sentence.touching(at, 1)
+    told = [item.slot for item in reading.context.stated if item.slot in reading.scales]
     asked = [slot for slot in reading.context.requested if slot in reading.scales]
+    topic = asked or (told if len(told) == 1 and mention.text not in _graded_words() else [])
     bare = _BEFORE_A_SLOT.get(mention.text)
-    if asked and bare and bare.form == _SUPERLATIVE and reading.is_alone(at):
-        return _Comparison(asked[0], bare)
+    idle = all(other is mention or other.kind in ("word", "and", ".", ",", "?") for other in reading.mentions)
+    if (
+        topic
+        and bare
+        and (bare.form == _SUPERLATIVE or mention.text == "not enough")
+        and (idle or reading.is_alone(at))
+    ):
+        return _Comparison(topic[0], bare)
     for kind, degree in _graded_words().get(mention.text, ()):
         slots = _slots(reading, kind)
         if (kind, degree) == ("rating", _DEGREES["higher"]):

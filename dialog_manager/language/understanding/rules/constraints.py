@@ -1,14 +1,13 @@
 """The values, features and numbers that the user wants, refuses or asks about."""
 
 from dialog_manager.acts import NAME, Item
-from dialog_manager.language.english import PHRASES, PRAISE, is_number
+from dialog_manager.language.english import NATIONALITIES, PRAISE, is_number
 from dialog_manager.language.understanding.claims import Claim
 from dialog_manager.language.understanding.lexicon import Sense
 from dialog_manager.language.understanding.quantities import OPPOSITE, comparison_at
 from dialog_manager.language.understanding.reading import Reading
 from dialog_manager.language.understanding.rules.links import link
 
-_NATIONALITIES = frozenset(PHRASES["nationalities"].values())
 _MEALS = ("dinner", "lunch", "supper")
 _MOST_RULED_OUT = 8
 
@@ -47,7 +46,7 @@ def read_values(reading: Reading) -> None:
 def _is_about_the_user(reading: Reading, at: int) -> bool:
     """ "I'm English" and "sorry for my French" ask for no cuisine."""
     before = [mention.text for mention in reading.mentions[max(0, at - 2) : at]]
-    return reading.mentions[at].text in _NATIONALITIES and (before == ["i", "am"] or before[-1:] == ["my"])
+    return reading.mentions[at].text in NATIONALITIES and (before == ["i", "am"] or before[-1:] == ["my"])
 
 
 def _has_had(reading: Reading, at: int) -> bool:

@@ -4,7 +4,6 @@ import re
 
 from dialog_manager.acts import DONTCARE, NAME, THIS, Item
 from dialog_manager.language import english
-from dialog_manager.language.anaphora import CHECKED
 from dialog_manager.language.english import PHRASES
 from dialog_manager.language.understanding.reading import Reading
 from dialog_manager.language.understanding.rules.answers import answer
@@ -14,7 +13,7 @@ _HINTS = {
     act: re.compile(rf"\b(?:{'|'.join(english.expand(patterns))})\b")
     for act, patterns in PHRASES["hints"].items()
 }
-_SOUGHT = re.compile(r"(?:somewhere|something|anywhere|anything) (?:for |a |an )*(\w+)")
+_SOUGHT = re.compile(r"(?:somewhere|something|anywhere|anything|nothing) (?:for |a |an |too )*(\w+)")
 _OPENERS = frozenset(PHRASES["question_openers"].split())
 _PASSES = frozenset(english.expand(PHRASES["passes"]))
 
@@ -47,9 +46,7 @@ def _read_hints(reading: Reading) -> None:
     elif "you help" in text or "you assist" in text:
         reading.claim(0, "help")
     elif hint := next((act for act, pattern in _HINTS.items() if pattern.search(text)), None):
-        if hint == "checked":  # "No, it has no pool." "I need one that does."
-            reading.claim(0, "inform", CHECKED)
-        elif hint == "complaint":
+        if hint == "complaint":
             reading.claim(0, "negate")
             reading.claim(0, "help")
         elif hint != "dislike" or context.may_have_offered:

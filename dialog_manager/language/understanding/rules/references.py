@@ -1,16 +1,20 @@
 """What points at earlier offers: "the first one", "the same area", "something similar"."""
 
+import re
+
 from dialog_manager.acts import DONTCARE, NAME, Item
-from dialog_manager.language.anaphora import ALL, HIGHER, LOWER, MARK, SAME, SIMILAR, THAN, THAT
-from dialog_manager.language.english import ORDINALS
+from dialog_manager.language.anaphora import ALL, CHECKED, HIGHER, LOWER, MARK, SAME, SIMILAR, THAN, THAT
+from dialog_manager.language.english import ORDINALS, PHRASES, expand
 from dialog_manager.language.understanding.reading import Reading
 
 _ORDINAL_ENDINGS = ("st", "saint", "nd", "rd", "th")  # "st" is read as "saint"
+_TAKES_UP = re.compile(rf"\b(1|somewhere|any)( \w+){{0,2}} ({'|'.join(expand(PHRASES['takes_up']))})$")
 _NEAR = ("near", "nearby", "close", "next", "around")
 
 
 def read_references(reading: Reading) -> None:
     sentence = reading.sentence
+    _read_checked(reading)
     for at, mention in enumerate(reading.mentions):
         following = sentence.touching(at, 1)
         if mention.kind == "first":
@@ -24,6 +28,8 @@ def read_references(reading: Reading) -> None:
             if slot := reading.goal_slot(named := sentence.beside(at, 1, reach=3)):
                 named.used = True
                 reading.claim(at, "inform", Item(slot, SAME))
+        elif mention.kind == "called" and following.kind in (".", "?") and reading.context.offered:
+            reading.claim(at, "request", Item(NAME))  # "and it is called?"
         elif mention.kind == "same_maker":
             makers = (
                 slot for kind in ("maker", "teacher", "brand") for slot in reading.lexicon.of_kind(kind)
@@ -53,6 +59,14 @@ def read_references(reading: Reading) -> None:
             _read_yardstick(reading, at)
         elif mention.kind == "value" and not mention.used:
             _read_description(reading, at)
+
+
+def _read_checked(reading: Reading) -> None:
+    """ "No, it has no pool." "I need one that does"."""
+    said = [mention for mention in reading.mentions if mention.kind not in (".", ",", "?")]
+    if reading.context.may_have_offered and _TAKES_UP.search(" ".join(mention.text for mention in said)):
+        said[-1].used = True
+        reading.claim(len(reading.mentions), "inform", CHECKED)
 
 
 def _is_that_same(reading: Reading, at: int) -> bool:
@@ -91,7 +105,11 @@ def read_plurals(reading: Reading) -> None:
 def _read_nearby(reading: Reading, at: int) -> None:
     landmarks, areas = reading.lexicon.of_kind("near"), reading.lexicon.of_kind("area")
     named = any(reading.goal_slot(mention) in landmarks for _, mention in reading.of_kind("slot"))
-    if (reading.mentions[at].mode == "ask" or named) and landmarks and not any(reading.of_kind("value")):
+    wished = {mention.slot for _, mention in reading.of_kind("value")}
+    if areas and {NAME, reading.lexicon.type_slot} <= wished:  # "we eat at Hanami; is there a bar nearby?"
+        reading.claim(at, "inform", Item(areas[0], SAME))
+        reading.claim(at, "inform", THAN)
+    elif (reading.mentions[at].mode == "ask" or named) and landmarks and not wished:
         reading.claim(at, "request", Item(landmarks[0]))
     elif areas and reading.context.may_have_offered and reading.sentence.beside(at, 1).kind != "value":
         reading.claim(at, "inform", Item(areas[0], SAME))

@@ -1,6 +1,5 @@
 """Words that stand where a value would, but that the domain lacks."""
 
-import re
 from typing import NamedTuple
 
 from dialog_manager.acts import NAME, THIS, Item
@@ -10,7 +9,6 @@ from dialog_manager.language.understanding.likeness import Likeness
 from dialog_manager.language.understanding.mentions import Mention
 from dialog_manager.language.understanding.reading import Reading
 
-_NATIONALITY = re.compile(r".{2,}(an|ese|ish|ch|ic|i)")
 _MAX_WORDS = 4
 _KNOWN_ALREADY = ("my", "our", "me", "your", "the", "this", "that", "these", "those")  # "with my sister"
 
@@ -143,7 +141,7 @@ def _slot_implied(reading: Reading, run: _Run, likeness: Likeness) -> str | None
     lexicon, word, cue = reading.lexicon, run.words[-1], run.cue
     if not english.is_word(word) and cue.kind != "change" and run.lead.text != "in":
         return None  # gibberish
-    alike = likeness.slot_of_words_like(word) if _NATIONALITY.fullmatch(word) else None
+    alike = likeness.slot_of_words_like(word)
     of_type = run.following.is_value_of(lexicon.type_slot)
     noun = run.following.text.removesuffix("s") in ("place", "restaurant", "1", lexicon.entity)
     if alike and (of_type or noun):
