@@ -31,6 +31,7 @@ from dialog_manager.language.vendors import Transcripts
 from dialog_manager.language.wording import USER_TEMPLATES
 from dialog_manager.logs.dialogue import GREETING
 from dialog_manager.simulation.episode import SUCCESS_REWARD, USER
+from dialog_manager.simulation.evaluation import interval
 from dialog_manager.simulation.simulator import EVALUATION, Simulator
 from dialog_manager.simulation.user import HUNG_UP, User, arrive, respond
 
@@ -60,6 +61,7 @@ def held_out(domain: Domain) -> Iterator[str]:
 @dataclass
 class Tally:
     successes: list[bool] = field(default_factory=list)
+    rewards: list[float] = field(default_factory=list)
     turns: int = 0
     understood: int = 0
     """Turns whose top hypothesis means what was said."""
@@ -90,6 +92,7 @@ class Trial:
         tally = Tally()
         for number in range(dialogues):
             lines = list(self._dialogue(manager, number, snr, passing, tally))
+            tally.rewards.append(SUCCESS_REWARD * tally.successes[-1] - len(lines))
             if self.show and not tally.successes[-1]:
                 print(f"dialogue {number} failed", *lines, sep="\n  ")
         return tally
@@ -138,13 +141,16 @@ def _coded(codec: Codec, reply: Reply, venue: str | None) -> list[Coded]:
     return coded or [(Move.REPEAT, NOTHING, NOTHING, False)]
 
 
-def row(policy: str, audio: str, given: str, tally: Tally) -> str:
+def row(policy: str, audio: str, given: str, tally: Tally, first: Tally) -> str:
+    """`first` is the first policy's, with the same users and audio."""
     count, won = len(tally.successes), sum(tally.successes)
     low, high = binomtest(won, count).proportion_ci(method="wilson")
     shares = (f"{part / tally.turns:.0%}" for part in (tally.understood, tally.listed, tally.expected))
     figures = f"{won / count:.1%} ({low:.0%} to {high:.0%}) | {tally.turns / count:.1f}"
-    reward = (SUCCESS_REWARD * won - tally.turns) / count
-    return f"| {policy} | {audio} | {given} | {figures} | {reward:.1f} | {' | '.join(shares)} |"
+    gains = np.subtract(tally.rewards, first.rewards)
+    reward = f"{np.mean(tally.rewards):.1f}"
+    gain = "" if tally is first else f"{gains.mean():+.2f} ± {interval(gains):.2f}"
+    return f"| {policy} | {audio} | {given} | {figures} | {reward} | {gain} | {' | '.join(shares)} |"
 
 
 def main() -> None:
@@ -156,6 +162,7 @@ def main() -> None:
         "--voice", action="append", help=f"users take them in turn; default: {', '.join(VOICES)}"
     )
     parser.add_argument("--snr", type=float, action="append", help="in dB, beside clean speech; default: 10")
+    parser.add_argument("--only", default="", help="the rows that hold these words, such as '5 dB N-best'")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--cache", type=Path, default=CACHE)
     parser.add_argument(
@@ -178,16 +185,21 @@ def main() -> None:
         arguments.seed,
         arguments.show,
     )
-    print("| Policy | Audio | Given | Success (95% CI) | Turns | Reward | Top right | Listed | Expected |")
-    print("|---" * 9 + "|")
-    for policy in arguments.policy or [None]:
-        manager = DialogManager(domain, policy)
-        name = manager.setup.policy.name
-        print(row(name, "none", "the sentence", trial.run(manager, arguments.dialogues, None, None)))
-        for snr in (None, *(arguments.snr or [10])):
-            for given, passing in PASSINGS.items():
-                tally = trial.run(manager, arguments.dialogues, snr, passing)
-                print(row(name, "clean" if snr is None else f"{snr:g} dB", given, tally), flush=True)
+    print(
+        "| Policy | Audio | Given | Success (95% CI) | Turns | Reward | Gain | Top right | Listed | Expected |"
+    )
+    print("|---" * 10 + "|")
+    managers = [DialogManager(domain, policy) for policy in arguments.policy or [None]]
+    conditions: list[tuple[str, str, float | None, Passing | None]] = [("none", "the sentence", None, None)]
+    for snr in (None, *(arguments.snr or [10])):
+        conditions += [
+            ("clean" if snr is None else f"{snr:g} dB", given, snr, way) for given, way in PASSINGS.items()
+        ]
+    for audio, given, snr, passing in conditions:
+        if arguments.only in f"{audio} {given}":
+            tallies = [trial.run(manager, arguments.dialogues, snr, passing) for manager in managers]
+            for manager, tally in zip(managers, tallies):
+                print(row(manager.setup.policy.name, audio, given, tally, tallies[0]), flush=True)
     if recordings.audio_seconds:
         print(f"Recognition: {recordings.cpu_seconds / recordings.audio_seconds:.2f} CPU s a second of audio")
 
