@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import binomtest
 
+from benchmarks.markdown import heading
 from benchmarks.recordings import CACHE, VOICES, Recordings, digest, meaning
 from dialog_manager import DialogManager, Reply, compiled
 from dialog_manager.acts import NAME, format_acts
@@ -41,6 +42,7 @@ PASSINGS: dict[str, Passing] = {
     "N-best": lambda heard: heard,
     "top alone": lambda heard: [(text, 1.0) for text, _ in heard[:1]],
 }
+_SHARES = "Top right", "Listed", "Expected"
 
 
 def held_out(domain: Domain) -> Iterator[str]:
@@ -185,10 +187,7 @@ def main() -> None:
         arguments.seed,
         arguments.show,
     )
-    print(
-        "| Policy | Audio | Given | Success (95% CI) | Turns | Reward | Gain | Top right | Listed | Expected |"
-    )
-    print("|---" * 10 + "|")
+    heading("Policy", "Audio", "Given", "Success (95% CI)", "Turns", "Reward", "Gain", *_SHARES)
     managers = [DialogManager(domain, policy) for policy in arguments.policy or [None]]
     conditions: list[tuple[str, str, float | None, Passing | None]] = [("none", "the sentence", None, None)]
     for snr in (None, *(arguments.snr or [10])):

@@ -83,9 +83,9 @@ def factor(
 
 @jitable
 def is_judged(judge: Plausibility, observation: Observation, number: int) -> bool:
-    """Not a lone hypothesis, nor what simulated callers never do: rule a value out, restart, only thank."""
+    """Only what simulation teaches: one list of several, and no refusal, restart or mere courtesy."""
     hypotheses, telling = observation.hypotheses, False
-    if len(judge.theta) == 0 or len(hypotheses) < 2 or number >= len(hypotheses):
+    if len(judge.theta) == 0 or len(hypotheses) < 2 or number >= len(hypotheses) or hypotheses[-1].from_asr:
         return False
     for item in observation.items[hypotheses[number].start : hypotheses[number].stop]:
         if item.move == Move.EXCLUDE or item.move == Move.RESTART:

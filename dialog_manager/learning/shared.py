@@ -11,6 +11,7 @@ from dialog_manager.belief import plausibility
 from dialog_manager.belief.buds import BudsTracker
 from dialog_manager.belief.buds_model import BudsModel, handcrafted_tables
 from dialog_manager.belief.perceptron import silent_weights
+from dialog_manager.belief.signs import Sign
 from dialog_manager.compiled import Floats
 from dialog_manager.learning import recording
 from dialog_manager.learning.learner import Arrays, Shard, Task, added, tally
@@ -34,9 +35,9 @@ class SharedLearner:
             decay=0.04,  # what is left of it by the last
             ridge=0.001,
             critic_ridge=0.001,
-            model_trust=0.05,
+            model_step=1.0,  # the share of a Newton step, at first,
+            model_trust=0.05,  # and the KL divergence that it may not exceed
             model_ridge=0.001,
-            model_step=1.0,
         )
         self.policy_parameters, self.model_parameters = WEIGHTS, plausibility.WEIGHTS
         self.iterations, self.dialogues = task.iterations or 96, task.dialogues or 2000
@@ -45,7 +46,7 @@ class SharedLearner:
         generator = np.random.default_rng(self._task.seed)
         return {
             "theta": first_weights(generator),
-            "model": silent_weights(generator, len(plausibility.Sign), 1),
+            "model": silent_weights(generator, len(Sign), 1),
             "critic": np.zeros(_CRITIC_WEIGHTS + 1),
         }
 
@@ -80,11 +81,12 @@ class SharedLearner:
         fade = settings["decay"] ** (iteration / self.iterations / 2)
         critic, actor, model = (Regression(sums[name]) for name in ("critic", "actor", "model"))
         values, ascent = critic.weights(settings["critic_ridge"]), actor.weights(settings["ridge"])
-        newton = model.solve(model.means[:-2], settings["model_ridge"])
+        newton = model.solve(model.means[:-2], settings["model_ridge"])  # the mean score is the gradient
+        policy_step = fade * _reach(actor, ascent, settings["trust"])
+        model_step = min(fade * settings["model_step"], _reach(model, newton, settings["model_trust"]))
         return {
-            "theta": state["theta"] + fade * _reach(actor, ascent, settings["trust"]) * ascent,
-            "model": state["model"]
-            + min(fade * settings["model_step"], _reach(model, newton, settings["model_trust"])) * newton,
+            "theta": state["theta"] + policy_step * ascent,
+            "model": state["model"] + model_step * newton,
             "critic": np.append(values, critic.constant(values)),
         }
 

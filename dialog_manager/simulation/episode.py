@@ -134,17 +134,24 @@ def run_batch(index: Index, tracker: Tracker, policy: Policy, call: Call, batch:
             action = decide(index, policy, call.situation, call.weights, draw)
             answer(index, call, action)
             if len(probe.actions):
-                _copy(probe.features, probe.trace[turn])
-                _copy(call.weights, probe.weights[turn])
-                probe.actions[turn] = action
-                describe(index, profile, call.user, call.situation, probe.insights[turn])
-            if len(probe.said):
-                _copy(probe.judgement, probe.judgements[turn])
-                act, count = call.user.agenda.act[: call.lengths[0].act], call.lengths[0].hypotheses
-                probe.said[turn] = taken_as_said(profile, streams[POLICY], act, call.channel, count)
+                _record(index, call, profile, streams, action, probe, turn)
             turn += 1
         outcome, mind = batch.outcomes[number], call.user.mind[0]
         outcome.success, outcome.turns = mind.success, mind.turns
+
+
+@jitable
+def _record(
+    index: Index, call: Call, profile: np.record, streams: Ints, action: int, probe: Probe, turn: int
+) -> None:
+    _copy(probe.features, probe.trace[turn])
+    _copy(call.weights, probe.weights[turn])
+    probe.actions[turn] = action
+    describe(index, profile, call.user, call.situation, probe.insights[turn])
+    if len(probe.said):
+        _copy(probe.judgement, probe.judgements[turn])
+        act, count = call.user.agenda.act[: call.lengths[0].act], call.lengths[0].hypotheses
+        probe.said[turn] = taken_as_said(profile, streams[POLICY], act, call.channel, count)
 
 
 @jitable
