@@ -171,7 +171,8 @@ def _slot_of_options(state: DialogueState, turn: UserTurn, named: tuple[Item, ..
     wanted = search.constraints(state)
     if unmet(state.prompt) and not len(search.matches(state, wanted)):
         return next((way.slot for way in suggestions.relaxations(state, wanted) if not way.also), NAME)
-    if turn.wishes:
+    counted = any(act.type == "count" for act in state.recall.last.acts)  # "how many?" ... "name them"
+    if turn.wishes or (wanted and counted):
         return NAME
     if (slot := asked_slot(state.prompt)) in ontology.goal_slots:
         return slot or NAME
