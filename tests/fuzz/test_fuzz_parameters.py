@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from dialog_manager.engine.plugins import DEFAULT_POLICY, SHIPPED
 from dialog_manager.engine.session import Session
 from dialog_manager.logs.protocol import parse_request
 from tests.fuzz.dialogues import RELEASE, check_reply, setup_of
@@ -10,6 +11,7 @@ from tests.released.make import CALL
 
 KINDS = ["buds", "his", "focus", "shared", "softmax", "handcrafted", "theta", "area", "north"]
 FILES = [
+    DEFAULT_POLICY,
     "stays/policy",
     "policies/nabc",
     "policies/enac",
@@ -21,7 +23,8 @@ FILES = [
 
 @pytest.mark.parametrize("name", FILES)
 def test_a_damaged_parameter_file_holds_a_dialogue_or_is_refused(name, stays, tmp_path):
-    document, path = json.loads((RELEASE / f"{name}.json").read_bytes()), tmp_path / "file.json"
+    source = SHIPPED / f"{name}.json" if name == DEFAULT_POLICY else RELEASE / f"{name}.json"
+    document, path = json.loads(source.read_bytes()), tmp_path / "file.json"
     parts = [part for part in ("policy", "tracker") if part in document]
 
     def make(rng):

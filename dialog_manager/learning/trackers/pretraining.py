@@ -65,9 +65,13 @@ def _true_hypothesis(example: Example) -> int:
     """
     observation, goal = example.observation, example.truth.goal
     said = None if example.said is None else _meaning(example.said.items)
-    listed = [each for each in observation.hypotheses.tolist() if each[2] > 0]
-    read = [each for second in (False, True) for each in [h for h in listed if h[3] == second][: ws.LISTED]]
-    for number, (start, stop, _, _) in enumerate(read):
+    listed = observation.hypotheses[["start", "stop", "score", "from_asr"]].tolist()
+    lists = (
+        [(start, stop) for start, stop, score, its in listed if score > 0 and its == second]
+        for second in (False, True)
+    )
+    read = [span for spans in lists for span in spans[: ws.LISTED]]
+    for number, (start, stop) in enumerate(read):
         items = observation.items[start:stop]
         if said is None:
             if all(goal[item.slot] == item.value for item in items if is_wish(item)):
