@@ -41,7 +41,8 @@ class Sentence:
         return Mention(".", (".",)) if place is None else self.mentions[place]
 
     def touching(self, at: int, step: int) -> Mention:
-        return self.beside(at, step, (), 1)
+        place = at + step
+        return self.mentions[place] if 0 <= place < len(self.mentions) else Mention(".", (".",))
 
     def neighbours(self, at: int) -> tuple[Mention, Mention]:
         return self.touching(at, -1), self.touching(at, 1)

@@ -41,12 +41,13 @@ class Context:
             if act.type in ("request", "confirm", "select", "confreq")
             for item in act.items
         ]
+        told = tuple(item for act in system if act.type == "inform" for item in act.items)
         requested = tuple(item.slot for item in items if item.value is None)
         return cls(
             requested=requested,
             asked=requested or tuple(dict.fromkeys(item.slot for item in items)),
             proposed=tuple(item for item in items if item.value is not None),
-            stated=tuple(item for act in system if act.type == "inform" for item in act.items),
+            stated=() if Item(NAME, NONE) in told else told,
             opening=any(act.type == "hello" for act in system),
             offered=any(
                 i.slot == NAME and i.op == "=" and i.value != NONE for act in system for i in act.items

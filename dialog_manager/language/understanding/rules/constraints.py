@@ -1,5 +1,7 @@
 """The values, features and numbers that the user wants, refuses or asks about."""
 
+from itertools import islice
+
 from dialog_manager.acts import NAME, Item
 from dialog_manager.language.english import NATIONALITIES, PRAISE, is_number
 from dialog_manager.language.understanding.claims import Claim
@@ -51,12 +53,15 @@ def _is_about_the_user(reading: Reading, at: int) -> bool:
 
 def _has_had(reading: Reading, at: int) -> bool:
     """ "We had Chinese yesterday" is a reason not to have it again."""
+    if not any(
+        mention.text in ("had", "ate", "tried") for mention in islice(reading.sentence.clause(at, -1), 3)
+    ):
+        return False
     before, after = (list(reading.sentence.clause(at, step)) for step in (-1, 1))
-    had = any(mention.text in ("had", "ate", "tried") for mention in before[:3])
     when = any(mention.kind == "bygone" or mention.text == "already" for mention in (*before, *after[:4]))
     liked = any(mention.text in ("again", "loved", "liked", *PRAISE) for mention in reading.mentions[at:])
     refused = any(mention.kind in ("not", "not_after", "reqalts") for mention in reading.mentions[at:])
-    return had and when and (refused or not liked) and reading.mentions[at].slot != reading.lexicon.type_slot
+    return when and (refused or not liked) and reading.mentions[at].slot != reading.lexicon.type_slot
 
 
 def _asks_what_kind(reading: Reading, at: int) -> bool:
@@ -75,8 +80,8 @@ def _value_claim(reading: Reading, at: int, sense: Sense) -> Claim:
     if ordered and (op := comparison_at(reading.sentence, at)) not in ("=", "~"):
         values = reading.scales.graded(sense.slot, op, values[0])
     act = "inform" if sense.slot == NAME else act_for(reading, at)
-    far = any("far" in each.words or each.text == "how" for each in reading.sentence.clause(at, -1))
-    if act == "confirm" and kind in ("near", "area") and far:
+    far = ("far" in each.words or each.text == "how" for each in reading.sentence.clause(at, -1))
+    if act == "confirm" and kind in ("near", "area") and any(far):
         return Claim("request", (Item(sense.slot),))  # "Is it far from the park?" takes no plain yes
     # "Isn't it cheap?" asks whether it is.
     op = OPPOSITE[sense.op] if mention.negated and act == "inform" else sense.op

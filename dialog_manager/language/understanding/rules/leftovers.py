@@ -76,7 +76,8 @@ def _read_stray_sentence(reading: Reading) -> None:
     vague = all(
         word in english.FUNCTION_WORDS or word == "?" for m in reading.mentions[1:] for word in m.words
     )
-    if reading.context.offered and vague and reading.mentions[0].text == "what":
+    of_it = reading.context.offered and any(m.words[-1] in ("it", "they") for m in reading.mentions)
+    if of_it and vague and reading.mentions[0].text == "what":
         reading.claim(0, "reqmore", score=0.8)  # "what is in it?"
     elif reading.context.may_have_offered and not wishing:
         reading.claim(0, "unsupported", Item(NAME), score=0.8)

@@ -47,7 +47,7 @@ def read_questions(reading: Reading) -> None:
             named.used |= slot is not None
             if slot or not any(claim.act == "options" for claim in reading.claims()):
                 reading.claim(at, "options", *([Item(slot)] if slot and slot != NAME else []))
-    if any(_asks_for_several(reading, at) for at in range(len(reading.mentions))):
+    if any(_asks_for_several(reading, at) for at, _ in reading.of_kind("number", "word")):
         reading.claim(0, "options")
     constrained = reading.slots_claimed()
     for at, mention in reading.of_kind("slot"):

@@ -71,9 +71,11 @@ def _read_checked(reading: Reading) -> None:
 
 def _is_that_same(reading: Reading, at: int) -> bool:
     """ "In that area", "for that price"."""
+    if reading.mentions[at].text != "that":
+        return False
     before, following = reading.sentence.neighbours(at)
     priced = before.text in ("for", "at") and following.kind == "slot" and reading.context.may_have_offered
-    return reading.mentions[at].text == "that" and (before.text == "in" or priced)
+    return before.text == "in" or priced
 
 
 def _read_yardstick(reading: Reading, at: int) -> None:
