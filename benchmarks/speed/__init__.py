@@ -1,0 +1,1 @@
+"""Every feature through every interface: the table of docs/speed.md."""
