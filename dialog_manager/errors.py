@@ -1,6 +1,9 @@
 """Every mistake that a user can make is reported as one of these."""
 
 import importlib
+import shlex
+import sys
+from pathlib import Path
 from types import ModuleType
 
 from pydantic_core import ValidationError
@@ -69,6 +72,8 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise DialogManagerError(
-            f"{error.name or module} is not installed: run pip install '.[{extra}]' in the project's folder"
-        ) from error
+        # Only an installed copy may be named: pip would look for any other on the package index.
+        checkout = Path(__file__).parents[1]
+        project = checkout if (checkout / "pyproject.toml").exists() else "dialog-manager"
+        command = shlex.join([sys.executable, "-m", "pip", "install", f"{project}[{extra}]"])
+        raise DialogManagerError(f"{error.name or module} is not installed: run {command}") from error

@@ -4,7 +4,7 @@ import errno
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -27,8 +27,8 @@ def expanded(path: str | Path) -> Path:
 
 def decoded(data: bytes) -> str:
     """UTF-8, UTF-16 with a byte-order mark, or Windows-1252, which is what Excel's plain CSV is."""
-    if data.isascii():  # and then the library, which is slow to import, is not needed
-        return data.decode()
+    with suppress(UnicodeDecodeError):  # and then the library, which is slow to import, is not needed
+        return data.decode("utf-8-sig")
     from bs4.dammit import UnicodeDammit
 
     return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
