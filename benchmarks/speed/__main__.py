@@ -58,7 +58,7 @@ def _duration(seconds: float) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.speed", description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"default: all of {', '.join(ROWS)}")
-    parser.add_argument("--large", type=int, default=50_000, metavar="ROWS", help="of the large table")
+    parser.add_argument("--large", type=int, default=20_000, metavar="ROWS", help="of the large table")
     parser.add_argument("--write", action="store_true", help="put the table into docs/speed.md")
     given = parser.parse_args()
     if unknown := set(given.rows) - ROWS.keys():

@@ -11,4 +11,4 @@ if __name__ == "__main__":
     for name, argument in map(json.loads, sys.stdin):
         if session is None or session.id != name:
             session = manager.session(name)
-        getattr(session, method)(argument)
+        print(json.dumps(getattr(session, method)(argument).text), flush=True)

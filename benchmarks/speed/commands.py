@@ -1,17 +1,14 @@
 """Programs that run to their end, on one unit of work and on many. The difference is the warm cost."""
 
 import json
+import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
-import orjson
 import typer.main
-from filelock import FileLock
 
 from benchmarks.speed.inputs import LOGGED_DIALOGUES, Figures, Input, MadeUp
 from benchmarks.timing import COMMAND, Cost, cost, cpu_seconds
-from dialog_manager import compiled
 from dialog_manager.cli.main import app
 
 
@@ -19,22 +16,22 @@ def _once(used: Cost) -> Figures:
     return Figures(used.seconds, None, used.megabytes)
 
 
-def _figures(one: Cost, many: Cost, further: float) -> Figures:
-    return Figures(one.seconds, (many.seconds - one.seconds) / further, many.megabytes)
+def repeated(one: Sequence[object], many: Sequence[object], further: float) -> Figures:
+    """`one` twice and then `many`, in one process: start-ups differ by more than some of the work takes."""
+    runs = [json.dumps([str(word) for word in words[len(COMMAND) :]]) for words in (one, one, many)]
+    command = [sys.executable, "-m", "benchmarks.speed.repeater", *runs]
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if "Compiling" in done.stderr:  # which has rows of its own
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{runs} failed: {done.stderr}")
+    first, second, last = (Cost(*map(float, line.split())) for line in done.stdout.splitlines())
+    fixed = second.seconds - first.seconds
+    return Figures(first.seconds, (last.seconds - second.seconds - fixed) / further, last.megabytes)
 
 
 def _by_size(command: Callable[[int], Sequence[object]], many: int, further: float) -> Figures:
-    """The first run may compile, so the cold figure is the better of two."""
-    return _figures(cost(*command(1), runs=2), cost(*command(many)), further)
-
-
-def _by_lines(command: Sequence[object], lines: Sequence[bytes], **env: str) -> Figures:
-    one, many = (cost(*command, typed=b"\n".join(some), env=env) for some in (lines[:1], lines))
-    return _figures(one, many, len(lines) - 1)
-
-
-def _turns_in(log: Path) -> list[dict]:
-    return [turn for turn in map(orjson.loads, log.read_bytes().splitlines()) if turn["turn"]]
+    return repeated(command(1), command(many), further)
 
 
 def imports(_: Input) -> Figures:
@@ -48,7 +45,8 @@ def slowest_help(_: Input) -> Figures:
         inner = getattr(command, "commands", {})
         return [[], *([name, *path] for name, each in inner.items() for path in paths(each))]
 
-    return _once(max(cost(*COMMAND, *path, "--help", runs=2) for path in paths(typer.main.get_command(app))))
+    commands = [(*COMMAND, *path, "--help") for path in paths(typer.main.get_command(app))]
+    return _once(cost(*max(commands, key=lambda command: cost(*command)), runs=3))
 
 
 def compiling(given: Input, *arguments: str) -> Figures:
@@ -57,45 +55,13 @@ def compiling(given: Input, *arguments: str) -> Figures:
     return _once(cost(sys.executable, "-m", *arguments, env={"DIALOG_MANAGER_CACHE": str(cache)}))
 
 
-def api(given: Input, method: str, *tracker: str) -> Figures:
-    """`hear` gets five alternatives, each but the first with a word left out. `act` gets simulated lists."""
-    turns: list[tuple[str, object]] = [(each["session"], each["text"]) for each in given.requests()]
-    if method == "hear":
-        turns = [(name, _alternatives(str(text).split())) for name, text in turns]
-    if method == "act":
-        turns = [(turn["session"], turn["heard"]) for turn in _turns_in(given.log())]
-    command = [sys.executable, "-m", "benchmarks.speed.caller", method, given.domain, *tracker]
-    return _by_lines(command, list(map(orjson.dumps, turns)))
-
-
-def _alternatives(words: list[str]) -> list[str]:
-    return [" ".join(words[:at] + words[at + 1 :]) for at in (len(words), *range(4))]
-
-
-def pipe(given: Input) -> Figures:
-    return _by_lines(given.command("pipe"), list(map(orjson.dumps, given.requests())))
-
-
-def interpreted_pipe(given: Input) -> Figures:
-    """The lock keeps the background compiler from filling the cache."""
-    (empty := given.folder / "empty" / compiled.cache_folder().name).mkdir(parents=True)
-    with FileLock(empty / "warm.lock"):
-        lines = list(map(orjson.dumps, given.requests(100)))
-        return _by_lines(given.command("pipe"), lines, DIALOG_MANAGER_CACHE=str(empty.parent))
-
-
-def piped_chat(given: Input) -> Figures:
-    """One long conversation."""
-    return _by_lines(given.command("chat"), [each["text"].encode() for each in given.requests(900)])
-
-
 def voice(given: Input) -> Figures:
     files, seconds = list(given.recordings), list(given.recordings.values())
     one, many = (
-        cost(*given.command("chat", "--voice", *some, "--replies", given.folder / "replies"))
-        for some in (files[:1], files * 4)
+        given.command("chat", "--voice", *some, "--replies", given.folder / "replies")
+        for some in (files[:1], files * 2)
     )
-    return _figures(one, many, 4 * sum(seconds) - seconds[0])
+    return repeated(one, many, 2 * sum(seconds) - seconds[0])
 
 
 def parse_log(given: Input) -> Figures:
@@ -104,7 +70,7 @@ def parse_log(given: Input) -> Figures:
 
 
 def _further_turns(given: Input) -> int:
-    return len(_turns_in(given.log())) - len(_turns_in(given.log(1)))
+    return len(given.logged_turns()) - len(given.logged_turns(1))
 
 
 def replay(given: Input) -> Figures:

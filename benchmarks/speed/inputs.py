@@ -8,11 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+import orjson
+
 from benchmarks import large_table, tables
 from benchmarks.timing import COMMAND
 from dialog_manager.domain.domain import Domain
 
-TURNS = 1000
+TURNS = 600
 LOGGED_DIALOGUES = 400
 
 _OPENINGS = [
@@ -73,6 +75,10 @@ class Input:
         if not (path := self.folder / f"{dialogues}.jsonl").exists():
             self.run("simulate", "--error-rate", 0.3, "--dialogues", dialogues, "--out", path)
         return path
+
+    def logged_turns(self, dialogues: int = LOGGED_DIALOGUES) -> list[dict]:
+        lines = self.log(dialogues).read_bytes().splitlines()
+        return [turn for turn in map(orjson.loads, lines) if turn["turn"]]
 
     @cached_property
     def recordings(self) -> dict[Path, float]:

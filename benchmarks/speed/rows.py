@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from benchmarks.speed import commands, services
+from benchmarks.speed import commands, services, streams
 from benchmarks.speed.inputs import Figures
 
 TOWN, SIZES = ("town",), ("small", "large")
@@ -24,7 +24,7 @@ class Row(NamedTuple):
 
 
 def _api(title: str, *arguments: str, inputs: tuple[str, ...] = SIZES, baseline: str = "say") -> Row:
-    return Row(title, lambda given: commands.api(given, *arguments), inputs, "turn", baseline)
+    return Row(title, lambda given: streams.api(given, *arguments), inputs, "turn", baseline)
 
 
 def _compiling(title: str, *arguments: str) -> Row:
@@ -46,11 +46,18 @@ ROWS = {
     ),
     "say": _api("`Session.say`", "say", inputs=EVERY, baseline="PyDial"),
     "say-his": _api("The same with `his-plus`", "say", "his-plus"),
-    "hear": _api("`Session.hear`, five alternatives", "hear"),
+    "hear": _api("`Session.hear`, ten alternatives", "hear"),
     "act": _api("`Session.act`", "act"),
-    "pipe": Row("`pipe`", commands.pipe, EVERY, "turn", "say"),
-    "pipe-interpreted": Row("`pipe`, nothing compiled yet", commands.interpreted_pipe, EVERY, "turn", "say"),
-    "chat": Row("`chat`, piped", commands.piped_chat, SIZES, "turn", "say"),
+    "pipe": Row("`pipe`", streams.pipe, EVERY, "turn", "say"),
+    "pipe-interpreted": Row("`pipe`, nothing compiled yet", streams.interpreted_pipe, EVERY, "turn", "say"),
+    "hear-interpreted": Row(
+        "The same with ten alternatives",
+        partial(streams.interpreted_pipe, ten_best=True),
+        TOWN,
+        "turn",
+        "say",
+    ),
+    "chat": Row("`chat`, piped", streams.chat, SIZES, "turn", "say"),
     "chat-terminal": Row("`chat`, in a terminal", services.terminal, EVERY, "turn", "say"),
     "http": Row("`serve`, HTTP", services.http, EVERY, "turn", "say"),
     "websocket": Row("`serve`, WebSocket", services.websocket, SIZES, "turn", "say"),

@@ -23,12 +23,13 @@ from websockets.sync.client import connect
 from wyoming.asr import Transcript
 from wyoming.event import read_event, write_event
 
+from benchmarks.speed.commands import repeated
 from benchmarks.speed.inputs import Figures, Input
-from benchmarks.timing import COMMAND, cost, cost_so_far
+from benchmarks.timing import COMMAND, cost_so_far
 
 OPEN_DIALOGUES = 5_000
 STEADY_RATE = 250
-_STEADY_SECONDS = 6
+_STEADY_TURNS = 1_500
 _CONNECTIONS = 8
 
 
@@ -54,7 +55,8 @@ def _serving(given: Input, name: str = "serve") -> Iterator[Server]:
             process.terminate()
 
 
-def _timed(pid: int, send: Callable[[Any], object], work: Sequence[Any], units: float = 0) -> Figures:
+def timed(pid: int, send: Callable[[Any], object], work: Sequence[Any], units: float = 0) -> Figures:
+    """Of a process that answers `send`. The first piece of work is the cold one."""
     send(work[0])
     cold = cost_so_far(pid).seconds
     for each in work[1:]:
@@ -75,14 +77,14 @@ def _poster(connection: HTTPConnection, route: str) -> Callable[[bytes], None]:
 
 def http(given: Input, name: str = "serve") -> Figures:
     with _serving(given, name) as server, closing(HTTPConnection("127.0.0.1", server.port)) as connection:
-        return _timed(server.pid, _poster(connection, "/turn"), list(map(orjson.dumps, given.requests())))
+        return timed(server.pid, _poster(connection, "/turn"), list(map(orjson.dumps, given.requests())))
 
 
 def http_audio(given: Input) -> Figures:
     files, seconds = [path.read_bytes() for path in given.recordings], list(given.recordings.values())
     with _serving(given) as server, closing(HTTPConnection("127.0.0.1", server.port)) as connection:
         post = _poster(connection, "/turn/audio?session=a&speak=true")
-        return _timed(server.pid, post, files, sum(seconds[1:]))
+        return timed(server.pid, post, files, sum(seconds[1:]))
 
 
 def websocket(given: Input) -> Figures:
@@ -92,7 +94,7 @@ def websocket(given: Input) -> Figures:
             socket.send(orjson.dumps(request))
             assert "error" not in (reply := orjson.loads(socket.recv())), reply
 
-        return _timed(server.pid, send, given.requests())
+        return timed(server.pid, send, given.requests())
 
 
 def wyoming(given: Input) -> Figures:
@@ -106,7 +108,7 @@ def wyoming(given: Input) -> Figures:
             write_event(Transcript(request["text"], {"conversation_id": request["session"]}).event(), stream)
             assert (event := read_event(stream)) and event.type == "handled", event
 
-        return _timed(server.pid, send, given.requests())
+        return timed(server.pid, send, given.requests())
 
 
 def terminal(given: Input, prompt_only: bool = False) -> Figures:
@@ -125,7 +127,7 @@ def terminal(given: Input, prompt_only: bool = False) -> Figures:
         chat.expect("You:")
         if prompt_only:
             return Figures(cost_so_far(chat.pid).seconds)
-        return _timed(chat.pid, send, given.requests(50))
+        return timed(chat.pid, send, given.requests(50))
 
 
 class Load(NamedTuple):
@@ -140,12 +142,13 @@ def load(given: Input, name: str = "serve") -> Load:
     """Many dialogues take turns in rotation, so that they are resumed from the store.
 
     Two turns of each come as fast as they are answered, and then some more at a set rate.
+    The bare server keeps no dialogues, so fewer will do for it.
     """
-    talks = list(islice(given.dialogues(), OPEN_DIALOGUES))
+    talks = list(islice(given.dialogues(), OPEN_DIALOGUES if name == "serve" else _STEADY_TURNS))
     bodies = [
         orjson.dumps({"session": str(n), "text": talk[at]}) for at in range(3) for n, talk in enumerate(talks)
     ]
-    full, steady = bodies[: 2 * len(talks)], bodies[2 * len(talks) :][: STEADY_RATE * _STEADY_SECONDS]
+    full, steady = bodies[: 2 * len(talks)], bodies[2 * len(talks) :][:_STEADY_TURNS]
     with _serving(given, name) as server:
         before = cost_so_far(server.pid).seconds
         asyncio.run(_call(server.port, full))
@@ -154,9 +157,9 @@ def load(given: Input, name: str = "serve") -> Load:
     export = Figures()
     if name == "serve":
         one, every = (
-            cost(*COMMAND, "dialogues", "export", *which, "--store", server.store) for which in (["0"], [])
+            [*COMMAND, "dialogues", "export", *which, "--store", server.store] for which in (["0"], [])
         )
-        export = Figures(one.seconds, (every.seconds - one.seconds) / len(full + steady), every.megabytes)
+        export = repeated(one, every, len(full + steady))
     each_turn = Figures(None, (seconds - before) / len(full), megabytes)
     return Load(each_turn, Figures(None, waits[0]), Figures(None, waits[1]), export)
 
