@@ -31,8 +31,12 @@ def chat(
     from dialog_manager.frontends.chat.chat import Chat
     from dialog_manager.frontends.chat.plain import run_plain
 
-    if not voice and (recordings or recogniser or synthesiser or replies):
-        raise DialogManagerError("audio files, --recogniser, --synthesiser and --replies need --voice")
+    if not voice and recordings:
+        raise DialogManagerError(
+            f"{recordings[0]}: audio files need --voice, and a domain goes after --domain"
+        )
+    if not voice and (recogniser or synthesiser or replies):
+        raise DialogManagerError("--recogniser, --synthesiser and --replies need --voice")
     transcript, refused = sys.stderr if json else sys.stdout, 0
     manager = choices.load()
     with open_log(log) as writer:

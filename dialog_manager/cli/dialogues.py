@@ -29,7 +29,10 @@ class Which:
         str | None, Argument(metavar="[SESSION]", help="Only those under this session id.")
     ] = None
     store: options.Store = None
-    domain: Annotated[str | None, Option(help="Only this domain's, with --database as it was served.")] = None
+    domain: Annotated[
+        str | None,
+        Option(callback=options.not_a_table, help="Only this domain's, with --database as it was served."),
+    ] = None
     database: options.Database = None
     name: options.StoredName = None
     owner: Annotated[str | None, Option(help="Only this caller's, as `dialogues list` shows it.")] = None

@@ -1,21 +1,44 @@
 """The options that several commands take."""
 
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from dialog_manager.errors import DialogManagerError
+from dialog_manager.files import is_file
+
 if TYPE_CHECKING:
     from dialog_manager.engine.manager import DialogManager
 
 DEFAULT_DOMAIN = "town-info"
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".jsonl", ".db", ".sqlite", ".sqlite3")
+
+
+def not_a_table(domain: str | None) -> str | None:
+    if domain and domain.lower().endswith(_TABLE_SUFFIXES) and is_file(domain):
+        raise DialogManagerError(
+            f"{domain} is a table: run dialog-manager domain init {shlex.quote(domain)} --out FOLDER, "
+            "and then give --domain FOLDER"
+        )
+    return domain
+
 
 Domain = Annotated[
-    str, Option(help="town-info, a domain folder, an ontology TOML, or a DSTC or PyDial ontology JSON.")
+    str,
+    Option(
+        callback=not_a_table,
+        help="town-info, a domain folder, an ontology TOML, or a DSTC or PyDial ontology JSON.",
+    ),
 ]
 LoggedDomain = Annotated[
-    str | None, Option(help="As for chat. Default: town-info, or for DSTC calls the corpus's ontology.")
+    str | None,
+    Option(
+        callback=not_a_table,
+        help="As for chat. Default: town-info, or for DSTC calls the corpus's ontology.",
+    ),
 ]
 Database = Annotated[
     str | None, Option(help="A table file, a SQLite file or a SQLAlchemy URL. Default: the domain's own.")

@@ -33,7 +33,11 @@ def score(
     plot: Annotated[Path | None, Option(help="Draw calibration to a .png, .svg or .pdf file.")] = None,
     csv: Annotated[Path | None, Option(help="Write the official table: all schedules and schemes.")] = None,
     domain: Annotated[
-        str | None, Option(help="Refuse slots and values that this domain lacks. Default: take any.")
+        str | None,
+        Option(
+            callback=options.not_a_table,
+            help="Refuse slots and values that this domain lacks. Default: take any.",
+        ),
     ] = None,
     database: options.Database = None,
     seed: options.Seed = 0,

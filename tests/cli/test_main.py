@@ -2,10 +2,13 @@ import re
 import subprocess
 import sys
 
+import pytest
 import typer.main
+from typer.testing import CliRunner
 
 from dialog_manager.cli.main import app
 from dialog_manager.engine.plugins import names
+from dialog_manager.errors import DialogManagerError
 
 
 def commands(group=None, path=()):
@@ -42,6 +45,15 @@ def test_help_names_every_shipped_policy_and_tracker():
     helps = {each.name: each.help for each in dict(commands())["chat",].params}
     for role in ("policy", "tracker"):
         assert set(names(role)) <= set(re.findall(r"[\w-]+", helps[role]))
+
+
+@pytest.mark.parametrize(
+    "words", [words for words, command in commands() if any(each.name == "domain" for each in command.params)]
+)
+def test_a_table_in_place_of_a_domain_gives_the_command_that_makes_one(words, tmp_path):
+    (table := tmp_path / "my shops.CSV").write_text("name,area\nAlf's,north\n")
+    with pytest.raises(DialogManagerError, match=r"domain init '.*my shops\.CSV' --out"):
+        CliRunner().invoke(app, [*words, "--domain", str(table)], catch_exceptions=False)
 
 
 def test_the_version_is_shown():

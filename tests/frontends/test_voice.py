@@ -77,6 +77,8 @@ def test_the_example_front_end_holds_a_dialogue(run, record, tmp_path):
         (["--voice", "0.wav", "--replies", "out"], {"PATH": ""}, "apt install espeak-ng"),
         (["--voice", "0.wav", "gone.wav"], {}, "gone.wav: No such file"),
         (["0.wav"], {}, "need --voice"),
+        (["shops"], {}, "a domain goes after --domain"),
+        (["--replies", "out"], {}, "need --voice"),
     ],
 )
 def test_what_is_missing_is_told_in_one_line(run, record, arguments, env, advice):
