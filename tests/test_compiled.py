@@ -72,3 +72,16 @@ def test_processes_that_start_together_compile_once_and_a_later_one_only_loads(t
     together = [process.communicate()[0].split() for process in [start(), start()]]
     assert sorted(together) == [[b"1", b"False"], [b"1", b"True"]]
     assert start().communicate()[0].split() == [b"1", b"False"]
+
+
+def test_a_dialogue_goes_on_where_the_compiler_cannot_be_started(tmp_path):
+    code = """
+import sys
+from dialog_manager import DialogManager
+sys.executable += "-absent"
+print(DialogManager.load().session().say("the phone number of little delhi").text)
+"""
+    environment = os.environ | {"DIALOG_MANAGER_CACHE": str(tmp_path)}
+    done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
+    assert "01632" in done.stdout
+    assert "python -m dialog_manager.engine.warm" in done.stderr

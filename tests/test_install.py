@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
 import sysconfig
@@ -7,7 +8,8 @@ import venv
 from pathlib import Path
 
 import pytest
-from filelock import FileLock
+
+from dialog_manager.compiled.cache import READY
 
 ROOT = Path(__file__).parent.parent
 
@@ -37,6 +39,17 @@ def test_the_wheel_adds_one_package(installed):
     assert names == {"dialog_manager"}
 
 
+def test_a_missing_extra_is_installed_into_the_same_environment_from_any_folder(installed, tmp_path):
+    python = installed[0] / "bin/python"
+    code = "from dialog_manager.errors import import_extra; import_extra('absent', 'speech')"
+    environment = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
+    done = subprocess.run(
+        [python, "-B", "-c", code], cwd=tmp_path, env=environment, capture_output=True, text=True
+    )
+    advice = shlex.split(done.stderr.splitlines()[-1].partition(": run ")[2])
+    assert advice == [str(python), "-m", "pip", "install", "dialog-manager[speech]"]
+
+
 def test_a_read_only_install_talks_outside_the_checkout_and_stays_as_it_is(installed, tmp_path):
     home, packages = installed
     before = sorted(packages.rglob("*"))
@@ -51,9 +64,9 @@ def test_a_read_only_install_talks_outside_the_checkout_and_stays_as_it_is(insta
     module, cache = map(Path, run(home / "bin/python", "-c", where).splitlines())
     assert module.is_relative_to(packages)
     command = home / "bin/dialog-manager"
-    with FileLock(cache / "warm.lock"):  # so that no compiler outlives the test
-        transcript = run(command, "chat", "--log", "log.jsonl", typed="tell me about little delhi\nphone?")
-        summary = json.loads(run(command, "replay", "log.jsonl", "--json"))
+    (cache / READY).touch()  # so that no compiler starts, and outlives the test
+    transcript = run(command, "chat", "--log", "log.jsonl", typed="tell me about little delhi\nphone?")
+    summary = json.loads(run(command, "replay", "log.jsonl", "--json"))
     assert "01632" in transcript
     assert (summary["turns"], summary["same_act"]) == (2, 2)
     assert sorted(packages.rglob("*")) == before

@@ -6,6 +6,7 @@ interpreted, and numba is not even imported. Compiled code allocates nothing: it
 """
 
 import functools
+import logging
 import os
 import subprocess
 import sys
@@ -25,6 +26,7 @@ Flags = NDArray[np.bool_]
 Records = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_log = logging.getLogger(__name__)
 _unregistered: list[Callable[..., Any]] = []
 _enabled = False
 _awaiting = False
@@ -90,7 +92,9 @@ def enable_when_ready(module: str) -> None:
     if _enabled or _awaiting:
         return
     _awaiting = True
-    if not (cache_folder() / READY).exists():
+    if (cache_folder() / READY).exists():
+        return
+    try:
         compiler = subprocess.Popen(
             [sys.executable, "-m", module],
             cwd=PACKAGE.parent,
@@ -100,6 +104,9 @@ def enable_when_ready(module: str) -> None:
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
+    except OSError as error:  # as where Python is embedded, or may not start processes
+        _log.warning("Cannot start the compiler, so turns are slower: %s. Run python -m %s.", error, module)
+    else:
         threading.Thread(target=compiler.wait, daemon=True).start()
 
 
