@@ -54,7 +54,13 @@ class DialogEnv(gymnasium.Env[Vector, int]):
         self.action_names = action_names(loaded)
         self.action_space = gymnasium.spaces.Discrete(len(self.action_names))  # type: ignore[assignment]
         self._size = len(Input) + len(SlotInput) * self._index.goals
-        self.observation_space = gymnasium.spaces.Box(0.0, _LARGEST_INPUT, (self._size,), np.float32)
+        # Agents that were trained on v0 rely on its layout, which has neither UNHEARD nor UNMET.
+        slots = (
+            len(Input) + len(SlotInput) * slot + np.arange(SlotInput.UNMET)
+            for slot in range(self._index.goals)
+        )
+        self._shown = np.concatenate([np.arange(Input.UNHEARD), *slots])
+        self.observation_space = gymnasium.spaces.Box(0.0, _LARGEST_INPUT, self._shown.shape, np.float32)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -95,7 +101,8 @@ class DialogEnv(gymnasium.Env[Vector, int]):
     def _observed(self) -> tuple[Vector, dict[str, Any]]:
         observation = np.zeros(self._size, np.float32)
         read_all(self._index, self._call.situation, observation)
-        return observation.clip(0, _LARGEST_INPUT), {"action_mask": self.action_masks().astype(np.int8)}
+        info = {"action_mask": self.action_masks().astype(np.int8)}
+        return observation[self._shown].clip(0, _LARGEST_INPUT), info
 
 
 gymnasium.register("DialogManager-v0", f"{__name__}:DialogEnv")

@@ -27,3 +27,7 @@ def test_the_return_is_twenty_for_success_less_the_turns():
     assert 5 < successes < 30
     with pytest.raises(DialogManagerError, match="call reset"):
         env.unwrapped.step(0)
+
+
+def test_the_observation_of_v0_keeps_its_layout():
+    assert gymnasium.make(ID).observation_space.shape == (28 + 9 * 9,)

@@ -6,8 +6,11 @@ from dialog_manager.domain import matching
 from dialog_manager.domain.index import ANY, NOTHING
 from dialog_manager.domain.observation import ITEM, Move
 from dialog_manager.simulation.episode import USER
+from dialog_manager.simulation.evaluation import Contender
 from dialog_manager.simulation.goal import count_matches
+from dialog_manager.simulation.profiles import Callers, Profile
 from dialog_manager.simulation.simulator import Simulator
+from dialog_manager.simulation.transcripts import transcripts
 from dialog_manager.simulation.user import HUNG_UP, User, arrive, respond
 
 HELLO = [(Move.HELLO, NOTHING, NOTHING)]
@@ -120,3 +123,30 @@ def test_a_wrong_confirmation_is_corrected(town):
         wanted = user.goal.wishes[index.parent].value
         said = hears([(Move.CONFIRM, index.parent, wanted % 3 + 1)])
         assert said[0][0] in (Move.NEGATE, Move.DENY, Move.REPEAT)
+
+
+def calls(town, **traits):
+    callers = Callers(Profile(by_name=0, mishears=0, **traits)).at(0)
+    return list(transcripts(Simulator(town, callers), Contender.find(town, "handcrafted"), 100))
+
+
+def test_a_caller_who_leaves_says_goodbye_unserved(town):
+    for call in calls(town, leaves=1):
+        assert (len(call.turns), call.turns[-1].label.acts[-1].type, call.success) == (2, "bye", False)
+
+
+def test_only_an_eager_caller_asks_for_details_before_an_offer(town):
+    def early(**traits):
+        return sum(
+            bool(call.turns[0].label.requested) for call in calls(town, talkative=1, most_items=4, **traits)
+        )
+
+    assert early() == 0 < early(eager=1)
+
+
+def test_a_caller_who_returns_searches_for_another_kind_of_venue(town):
+    def switches(**traits):
+        kinds = ({turn.label.goal.get("type") for turn in call.turns} for call in calls(town, **traits))
+        return sum(len(each) > 1 for each in kinds)
+
+    assert switches() == 0 < switches(returns=0.5)
