@@ -28,7 +28,9 @@ class Response(NamedTuple):
 
 def decided(state: DialogueState, policy: Policy, turn: UserTurn, action: Kind | None = None) -> Response:
     """The policy's reply, or that of `action` if the caller has settled it."""
-    decision = state.decide(policy, _plain_action(state, turn) if action is None else action, turn.meant)
+    named = _named_venues(state, turn)
+    meant = named[0] if turn.meant is None and len(named) == 1 else turn.meant
+    decision = state.decide(policy, _plain_action(state, turn) if action is None else action, meant)
     if turn.channel == "text" and _is_idle(state, decision):
         decision = state.decide(policy, Kind.OFFER)
     if decision.action == "repeat":
@@ -48,9 +50,15 @@ def decided_for_each(state: DialogueState, policy: Policy, turn: UserTurn, venue
     return Response(Message(acts, asked=asked), last.decision)
 
 
+def _named_venues(state: DialogueState, turn: UserTurn) -> list[int]:
+    """Those of a name that was typed. However the tracker weighs it, no other venue is meant."""
+    name = wanted_name(turn.acts) if turn.channel == "text" else None
+    return search.called(state, name) if name else []
+
+
 def _plain_action(state: DialogueState, turn: UserTurn) -> Kind | None:
     """Typed words leave no doubt about what was asked, even where a slip of the keys lowers their score."""
-    if turn.channel == "text" and wanted_name(turn.acts) and state.allows(Kind.BY_NAME):
+    if _named_venues(state, turn):
         return Kind.BY_NAME
     if turn.channel == "text" and turn.does("request") and not turn.wishes and state.allows(Kind.ANSWER):
         return None if turn.does("reqalts", "confirm") else Kind.ANSWER
