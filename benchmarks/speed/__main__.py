@@ -6,7 +6,6 @@ It needs Linux, the `test` extra and espeak-ng.
 import argparse
 import compileall
 import re
-import sys
 import tempfile
 from collections.abc import Iterator
 from functools import cache
@@ -14,8 +13,9 @@ from pathlib import Path
 
 from benchmarks.speed.inputs import Figures, Input, MadeUp
 from benchmarks.speed.rows import PEERS, ROWS
-from benchmarks.timing import cost
+from dialog_manager.compiled import fill_cache
 from dialog_manager.compiled.cache import PACKAGE
+from dialog_manager.engine.warm import exercise
 
 PAGE = Path(__file__).parents[2] / "docs/speed.md"
 HEADING = "| Row | Work | Input | Cold | Warm | Against | Peak memory |\n|---|---|---|---|---|---|---|"
@@ -66,7 +66,7 @@ def main() -> None:
     if given.write and given.rows:
         parser.error("--write replaces the whole table, so it takes no rows")
     compileall.compile_dir(PACKAGE, quiet=2)  # as pip does when it installs
-    cost(sys.executable, "-m", "dialog_manager.engine.warm")
+    fill_cache(exercise)  # here, so as to wait for a compiler that is already at it
     table = [HEADING]
     print(HEADING)
     with tempfile.TemporaryDirectory() as folder:

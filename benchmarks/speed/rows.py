@@ -75,7 +75,9 @@ ROWS = {
         "Its 99th percentile", lambda given: services.load(given).slowest_percent, TOWN, "reply", "bare-99"
     ),
     "export": Row("`dialogues export`", lambda given: services.load(given).export, TOWN, "turn", "json"),
-    "voice": Row("`chat --voice`, from files", commands.voice, EVERY, "second of audio", "real time"),
+    "voice": Row(
+        "`chat --voice`, from files", commands.voice, ("town", "large"), "second of audio", "real time"
+    ),
     "voice-http": Row("`serve`, audio in and out", services.http_audio, TOWN, "second of audio", "real time"),
     "json": Row("`json.loads` of a log", commands.parse_log, EVERY, "turn"),
     "replay": Row("`replay --out`", commands.replay, SIZES, "turn", "json"),
