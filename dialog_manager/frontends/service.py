@@ -106,7 +106,8 @@ class _Flusher:
 
 def _warm_up(setup: Setup) -> int:
     """Load what the first caller would wait for, and weigh a session: that depends on domain and tracker."""
-    Session(setup, "first").say("helo, is there anythng cheep")  # slips call for the English dictionary
+    Session(setup, "first").say("hello")
+    setup.language.understanding.text("is there anythng cheep", ())  # slips call for the English dictionary
     tracemalloc.start()
     try:
         Session(setup, "second").say("hello")
