@@ -23,6 +23,7 @@ from dialog_manager.errors import ParameterError
 # People say what no simulated caller would, so the surer the recogniser is, the less it is overruled. The
 # logarithm falls by at most FALL × (1 − the hypothesis's score), and rises by RISE × (1 − the best score).
 FALL, RISE, MOST_RISE = 7.0, 25.0, 4.0
+LONE_RISE = 3.0  # times its score, for a hypothesis that no other bears out: a faint one stays faint
 NEGLIGIBLE = 1e-12  # a hypothesis with this score is passed over
 
 _SIGNS, _TURN_SIGNS = len(Sign), Sign.SCORE.value
@@ -75,7 +76,8 @@ def factor(
     forward(judge.theta, units, judge.logit)
     logit = judge.logit[0]
     doubt = max(0.0, 1 - hypotheses[0 if logit > 0 else number].score)
-    bound = min(MOST_RISE, RISE * doubt) if logit > 0 else FALL * doubt
+    most = MOST_RISE if len(hypotheses) > 1 else LONE_RISE * hypotheses[0].score
+    bound = min(most, RISE * doubt) if logit > 0 else FALL * doubt
     squeeze = bound / math.sqrt(bound * bound + logit * logit + 1e-12)
     record[_SLOPE] = squeeze**3
     return math.exp(logit * squeeze)
@@ -83,15 +85,15 @@ def factor(
 
 @jitable
 def is_judged(judge: Plausibility, observation: Observation, number: int) -> bool:
-    """Only what simulation teaches: one list of several, and no refusal, restart or mere courtesy."""
+    """Only what simulation teaches: one list, and no refusal, restart or mere courtesy."""
     hypotheses, telling = observation.hypotheses, False
-    if len(judge.theta) == 0 or len(hypotheses) < 2 or number >= len(hypotheses) or hypotheses[-1].from_asr:
+    if len(judge.theta) == 0 or number >= len(hypotheses) or hypotheses[-1].from_asr:
         return False
     for item in observation.items[hypotheses[number].start : hypotheses[number].stop]:
         if item.move == Move.EXCLUDE or item.move == Move.RESTART:
             return False
         telling = telling or not is_courtesy(item)
-    return telling and hypotheses[number].score > NEGLIGIBLE
+    return telling and NEGLIGIBLE < hypotheses[number].score < 1
 
 
 @jitable

@@ -43,41 +43,42 @@ class Sign(IntEnum):
     CONSTRAINTS = 12
     UNLISTED = 13  # the score that the list leaves over
     BLANK = 14  # that of "nothing understood"
+    LONE = 15  # the list has one hypothesis
     # Of the hypothesis and its list
-    SCORE = 15
-    LONG = 16
-    NEAR_OTHERS = 17  # the share of the others that are one edit away
-    WITHIN_OTHERS = 18  # that hold all its items and more
-    AROUND_OTHERS = 19  # that are a part of it
-    CLASH = 20  # two of its items are about one slot
-    LEAST_SUPPORT = 21  # the share of the others that hold its rarest item,
-    MOST_SUPPORT = 22  # and its commonest
+    SCORE = 16
+    LONG = 17
+    NEAR_OTHERS = 18  # the share of the others that are one edit away
+    WITHIN_OTHERS = 19  # that hold all its items and more
+    AROUND_OTHERS = 20  # that are a part of it
+    CLASH = 21  # two of its items are about one slot
+    LEAST_SUPPORT = 22  # the share of the others that hold its rarest item,
+    MOST_SUPPORT = 23  # and its commonest
     # Summed over its items
-    VALUE = 23
-    PARENT = 24
-    NAME = 25
-    INDIFFERENCE = 26
-    ASKED = 27  # the system has just asked about the slot
-    BELIEVED = 28
-    HEARD_BEFORE = 29
-    AGAINST_BELIEF = 30
-    ECHO = 31  # the system has just named the value,
-    CORRECTION = 32  # or another
-    INAPPLICABLE = 33
-    UNMET = 34  # (once) no venue has its values and the believed ones of the other slots
-    TOLD = 35
-    CHECK = 36
-    DENIAL = 37
-    REQUEST = 38
-    REQUEST_OF_GOAL = 39
-    REQUEST_OF_STATED = 40
-    REQUEST_AGAIN = 41
-    REQUEST_OF_TOLD = 42
-    YES = 43
-    NO = 44
-    ALTERNATIVE = 45
-    REPEAT = 46
-    BYE = 47
+    VALUE = 24
+    PARENT = 25
+    NAME = 26
+    INDIFFERENCE = 27
+    ASKED = 28  # the system has just asked about the slot
+    BELIEVED = 29
+    HEARD_BEFORE = 30
+    AGAINST_BELIEF = 31
+    ECHO = 32  # the system has just named the value,
+    CORRECTION = 33  # or another
+    INAPPLICABLE = 34
+    UNMET = 35  # (once) no venue has its values and the believed ones of the other slots
+    TOLD = 36
+    CHECK = 37
+    DENIAL = 38
+    REQUEST = 39
+    REQUEST_OF_GOAL = 40
+    REQUEST_OF_STATED = 41
+    REQUEST_AGAIN = 42
+    REQUEST_OF_TOLD = 43
+    YES = 44
+    NO = 45
+    ALTERNATIVE = 46
+    REPEAT = 47
+    BYE = 48
 
 
 @jitable
@@ -89,6 +90,7 @@ def read_turn(index: Index, observation: Observation, belief: Belief, signs: Vec
         blank += hypothesis.score * (hypothesis.start == hypothesis.stop)
     move = system[0].move if len(system) else NOTHING
     signs[Sign.UNLISTED], signs[Sign.BLANK] = max(unlisted, 0.0) ** 0.25, math.sqrt(blank)
+    signs[Sign.LONE] = len(observation.hypotheses) == 1
     signs[Sign.OPENING] = move == Move.HELLO
     signs[Sign.AFTER_QUESTION] = move == Move.REQUEST or move == Move.SELECT
     signs[Sign.AFTER_CONFIRM] = move == Move.CONFIRM

@@ -97,7 +97,7 @@ def _draw_confidences(profile: np.record, stream: Ints, length: int, confidences
         for rank in range(length + 1):
             confidences[rank] **= profile.sharpness
             total += confidences[rank]
-    if profile.fluent and confidences[length] < 0.999 * total:
+    if profile.fluent and length > 1 and confidences[length] < 0.999 * total:
         total -= confidences[length]
     for rank in range(length):
         confidences[rank] /= total

@@ -67,7 +67,7 @@ POPULATION: Ranges = {
     "leaves": (0.0, 0.02),
     "eager": (0.0, 0.3),
     "returns": (0.0, 0.2),
-    "hypotheses": (2, 5),
+    "hypotheses": (1, 5),
     "concentration": (4, 48),
     "blank": (0.0, 0.4),
     "sharpness": (0.7, 1.6),
@@ -78,7 +78,7 @@ POPULATION: Ranges = {
 
 KINDS: Mapping[str, Profile] = {
     "standard": Profile(),
-    # Each of these lies outside the population.
+    # Each of these but one-best lies outside the population.
     "terse": Profile(talkative=0.0, most_items=1),
     "talkative": Profile(talkative=0.95, most_items=4),
     "impatient": Profile(patience=2, most_turns=10),

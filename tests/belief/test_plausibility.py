@@ -62,11 +62,12 @@ def test_a_silent_network_changes_no_belief(town):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_no_weights_overrule_a_sure_recogniser_or_judge_a_lone_hypothesis(town, seed):
+def test_no_weights_overrule_a_sure_recogniser_or_trust_a_faint_lone_hypothesis(town, seed):
     theta = random_weights(seed, 30.0)
     assert after(town, theta, [("bye()", 0.98), ("request(phone)", 0.02)])[1][0] > 0.95
-    lone = [("inform(area=north)", 0.4)]
-    judged, plain = (after(town, weights, lone)[0].situation.belief.goal for weights in (theta, None))
+    assert after(town, theta, [("inform(area=north)", 0.2)])[1][0] < 0.35
+    typed = [("inform(area=north)", 1.0)]
+    judged, plain = (after(town, weights, typed)[0].situation.belief.goal for weights in (theta, None))
     np.testing.assert_array_equal(judged, plain)
 
 
