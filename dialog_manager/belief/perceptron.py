@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from dialog_manager.compiled import Floats, jitable
 
 Vector = NDArray[np.float32]
+Units = Vector | Floats
 
 HIDDEN = 16
 
@@ -27,7 +28,7 @@ def silent_weights(generator: np.random.Generator, inputs: int, outputs: int) ->
 
 
 @jitable
-def forward(theta: Floats, units: Vector, logits: Floats) -> None:
+def forward(theta: Floats, units: Units, logits: Floats) -> None:
     inputs, outputs = len(units) - HIDDEN, len(logits)
     hidden = units[inputs:]
     for unit in range(HIDDEN):
@@ -51,7 +52,7 @@ def forward(theta: Floats, units: Vector, logits: Floats) -> None:
 
 @jitable
 def backward(
-    theta: Floats, units: Vector, probabilities: Vector, taken: int, scale: float, score: Vector
+    theta: Floats, units: Units, probabilities: Units, taken: int, scale: float, score: Vector
 ) -> None:
     """Add the outputs' share of ∇ log P(taken), for a softmax that they are some of the logits of."""
     inputs, outputs = len(units) - HIDDEN, len(probabilities)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialog_manager.belief.buds_goals import Messages
-from dialog_manager.belief.perceptron import HIDDEN, Vector, backward, forward, weight_count
+from dialog_manager.belief.perceptron import HIDDEN, backward, forward, weight_count
 from dialog_manager.belief.signs import PEERS, Sign, is_courtesy, is_unmet, read_hypothesis
 from dialog_manager.belief.state import Belief
 from dialog_manager.compiled import Floats, Ints, jitable, kernel
@@ -35,9 +35,9 @@ _SLOPE, _POSTERIOR = _SIGNS + HIDDEN, _SIGNS + HIDDEN + 1
 class Plausibility(NamedTuple):
     theta: Floats
     """Empty for a tracker that takes the recogniser's scores as they are."""
-    records: NDArray[np.float32]
+    records: Floats
     """[hypothesis, record] of the last list, for a learner. Those past PEERS share the last row."""
-    turn: Vector
+    turn: Floats
     """The signs of the turn."""
     believed: Ints
     venues: Ints
@@ -49,8 +49,8 @@ class Plausibility(NamedTuple):
             raise ParameterError(f"the table 'plausibility' should hold {WEIGHTS} weights")
         return Plausibility(
             theta=np.empty(0) if theta is None else theta,
-            records=np.zeros((PEERS, _POSTERIOR + 1), np.float32),
-            turn=np.zeros(_TURN_SIGNS, np.float32),
+            records=np.zeros((PEERS, _POSTERIOR + 1)),
+            turn=np.zeros(_TURN_SIGNS),
             believed=np.zeros(index.goals, np.int64),
             venues=np.zeros(words_for(index.venues), np.int64),
             logit=np.zeros(1),
@@ -107,11 +107,11 @@ def note_posteriors(judge: Plausibility, observation: Observation, total: float)
 
 
 @kernel
-def add_scores(theta: Floats, records: NDArray[np.float32], said: Ints, scores: NDArray[np.float32]) -> None:
+def add_scores(theta: Floats, records: Floats, said: Ints, scores: NDArray[np.float32]) -> None:
     """For each turn, add ∇ log P(the hypothesis that was said) to its row. NOTHING: none of them was."""
     for turn in range(len(said)):
         for number in range(PEERS):
             record = records[turn, number * (_POSTERIOR + 1) : (number + 1) * (_POSTERIOR + 1)]
             if record[_POSTERIOR] > 0:
-                units, posterior, slope = record[:_SLOPE], record[_POSTERIOR:], float(record[_SLOPE])
+                units, posterior, slope = record[:_SLOPE], record[_POSTERIOR:], record[_SLOPE]
                 backward(theta, units, posterior, said[turn] - number, slope, scores[turn])

@@ -8,7 +8,6 @@ import numpy as np
 from dialog_manager.belief.buds_goals import Messages
 from dialog_manager.belief.buds_model import Context
 from dialog_manager.belief.cues import tells
-from dialog_manager.belief.perceptron import Vector
 from dialog_manager.belief.state import (
     FIRST_VALUE,
     INAPPLICABLE,
@@ -18,7 +17,7 @@ from dialog_manager.belief.state import (
     Method,
     group_of,
 )
-from dialog_manager.compiled import Ints, Records, jitable
+from dialog_manager.compiled import Floats, Ints, Records, jitable
 from dialog_manager.domain import matching
 from dialog_manager.domain.index import ANY, NOTHING, Index
 from dialog_manager.domain.observation import Move, Observation
@@ -82,7 +81,7 @@ class Sign(IntEnum):
 
 
 @jitable
-def read_turn(index: Index, observation: Observation, belief: Belief, signs: Vector, believed: Ints) -> None:
+def read_turn(index: Index, observation: Observation, belief: Belief, signs: Floats, believed: Ints) -> None:
     """Also notes each goal slot's value that is more likely than not, or ANY."""
     system, unlisted, blank = observation.system, 1.0, 0.0
     for hypothesis in observation.hypotheses:
@@ -120,7 +119,7 @@ def read_turn(index: Index, observation: Observation, belief: Belief, signs: Vec
 
 @jitable
 def read_hypothesis(
-    index: Index, observation: Observation, number: int, belief: Belief, messages: Messages, signs: Vector
+    index: Index, observation: Observation, number: int, belief: Belief, messages: Messages, signs: Floats
 ) -> None:
     """All but UNMET."""
     hypothesis, telling = observation.hypotheses[number], 0
@@ -158,7 +157,7 @@ def _bare_sign(move: int) -> int:
 
 
 @jitable
-def _read_request(index: Index, system: Records, slot: int, belief: Belief, signs: Vector) -> None:
+def _read_request(index: Index, system: Records, slot: int, belief: Belief, signs: Floats) -> None:
     signs[Sign.REQUEST] += 1
     if slot == NOTHING:
         return
@@ -172,7 +171,7 @@ def _read_request(index: Index, system: Records, slot: int, belief: Belief, sign
 
 
 @jitable
-def _read_value(index: Index, item: np.record, belief: Belief, messages: Messages, signs: Vector) -> None:
+def _read_value(index: Index, item: np.record, belief: Belief, messages: Messages, signs: Floats) -> None:
     slot, node = item.slot, messages.nodes[item.slot]
     group = group_of(belief, slot, item.value)
     believed, echo = belief.goal[slot, group] * (group >= FIRST_VALUE), messages.named[slot, group]
@@ -222,7 +221,7 @@ def _holds(items: Records, item: np.record) -> bool:
 
 
 @jitable
-def _compare(observation: Observation, number: int, items: Records, signs: Vector) -> None:
+def _compare(observation: Observation, number: int, items: Records, signs: Floats) -> None:
     peers, least, most = min(len(observation.hypotheses), PEERS), 1.0, 0.0
     share = 1 / max(1, peers - 1)
     for peer in range(peers):

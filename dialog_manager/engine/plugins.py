@@ -11,6 +11,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+
 from dialog_manager.belief.buds import BudsTracker
 from dialog_manager.belief.buds_model import BudsModel, handcrafted_tables
 from dialog_manager.belief.focus import FocusTracker
@@ -65,7 +67,8 @@ def _new_handcrafted(domain: Domain) -> Policy:
 
 
 def _softmax(domain: Domain, part: Part) -> Factory[Policy]:
-    return partial(_copy_policy, SoftmaxPolicy.create(index_of(domain), part.tables.get("theta")))
+    theta = part.tables.get("theta", np.empty(0))
+    return partial(_copy_policy, SoftmaxPolicy.create(index_of(domain), theta))
 
 
 def _shared(domain: Domain, part: Part) -> Factory[Policy]:

@@ -12,15 +12,15 @@ from dialog_manager.belief.state import Tracker
 from dialog_manager.compiled import Records
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.encoding import Codec, Coded
-from dialog_manager.domain.index import NOTHING
-from dialog_manager.domain.observation import ITEM, Move
+from dialog_manager.domain.index import ANY, NOTHING, is_set
+from dialog_manager.domain.observation import ITEM, Move, Observation
 from dialog_manager.engine import turn
 from dialog_manager.engine.recall import Offer, Recall, Said, offered_name, prompt_in
 from dialog_manager.logs.dialogue import GREETING
 from dialog_manager.policy.actions import Kind, action_names
 from dialog_manager.policy.expansion import MAX_ITEMS, expand
 from dialog_manager.policy.mask import FAINT, apply_mask
-from dialog_manager.policy.memory import note_system
+from dialog_manager.policy.memory import PLAUSIBLE, note_system, withdraw
 from dialog_manager.policy.situation import Policy, Situation, summarise
 
 _REPEAT: Coded = (Move.REPEAT, NOTHING, NOTHING, False)
@@ -136,7 +136,23 @@ class DialogueState:
         asked_again = system is not None and not prompt_in(system)
         items = [_REPEAT, *self._prompt_items] if asked_again else self._prompt_items
         observation = self.codec.observation(items, heard, from_asr)  # first, as it may extend the index
+        self._lift_exclusions(observation)
         turn.listen(self.codec.index, self.tracker, observation, self.situation)
+
+    def _lift_exclusions(self, observation: Observation) -> None:
+        """Of the values in an "either", which the inner loop knows only as a set of venues."""
+        codec, memory = self.codec, self.situation.memory
+        for hypothesis in observation.hypotheses if memory.state[0].exclusions else ():
+            for move, slot, value, _ in observation.items[hypothesis.start : hypothesis.stop].tolist():
+                if (
+                    move == Move.INFORM
+                    and hypothesis.score >= PLAUSIBLE
+                    and slot >= 0
+                    and is_set(codec.index, slot, value)
+                ):
+                    for item in codec.items(slot, value):
+                        if item.op == "=" and (member := codec.value(slot, item.value or "")) > ANY:
+                            withdraw(memory, slot, member)
 
     def is_aside(self, heard: NBest) -> bool:
         """Whether a turn holds nothing to track: silence, gibberish, or talk about the conversation."""

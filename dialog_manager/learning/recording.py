@@ -30,7 +30,7 @@ class Decisions(NamedTuple):
     probabilities: NDArray[np.float32]
     actions: Ints
     insights: NDArray[np.float32]
-    judgements: NDArray[np.float32]
+    judgements: Floats
     """Of the N-best lists, if the tracker judges their plausibility."""
     said: Ints
 
@@ -59,7 +59,7 @@ def run(
         )
         if isinstance(tracker, BudsTracker) and len(tracker.plausibility.theta):
             records = tracker.plausibility.records.ravel()
-            judgements = np.empty((room, len(records)), np.float32)
+            judgements = np.empty((room, len(records)))
             probe = probe._replace(judgement=records, judgements=judgements, said=np.empty(room, np.int64))
     outcomes = simulator.run(tracker, policy, batch, probe)
     turns = outcomes["turns"].sum()

@@ -151,7 +151,7 @@ def note_user(index: Index, observation: Observation, memory: Memory) -> None:
             # "Any" as the answer to a question leaves "not Chinese" standing; unprompted, it lifts it.
             answers = state.move == Move.REQUEST and state.slot == item.slot
             if item.value != ANY or not answers:
-                _withdraw(memory, item.slot, item.value)
+                withdraw(memory, item.slot, item.value)
 
 
 @jitable
@@ -213,13 +213,13 @@ def _exclude(memory: Memory, slot: int, value: int) -> None:
     state = memory.state[0]
     if not is_excluded(memory, slot, value):
         if state.exclusions == MAX_EXCLUSIONS:
-            _withdraw(memory, memory.excluded[0, 0], memory.excluded[0, 1])
+            withdraw(memory, memory.excluded[0, 0], memory.excluded[0, 1])
         memory.excluded[state.exclusions, 0], memory.excluded[state.exclusions, 1] = slot, value
         state.exclusions += 1
 
 
 @jitable
-def _withdraw(memory: Memory, slot: int, value: int) -> None:
+def withdraw(memory: Memory, slot: int, value: int) -> None:
     """Lift the exclusion of one value, or with ANY those of the whole slot."""
     state, kept = memory.state[0], 0
     for at in range(state.exclusions):

@@ -10,14 +10,17 @@ import numpy as np
 
 from dialog_manager.belief.perceptron import HIDDEN, Vector, backward, forward, silent_weights, weight_count
 from dialog_manager.compiled import Floats, jitable, kernel
-from dialog_manager.domain.index import NOTHING, Index
+from dialog_manager.domain import matching
+from dialog_manager.domain.index import ANY, NOTHING, Index
 from dialog_manager.errors import ParameterError
-from dialog_manager.policy.actions import GLOBAL_ACTIONS, SLOT_KINDS
+from dialog_manager.policy.actions import GLOBAL_ACTIONS, SLOT_KINDS, Kind
 from dialog_manager.policy.inputs import CONTEXT, Input, SlotInput, read_dialogue, read_slot
 from dialog_manager.policy.mask import FAINT
+from dialog_manager.policy.memory import LIKELY
 from dialog_manager.policy.situation import Situation, rate_questions, worth_asking
 from dialog_manager.policy.softmax import exponentiate
 
+TIED = 0.38  # a second value this likely is as good as the first
 _QUESTIONS, _INPUTS, _OWN_INPUTS = len(SLOT_KINDS), len(Input), len(SlotInput)
 _SLOT_INPUTS = _OWN_INPUTS + CONTEXT
 _GLOBAL_WEIGHTS = weight_count(_INPUTS, GLOBAL_ACTIONS)
@@ -45,6 +48,7 @@ class SharedPolicy(NamedTuple):
     @kernel
     def weigh(self, index: Index, situation: Situation, weights: Floats) -> None:
         _keep_best_request(index, situation)
+        _rule_out_blunders(index, situation)
         allowed, units = situation.allowed, self.features[:_GLOBAL_UNITS]
         read_dialogue(index, situation, units)
         forward(self.theta[:_GLOBAL_WEIGHTS], units, weights[:GLOBAL_ACTIONS])
@@ -83,6 +87,19 @@ def first_weights(generator: np.random.Generator) -> Floats:
     """All allowed actions are equally likely."""
     sizes = (_INPUTS, GLOBAL_ACTIONS), (_SLOT_INPUTS, _QUESTIONS)
     return np.concatenate([silent_weights(generator, *size) for size in sizes])
+
+
+@jitable
+def _rule_out_blunders(index: Index, situation: Situation) -> None:
+    """Simulated users forgive these at little cost, and people do not."""
+    allowed, state = situation.allowed, situation.memory.state[0]
+    if allowed[Kind.BY_NAME] and situation.memory.heard[0].name > LIKELY:  # to answer for another venue
+        if state.venue != NOTHING and not matching.has(index, state.venue, index.name, state.name):
+            allowed[Kind.ANSWER] = allowed[Kind.VERIFY] = allowed[Kind.MORE] = False
+    for action in range(GLOBAL_ACTIONS, len(situation.actions)):  # to toss a coin between two values
+        goal = situation.goals[situation.actions[action].slot]
+        if allowed[action] and situation.actions[action].kind == Kind.SELECT and goal.second > TIED:
+            allowed[Kind.OFFER] = allowed[Kind.OFFER] and min(goal.value, goal.runner_up) == ANY
 
 
 @jitable

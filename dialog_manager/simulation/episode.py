@@ -74,9 +74,9 @@ class Probe(NamedTuple):
     """[turn]."""
     insights: NDArray[np.float32]
     """[turn, Insight]."""
-    judgement: NDArray[np.float32]
+    judgement: Floats
     """The tracker's own records of a list."""
-    judgements: NDArray[np.float32]
+    judgements: Floats
     """[turn, record]: copied from it."""
     said: Ints
     """[turn]: the place in the list of the hypothesis to believe, or NOTHING."""

@@ -74,7 +74,7 @@ IDLE = Probe(
     weights=np.empty((0, 0), np.float32),
     actions=np.empty(0, np.int64),
     insights=np.empty((0, 0), np.float32),
-    judgement=np.empty(0, np.float32),
-    judgements=np.empty((0, 0), np.float32),
+    judgement=np.empty(0),
+    judgements=np.empty((0, 0)),
     said=np.empty(0, np.int64),
 )

@@ -15,7 +15,7 @@ from dialog_manager.logs.dialogue import GREETING
 from dialog_manager.policy.actions import Kind
 from dialog_manager.policy.situation import Policy
 
-# No simulated user leaves before being served, so a learnt policy takes an early goodbye for an error.
+# The standard simulated user never leaves unserved, so some policies take an early goodbye for an error.
 LEAVING = 0.75
 _DIFFERENCES_TOLD = 3
 
