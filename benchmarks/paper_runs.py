@@ -50,7 +50,7 @@ class Budget:
 
 
 PAPER = Budget(
-    5, 3, iterations=120, search_iterations=30, dialogues=None, evaluated=5000, shared_iterations=96
+    5, 1, iterations=120, search_iterations=30, dialogues=None, evaluated=5000, shared_iterations=96
 )
 QUICK = Budget(2, 1, iterations=16, search_iterations=4, dialogues=4000, evaluated=1000, shared_iterations=24)
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from dialog_manager.belief.buds_goals import Messages
 from dialog_manager.belief.perceptron import HIDDEN, backward, forward, weight_count
-from dialog_manager.belief.signs import PEERS, Sign, is_courtesy, is_unmet, read_hypothesis
+from dialog_manager.belief.signs import PEERS, Sign, begins_search, is_courtesy, is_unmet, read_hypothesis
 from dialog_manager.belief.state import Belief
 from dialog_manager.compiled import Floats, Ints, jitable, kernel
 from dialog_manager.domain.index import Index, words_for
@@ -24,6 +24,7 @@ from dialog_manager.errors import ParameterError
 # logarithm falls by at most FALL × (1 − the hypothesis's score), and rises by RISE × (1 − the best score).
 FALL, RISE, MOST_RISE = 7.0, 25.0, 4.0
 LONE_RISE = 3.0  # times its score, for a hypothesis that no other bears out: a faint one stays faint
+NEW_SEARCH = 0.75  # people start over at any time, so for a new search this score stands in for 1
 NEGLIGIBLE = 1e-12  # a hypothesis with this score is passed over
 
 _SIGNS, _TURN_SIGNS = len(Sign), Sign.SCORE.value
@@ -75,9 +76,12 @@ def factor(
     units[Sign.UNMET] = is_unmet(index, judge.believed, items, judge.venues)
     forward(judge.theta, units, judge.logit)
     logit = judge.logit[0]
-    doubt = max(0.0, 1 - hypotheses[0 if logit > 0 else number].score)
-    most = MOST_RISE if len(hypotheses) > 1 else LONE_RISE * hypotheses[0].score
-    bound = min(most, RISE * doubt) if logit > 0 else FALL * doubt
+    if logit > 0:
+        most = MOST_RISE if len(hypotheses) > 1 else LONE_RISE * hypotheses[0].score
+        bound = min(most, RISE * max(0.0, 1 - hypotheses[0].score))
+    else:
+        sure = NEW_SEARCH if begins_search(index, judge.believed, items) else 1.0
+        bound = FALL * max(0.0, 1 - hypotheses[number].score / sure)
     squeeze = bound / math.sqrt(bound * bound + logit * logit + 1e-12)
     record[_SLOPE] = squeeze**3
     return math.exp(logit * squeeze)

@@ -194,13 +194,19 @@ def _read_value(index: Index, item: np.record, belief: Belief, messages: Message
 
 
 @jitable
-def is_unmet(index: Index, believed: Ints, items: Records, venues: Ints) -> bool:
-    """A hypothesis that changes the parent begins a search, which the believed values do not bear on."""
-    wishes, anew = False, False
+def begins_search(index: Index, believed: Ints, items: Records) -> bool:
+    """Whether a hypothesis changes the parent, so that the believed values no longer bear on it."""
     for item in items:
-        if item.move == Move.INFORM and item.slot != NOTHING and item.value != ANY:
-            wishes = True
-            anew = anew or (item.slot == index.parent and ANY != believed[item.slot] != item.value)
+        if item.move == Move.INFORM and item.slot == index.parent != NOTHING and item.value != ANY:
+            return bool(ANY != believed[item.slot] != item.value)
+    return False
+
+
+@jitable
+def is_unmet(index: Index, believed: Ints, items: Records, venues: Ints) -> bool:
+    wishes, anew = False, begins_search(index, believed, items)
+    for item in items:
+        wishes = wishes or (item.move == Move.INFORM and item.slot != NOTHING and item.value != ANY)
     if not wishes or index.venues == 0:
         return False
     matching.select_all(index, venues)

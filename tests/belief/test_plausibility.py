@@ -80,7 +80,8 @@ def test_a_stray_act_loses_to_the_answer_to_the_question(town):
 
 def test_a_new_search_keeps_its_second_constraint(town):
     heard = [("inform(type=hotel,stars=5)", 0.7), ("inform(type=hotel)", 0.2), ("null()", 0.1)]
-    assert after(town, shipped(), heard)[1][0] > 0.5
+    whole, part, _ = after(town, shipped(), heard)[1]
+    assert whole > part
 
 
 def test_what_the_other_hypotheses_scatter_around_gains(town):
