@@ -1,5 +1,6 @@
 """`dialog-manager score`."""
 
+import gc
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -44,6 +45,7 @@ def score(
     json: options.Json = False,
 ) -> None:
     """Score a tracker's output against labelled logs, by the rules of DSTC2."""
+    gc.disable()  # all that is read stays in use to the end, so looking for garbage only costs time
     from dialog_manager.frontends.score_view import featured_lines, metric_lines, worst_lines
     from dialog_manager.logs import report
     from dialog_manager.logs.calibration import plot_calibration

@@ -25,6 +25,7 @@ class Belief(BaseModel):
     )
     method: Distribution
     requested: Distribution
+    excluded: dict[str, list[str]] = Field({}, description="The values ruled out, if there are any.")
 
 
 class Explanation(BaseModel):

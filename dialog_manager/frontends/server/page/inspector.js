@@ -77,7 +77,9 @@ function drawBelief(belief, last, slots) {
     }),
   }));
   const methods = Object.entries(belief.method).filter(([method]) => method !== "none");
+  const excluded = Object.values(belief.excluded ?? {}).flat();
   groups.push(
+    { title: "rules out", rows: rowsOf(excluded.map((value) => [value, 1])) },
     { title: "asks for", rows: rowsOf(Object.entries(belief.requested), { before: last?.requested, least: 0.05 }) },
     { title: "searches", rows: rowsOf(methods, { before: last?.method, names: METHODS, least: 0.05 }) },
   );
