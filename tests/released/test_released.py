@@ -91,7 +91,12 @@ def test_a_domain_folder_has_its_cells_words_and_policy(release):
 @pytest.mark.parametrize(("folder", "name"), each("policies"))
 def test_a_policy_weighs_and_replies_as_it_did(folder, name):
     replies = make.call(Domain.load(folder / "stays"), policy=folder / name)
-    assert replies == approximately(expected(folder)["policies"][name])
+    earlier = expected(folder)["policies"][name]
+    for now, then in zip(replies, earlier, strict=True):
+        # A later release may rule an action out. The others keep their proportions.
+        total = sum(then["options"][action] for action in now["options"])
+        then["options"] = {action: then["options"][action] / total for action in now["options"]}
+    assert replies == approximately(earlier)
 
 
 @pytest.mark.parametrize(("folder", "name"), each("trackers"))
