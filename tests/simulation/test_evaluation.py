@@ -84,7 +84,7 @@ def test_each_other_kind_of_caller_lies_outside_the_population():
     for name, profile in KINDS.items():
         ranges = {field: (value, value) for field, value in vars(KINDS["standard"]).items()} | POPULATION
         inside = all(low <= getattr(profile, field) <= high for field, (low, high) in ranges.items())
-        assert inside == (name == "standard")
+        assert inside == (name in ("standard", "one-best"))
 
 
 def test_confusions_come_from_labelled_calls(dstc2, dstc2_config):
