@@ -27,9 +27,10 @@ NAMES = {
     "pgtb": "PGTB",
     "cmaes": "CMA-ES",
     "spsa": "SPSA",
+    "pgtb-alpha": "PGTB in α",
 }
 FIGURE_3 = ("handcrafted", "nbc", "enac", "nabc", "shared")
-CURVES = {4: ("enac", "nabc", "pgtab"), 5: ("nbc", "pgtb", "cmaes", "spsa")}
+CURVES = {4: ("enac", "nabc", "pgtab"), 5: ("nbc", "pgtb", "pgtb-alpha", "cmaes", "spsa")}
 UNMASKED = ("enac", "nabc", "pgtab")
 NOISY = RATES.index(0.35)
 
@@ -101,7 +102,7 @@ def print_results(results: Results, rules: float) -> None:
             over_seeds([run.rewards[NOISY] for run in runs]),
             f"{np.mean([run.successes[NOISY] for run in runs]):.1%}",
             over_seeds([np.mean(run.rewards) for run in runs]),
-            above[0] + 1 if len(above) else "–",
+            above[0] + 1 if len(above) and learner != "shared" else "–",
             f"{np.mean([run.cpu_seconds for run in runs]) / 60:.1f}",
         )
 
@@ -116,7 +117,9 @@ def print_gains(results: Results) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--quick", action="store_true", help="a sixtieth of the dialogues, and fewer seeds")
+    parser.add_argument(
+        "--quick", action="store_true", help="about a thirtieth of the dialogues, and fewer seeds"
+    )
     options = parser.parse_args()
     plots = {
         number: options.folder / f"{'quick-' * options.quick}figure-{number}.png" for number in (3, 4, 5)

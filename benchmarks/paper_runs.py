@@ -12,7 +12,8 @@ import numpy as np
 from dialog_manager.domain.domain import Domain
 from dialog_manager.errors import ParameterError
 from dialog_manager.files import replacing
-from dialog_manager.learning.learner import Task
+from dialog_manager.learning.gradient import METHODS, GradientLearner
+from dialog_manager.learning.learner import Arrays, Task
 from dialog_manager.learning.training import Training, default_users
 from dialog_manager.simulation.evaluation import contenders, evaluate
 from dialog_manager.simulation.profiles import Callers
@@ -31,16 +32,29 @@ FIRST_STEPS: Mapping[str, Mapping[str, float]] = {
     "nbc": {"model_step": 3.0},
     "pgtab": {"policy_step": 0.5, "model_step": 1.0},
     "pgtb": {"model_step": 1.0},
+    "pgtb-alpha": {"model_step": 3.0},
     "cmaes": {"perturbation": 1.0},
     "spsa": {"model_step": 1.0},
 }
+
+
+class PlainInAlpha(GradientLearner):
+    """PGTB as the paper states it: the plain gradient is that of α, where ours is that of log α."""
+
+    def __init__(self, task: Task) -> None:
+        super().__init__(METHODS["pgtb"], task)
+
+    def improve(self, state: Arrays, sums: Arrays, iteration: int) -> Arrays:
+        # The gradient of α is that of log α over α, and a change of α is one of log α times α.
+        sums["moments"][:, :-2] /= np.exp(2 * state["log_alpha"])
+        return super().improve(state, sums, iteration)
 
 
 @dataclass(frozen=True)
 class Budget:
     seeds: int
     rival_seeds: int
-    """Of the four learners that only figures 4 and 5 show."""
+    """Of the learners that only figures 4 and 5 show."""
     iterations: int
     search_iterations: int
     dialogues: int | None
@@ -119,8 +133,9 @@ class Runs:
         if not record.exists():
             print(time.strftime("%H:%M:%S"), name, file=sys.stderr, flush=True)
             simulator = Simulator(self._town, Callers.named(default_users(learner)), masked)
+            code = f"{__name__}:PlainInAlpha" if learner == "pgtb-alpha" else learner
             training = Training(
-                learner, Task(simulator, iterations, dialogues, seed, settings=steps), parameters
+                code, Task(simulator, iterations, dialogues, seed, settings=steps), parameters
             )
             with replacing(record) as file:
                 file.write(json.dumps(asdict(self._trained(training, parameters, seed, masked))).encode())
