@@ -93,10 +93,12 @@ def is_judged(judge: Plausibility, observation: Observation, number: int) -> boo
     hypotheses, telling = observation.hypotheses, False
     if len(judge.theta) == 0 or number >= len(hypotheses) or hypotheses[-1].from_asr:
         return False
-    for item in observation.items[hypotheses[number].start : hypotheses[number].stop]:
-        if item.move == Move.EXCLUDE or item.move == Move.RESTART:
-            return False
-        telling = telling or not is_courtesy(item)
+    for place in (0, number):  # or "in the centre" would be raised above "not in the centre"
+        telling = False
+        for item in observation.items[hypotheses[place].start : hypotheses[place].stop]:
+            if item.move == Move.EXCLUDE or item.move == Move.RESTART:
+                return False
+            telling = telling or not is_courtesy(item)
     return telling and NEGLIGIBLE < hypotheses[number].score < 1
 
 

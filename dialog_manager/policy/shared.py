@@ -16,7 +16,7 @@ from dialog_manager.errors import ParameterError
 from dialog_manager.policy.actions import GLOBAL_ACTIONS, SLOT_KINDS, Kind
 from dialog_manager.policy.inputs import CONTEXT, Input, SlotInput, read_dialogue, read_slot
 from dialog_manager.policy.mask import FAINT
-from dialog_manager.policy.memory import LIKELY
+from dialog_manager.policy.memory import LIKELY, PLAUSIBLE
 from dialog_manager.policy.situation import Situation, rate_questions, worth_asking
 from dialog_manager.policy.softmax import exponentiate
 
@@ -92,9 +92,12 @@ def first_weights(generator: np.random.Generator) -> Floats:
 @jitable
 def _rule_out_blunders(index: Index, situation: Situation) -> None:
     """Simulated users forgive these at little cost, and people do not."""
-    allowed, state = situation.allowed, situation.memory.state[0]
-    if allowed[Kind.BY_NAME] and situation.memory.heard[0].name > LIKELY:  # to answer for another venue
-        if state.venue != NOTHING and not matching.has(index, state.venue, index.name, state.name):
+    allowed, state, heard = situation.allowed, situation.memory.state[0], situation.memory.heard[0]
+    if state.venue != NOTHING:  # to go on about a venue that the user has moved on from
+        named = allowed[Kind.BY_NAME] and heard.name > LIKELY
+        renamed = named and not matching.has(index, state.venue, index.name, state.name)
+        searches = heard.constraint > LIKELY and heard.request + heard.check + heard.more < PLAUSIBLE
+        if renamed or (searches and allowed[Kind.OFFER] and not situation.facts[0].suits):
             allowed[Kind.ANSWER] = allowed[Kind.VERIFY] = allowed[Kind.MORE] = False
     for action in range(GLOBAL_ACTIONS, len(situation.actions)):  # to toss a coin between two values
         goal = situation.goals[situation.actions[action].slot]

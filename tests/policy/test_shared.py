@@ -28,3 +28,16 @@ def test_an_either_lifts_the_exclusion_of_its_values(session):
     reply = session.say("chinese or thai after all")
     assert not reply.belief.excluded
     assert "name=none" not in reply.act
+
+
+def test_a_refusal_outweighs_its_fainter_opposite(session):
+    session.say("a bar with jazz")
+    reply = session.hear([("not in the centre", 0.7), ("in the centre", 0.2)])
+    assert list(reply.belief.excluded["area"]) == ["centre"]
+
+
+def test_a_new_search_is_not_met_with_the_answer_to_a_faint_old_question(session):
+    session.say("an indian restaurant in the south")
+    session.hear([("what's the phone number", 0.7), ("what's the food", 0.1)])
+    reply = session.hear([("now i need a hotel", 0.7), ("no i need a hotel", 0.2)])
+    assert "hotel" in reply.text
