@@ -18,6 +18,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from benchmarks.timing import median_ms
 from dialog_manager import DialogManager, Session, compiled
 from dialog_manager.acts import Act, Acts, Item, format_acts
 from dialog_manager.domain.domain import Domain
@@ -124,15 +125,6 @@ def report_woz(root: Path, split: str, errors: int) -> None:
                 print(f"  {system} {turn['transcript']!r} {format_acts(reply.heard[0].acts)} {wrong}")
             was_right = goal == true
     print(f"WOZ 2.0 {split}: joint goal accuracy {statistics.mean(verdicts):.3f} on {len(verdicts):,} turns")
-
-
-def median_ms(jobs: Iterable[Callable[[], object]]) -> float:
-    times = []
-    for job in jobs:
-        began = time.thread_time()
-        job()
-        times.append(time.thread_time() - began)
-    return 1000 * statistics.median(times)
 
 
 def report_speed(root: Path) -> None:
