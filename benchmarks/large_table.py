@@ -18,8 +18,8 @@ from pathlib import Path
 
 from benchmarks.tables import HEADER, measure, rows
 from dialog_manager import DialogManager, compiled
-from dialog_manager.domain.folder import make_domain
 from dialog_manager.engine import warm
+from dialog_manager.importing.folder import make_domain
 
 DIALOGUES = 60
 Row = dict[str, str]

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from dialog_manager.logs.corpus import read_logs
 from dialog_manager.logs.dialogue import Dialogue
-from dialog_manager.logs.schedules import method_of
+from dialog_manager.logs.scoring.schedules import method_of
 from dialog_manager.logs.tracker_output import TurnOutput, write_tracker_output
 
 RUNS = 3

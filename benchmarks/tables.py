@@ -25,9 +25,9 @@ from typing import Any
 import openpyxl
 import sqlalchemy as sql
 
-from dialog_manager.domain.check import check_domain
 from dialog_manager.domain.domain import Domain
-from dialog_manager.domain.folder import make_domain
+from dialog_manager.importing.check import check_domain
+from dialog_manager.importing.folder import make_domain
 
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 CHOICES = (3, 4, 5, 6, 8, 10, 20, 50, 200, 1_000)

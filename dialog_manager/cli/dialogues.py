@@ -18,7 +18,7 @@ from dialog_manager.files import replacing
 from dialog_manager.frontends.terminal import aligned
 
 if TYPE_CHECKING:
-    from dialog_manager.engine.store import Selection, Store
+    from dialog_manager.store.dialogues import Selection, Store
 
 app = typer.Typer(no_args_is_help=True, help="List, export or delete the dialogues that a server has stored.")
 
@@ -38,7 +38,7 @@ class Which:
     owner: Annotated[str | None, Option(help="Only this caller's, as `dialogues list` shows it.")] = None
 
     def open(self) -> "tuple[Store, Selection]":
-        from dialog_manager.engine.store import Selection, Store
+        from dialog_manager.store.dialogues import Selection, Store
 
         name = self.name
         if name is None and (self.domain or self.database):

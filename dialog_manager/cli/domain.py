@@ -14,7 +14,7 @@ from dialog_manager.errors import DomainError
 from dialog_manager.frontends.terminal import printable
 
 if TYPE_CHECKING:
-    from dialog_manager.domain.folder import NewDomain
+    from dialog_manager.importing.folder import NewDomain
 
 app = typer.Typer(no_args_is_help=True, help="Make a domain from a table, or find what is wrong with one.")
 
@@ -51,8 +51,8 @@ def init(
     json: options.Json = False,
 ) -> None:
     """Work out an ontology for a table, and write it into a folder that --domain takes."""
-    from dialog_manager.domain.folder import make_domain
-    from dialog_manager.domain.guess import Choices
+    from dialog_manager.importing.folder import make_domain
+    from dialog_manager.importing.guess import Choices
 
     if decimal not in (None, ".", ","):
         raise DomainError(f"--decimal takes . or , and not {decimal!r}")
@@ -90,7 +90,7 @@ def _show(made: "NewDomain") -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from dialog_manager.domain.folder import describe_values
+    from dialog_manager.importing.folder import describe_values
 
     ontology = made.ontology
     grid = Table("slot", "role", "kind", "values", box=None, pad_edge=False)
@@ -129,7 +129,7 @@ def check(
     json: options.Json = False,
 ) -> None:
     """Find what is wrong with a domain, and suggest the fix. Exits with 2 if there is an error."""
-    from dialog_manager.domain.check import check_domain
+    from dialog_manager.importing.check import check_domain
     from dialog_manager.language.wording import wording_faults
 
     findings = check_domain(folder or domain, database, wording_faults)

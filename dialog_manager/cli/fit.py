@@ -47,8 +47,8 @@ def fit(
     from dialog_manager.engine.corpus_domain import domain_of
     from dialog_manager.learning.trackers import fitting
     from dialog_manager.learning.trackers.output import check_output, save
-    from dialog_manager.logs.alignment import refuse
     from dialog_manager.logs.corpus import read_logs
+    from dialog_manager.logs.scoring.alignment import refuse
 
     def progress(attempt: int, number: int, cost: float) -> None:
         print(f"start {attempt}, pass {number}: objective {cost:.4f}", file=sys.stderr)

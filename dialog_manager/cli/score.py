@@ -47,9 +47,8 @@ def score(
     """Score a tracker's output against labelled logs, by the rules of DSTC2."""
     gc.disable()  # all that is read stays in use to the end, so looking for garbage only costs time
     from dialog_manager.frontends.score_view import featured_lines, metric_lines, worst_lines
-    from dialog_manager.logs import report
-    from dialog_manager.logs.calibration import plot_calibration
-    from dialog_manager.logs.scoring import score_files
+    from dialog_manager.logs.scoring import report, score_files
+    from dialog_manager.logs.scoring.calibration import plot_calibration
     from dialog_manager.logs.tracker_output import is_tracker_output
 
     others = [path for path in logs if is_tracker_output(path)]

@@ -30,8 +30,8 @@ class Serving(options.Manager):
     )
 
     def service(self) -> "Service":
-        from dialog_manager.engine.store import Store
         from dialog_manager.frontends.service import Service, domain_name
+        from dialog_manager.store.dialogues import Store
 
         limits, manager = Limits(self.expire, self.max_dialogues), self.load()
         return Service(

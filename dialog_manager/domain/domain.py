@@ -10,10 +10,10 @@ from typing import Any
 
 from dialog_manager.acts import NAME
 from dialog_manager.domain.cells import escaped, read_number, truth
-from dialog_manager.domain.database import Database
 from dialog_manager.domain.ontology import Ontology, fold, read_ontology, unhyphened
 from dialog_manager.domain.reading import no_venues, read_venues, wanted_columns
-from dialog_manager.domain.sources import open_database, without_password
+from dialog_manager.domain.tables.database import Database
+from dialog_manager.domain.tables.sources import open_database, without_password
 from dialog_manager.domain.venues import Venues
 from dialog_manager.errors import DialogManagerError, DomainError
 from dialog_manager.files import DATA, exists, expanded

@@ -8,9 +8,9 @@ import numpy as np
 
 from dialog_manager.acts import NAME
 from dialog_manager.domain.cells import Cells
-from dialog_manager.domain.database import Table, find_column
 from dialog_manager.domain.keys import Keys
 from dialog_manager.domain.ontology import Ontology, Slot
+from dialog_manager.domain.tables.database import Table, find_column
 from dialog_manager.domain.values import Reader
 from dialog_manager.domain.venues import Column, Venues
 from dialog_manager.errors import DomainError

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from dialog_manager.frontends.terminal import aligned, printable
-from dialog_manager.logs.metrics import METRICS
 from dialog_manager.logs.scoring import FEATURED
+from dialog_manager.logs.scoring.metrics import METRICS
 
 Summary = Mapping[str, Mapping[str, Any]]
 

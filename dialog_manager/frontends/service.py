@@ -15,17 +15,17 @@ from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 from dialog_manager.domain.domain import find_ontology
-from dialog_manager.domain.sources import open_database
+from dialog_manager.domain.tables.sources import open_database
 from dialog_manager.engine.manager import DialogManager
 from dialog_manager.engine.plugins import names
 from dialog_manager.engine.reply import Reply
 from dialog_manager.engine.session import Session
 from dialog_manager.engine.setup import Setup
-from dialog_manager.engine.store import Head, OvertakenError, Scope, Selection, Store, StoreError
 from dialog_manager.errors import DialogManagerError, LimitError, ParameterError, TurnConflictError
 from dialog_manager.files import DATA
 from dialog_manager.frontends.limits import Limits
 from dialog_manager.logs.protocol import Request
+from dialog_manager.store.dialogues import Head, OvertakenError, Scope, Selection, Store, StoreError
 
 MAX_LOG_BYTES = 16_000_000
 _THREADS = 4

@@ -8,8 +8,8 @@ from functools import cache
 from importlib import resources
 from typing import Any
 
-from dialog_manager.domain.headings import frequencies
 from dialog_manager.domain.ontology import fold
+from dialog_manager.importing.headings import frequencies
 from dialog_manager.language.numerals import in_digits
 
 Words = tuple[str, ...]

@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary
 from dialog_manager.acts import Item
 from dialog_manager.domain.cells import truth
 from dialog_manager.domain.domain import Domain
-from dialog_manager.domain.headings import Heading
 from dialog_manager.domain.ontology import Slot, fold
+from dialog_manager.importing.headings import Heading
 from dialog_manager.language.english import PHRASES, expand, key_of
 
 CURRENCY_SIGNS = "£$€¥"

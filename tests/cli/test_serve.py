@@ -9,10 +9,10 @@ import pytest
 
 from dialog_manager.cli.main import app
 from dialog_manager.engine.manager import DialogManager
-from dialog_manager.engine.store import Scope, Store
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.files import DATA
 from dialog_manager.frontends.service import domain_name
+from dialog_manager.store.dialogues import Scope, Store
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ from contextlib import closing
 from pathlib import Path
 
 from dialog_manager.domain.domain import Domain
-from dialog_manager.domain.folder import make_domain
 from dialog_manager.files import DATA
+from dialog_manager.importing.folder import make_domain
 
 OWN = {
     "town": DATA / "database/town_info.csv",

@@ -1,7 +1,7 @@
 import pytest
 
 from dialog_manager.domain.domain import Domain
-from dialog_manager.domain.folder import make_domain
+from dialog_manager.importing.folder import make_domain
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from dialog_manager.domain.check import check_domain
+from dialog_manager.importing.check import check_domain
 
 HEAD = 'database = "t.csv"\n[slots.name]\nrole = "search"\n'
 

@@ -7,9 +7,9 @@ import pytest
 import sqlalchemy as sql
 
 from dialog_manager.domain.domain import Domain
-from dialog_manager.domain.folder import make_domain
-from dialog_manager.domain.sources import open_database
+from dialog_manager.domain.tables.sources import open_database
 from dialog_manager.errors import DomainError
+from dialog_manager.importing.folder import make_domain
 
 
 @pytest.fixture(params=["sqlite", "sqlite-wal", "postgres"])

@@ -8,11 +8,11 @@ import sys
 import pytest
 
 from dialog_manager.domain.domain import Domain
-from dialog_manager.domain.guess import Choices
-from dialog_manager.domain.headings import Heading, entity_in
 from dialog_manager.engine.manager import DialogManager
 from dialog_manager.errors import DomainError
 from dialog_manager.files import DATA
+from dialog_manager.importing.guess import Choices
+from dialog_manager.importing.headings import Heading, entity_in
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ import openpyxl
 import pytest
 
 from dialog_manager.domain.domain import Domain
-from dialog_manager.domain.guess import Choices
 from dialog_manager.errors import DomainError, LimitError
+from dialog_manager.importing.guess import Choices
 
 ROWS = [
     ["name", "area", "price", "parking", "drinks", "phone"],

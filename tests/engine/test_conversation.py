@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from dialog_manager import DialogManager
-from dialog_manager.domain.folder import make_domain
+from dialog_manager.importing.folder import make_domain
 
 STANDARD = {"hello", "request", "confirm", "select", "inform", "reqmore", "repeat", "bye"}
 NOISE = """

@@ -10,9 +10,9 @@ from contextlib import closing
 import openpyxl
 import pytest
 
-from dialog_manager.domain.check import check_domain
 from dialog_manager.domain.domain import Domain
-from dialog_manager.domain.folder import make_domain
+from dialog_manager.importing.check import check_domain
+from dialog_manager.importing.folder import make_domain
 from dialog_manager.language.wording import wording_faults
 from tests.fuzz.dialogues import RELEASE, hold_dialogue, setup_of
 from tests.fuzz.mutation import TEXTS, damaged, damaged_bytes, damaged_json, damaged_text, fuzz

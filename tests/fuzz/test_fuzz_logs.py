@@ -9,13 +9,13 @@ import pytest
 from dialog_manager.engine.replay import replay, tracker_outputs
 from dialog_manager.engine.session import Session
 from dialog_manager.engine.setup import Language
-from dialog_manager.engine.store import Scope, Selection, Store
 from dialog_manager.frontends.replay_view import dialogue_lines
 from dialog_manager.learning.trackers.fitting import labelled_episodes
 from dialog_manager.logs.corpus import count_dialogues, read_logs
-from dialog_manager.logs.report import summarise, worst_dialogues
 from dialog_manager.logs.scoring import score_files
+from dialog_manager.logs.scoring.report import summarise, worst_dialogues
 from dialog_manager.logs.tracker_output import write_tracker_output
+from dialog_manager.store.dialogues import Scope, Selection, Store
 from tests.fuzz.dialogues import RELEASE, check_reply, setup_of
 from tests.fuzz.mutation import NUMBERS, TEXTS, damaged, damaged_bytes, damaged_json, fuzz
 from tests.fuzz.test_fuzz_requests import ACTS, REQUESTS
@@ -107,7 +107,7 @@ def check_scores(cards):
 
 @pytest.fixture
 def few_resamples(monkeypatch):
-    monkeypatch.setattr("dialog_manager.logs.report.RESAMPLES", 5)
+    monkeypatch.setattr("dialog_manager.logs.scoring.report.RESAMPLES", 5)
 
 
 def write_track(path, domain, log, tracker="focus"):

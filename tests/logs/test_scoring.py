@@ -8,11 +8,11 @@ import pytest
 
 from dialog_manager.acts import nbest, parse_acts
 from dialog_manager.errors import LogError
-from dialog_manager.logs.calibration import calibration
 from dialog_manager.logs.corpus import read_logs
 from dialog_manager.logs.dialogue import Dialogue, Label, LoggedTurn
-from dialog_manager.logs.report import summarise, worst_dialogues, write_official_table
 from dialog_manager.logs.scoring import score, score_all
+from dialog_manager.logs.scoring.calibration import calibration
+from dialog_manager.logs.scoring.report import summarise, worst_dialogues, write_official_table
 from dialog_manager.logs.tracker_output import (
     DialogueOutput,
     TurnOutput,

@@ -13,15 +13,14 @@ import pytest
 from starlette.requests import HTTPConnection
 
 from dialog_manager.acts import format_acts
-from dialog_manager.domain.check import check_domain
 from dialog_manager.domain.domain import Domain
 from dialog_manager.engine.manager import DialogManager
 from dialog_manager.engine.plugins import find_policy
 from dialog_manager.engine.replay import replay, tracker_outputs
-from dialog_manager.engine.store import Selection, Store
 from dialog_manager.errors import ParameterError
 from dialog_manager.frontends.server.access import Access
 from dialog_manager.frontends.service import Service
+from dialog_manager.importing.check import check_domain
 from dialog_manager.language.wording import wording_faults
 from dialog_manager.logs.corpus import read_logs
 from dialog_manager.logs.log_writer import LogWriter
@@ -29,6 +28,7 @@ from dialog_manager.logs.protocol import parse_request
 from dialog_manager.logs.scoring import score
 from dialog_manager.logs.turn_log import Turn
 from dialog_manager.parameters import ParameterFile
+from dialog_manager.store.dialogues import Selection, Store
 from tests.released import make
 
 RELEASES = sorted(path.parent for path in make.HERE.glob("*/expected.json"))

@@ -11,7 +11,6 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection, Request
 
 from dialog_manager.domain.domain import Domain
-from dialog_manager.engine.store import Scope
 from dialog_manager.errors import LimitError
 from dialog_manager.frontends.server import describing
 from dialog_manager.frontends.server.access import Access
@@ -21,6 +20,7 @@ from dialog_manager.frontends.server.wire import read_body, refusal
 from dialog_manager.frontends.service import Service
 from dialog_manager.logs import protocol
 from dialog_manager.logs.protocol import Line, parse_request, session_of
+from dialog_manager.store.dialogues import Scope
 
 _QUICK_BYTES = 2_000  # a larger request is parsed off the event loop
 

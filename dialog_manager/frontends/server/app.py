@@ -15,7 +15,6 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.websockets import WebSocketDisconnect
 
 from dialog_manager import version
-from dialog_manager.engine.store import Selection
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.server import describing, schema, stepping
 from dialog_manager.frontends.server.access import COOKIE, Access
@@ -24,6 +23,7 @@ from dialog_manager.frontends.server.voice import Voice
 from dialog_manager.frontends.server.wire import PRIVATE, NotFoundError, read_body, refusal, respond
 from dialog_manager.frontends.service import Service
 from dialog_manager.logs.protocol import MAX_REQUEST_BYTES
+from dialog_manager.store.dialogues import Selection
 
 _PAGE = Path(__file__).parent / "page"
 _MEDIA = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}

@@ -10,8 +10,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from dialog_manager.engine.reply import error_reply
-from dialog_manager.engine.store import StoreError
 from dialog_manager.errors import DialogManagerError, LimitError
+from dialog_manager.store.dialogues import StoreError
 
 BODY_SECONDS = 30
 STATUS = {

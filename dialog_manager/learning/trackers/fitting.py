@@ -22,8 +22,8 @@ from dialog_manager.learning.trackers.examples import Episode, Error
 from dialog_manager.learning.trackers.his import HisProblem, occurrences
 from dialog_manager.learning.trackers.pretraining import pretrain
 from dialog_manager.learning.trackers.recording import episodes, with_one_list
-from dialog_manager.logs.alignment import check_labels, ontology_faults, refuse
 from dialog_manager.logs.dialogue import Dialogue
+from dialog_manager.logs.scoring.alignment import check_labels, ontology_faults, refuse
 from dialog_manager.parameters import Part
 
 NOT_FITTED = "nothing was fitted"

@@ -16,7 +16,7 @@ from dialog_manager.engine.setup import Language
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.learning.trackers.examples import Episode, Example, Truth
 from dialog_manager.logs.dialogue import Dialogue, Label
-from dialog_manager.logs.schedules import label_of
+from dialog_manager.logs.scoring.schedules import label_of
 from dialog_manager.policy.handcrafted import HandcraftedPolicy
 
 _BOUND = re.compile(r"([<>]=?)\s*(\S+)")

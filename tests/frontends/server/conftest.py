@@ -7,11 +7,11 @@ import pytest
 import uvicorn
 
 from dialog_manager.engine.manager import DialogManager
-from dialog_manager.engine.store import Store
 from dialog_manager.frontends.listening import address_of, listen
 from dialog_manager.frontends.server.access import Access
 from dialog_manager.frontends.server.app import create_app
 from dialog_manager.frontends.service import Limits, Service
+from dialog_manager.store.dialogues import Store
 
 
 @pytest.fixture(scope="session")

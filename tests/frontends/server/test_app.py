@@ -12,12 +12,12 @@ from prometheus_client.parser import text_string_to_metric_families
 from websockets.sync.client import connect
 
 from dialog_manager.engine.manager import DialogManager
-from dialog_manager.engine.store import Selection
 from dialog_manager.files import DATA
 from dialog_manager.frontends import service
 from dialog_manager.frontends.server.schema import TurnReply
 from dialog_manager.logs.protocol import RequestFields, parse_request
 from dialog_manager.policy.handcrafted import HandcraftedPolicy
+from dialog_manager.store.dialogues import Selection
 
 SCRIPT = [
     {"text": "a cheap restaurant please"},

@@ -13,8 +13,8 @@ import platformdirs
 import sqlalchemy as sql
 from sqlalchemy.exc import IntegrityError, SQLAlchemyError
 
-from dialog_manager.domain.database import SQL_FAULTS, cause_of
-from dialog_manager.domain.sources import open_database, without_password
+from dialog_manager.domain.tables.database import SQL_FAULTS, cause_of
+from dialog_manager.domain.tables.sources import open_database, without_password
 from dialog_manager.errors import DialogManagerError, newer_format
 from dialog_manager.files import exists, expanded
 

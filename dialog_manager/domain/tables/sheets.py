@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from dialog_manager.domain.cells import cell_text
-from dialog_manager.domain.json_tables import JSON_FILES, flattened, json_tables
-from dialog_manager.domain.layout import FIRST_ROWS, Row, Sheet, column_names, find_table, header_row
+from dialog_manager.domain.tables.json_tables import JSON_FILES, flattened, json_tables
+from dialog_manager.domain.tables.layout import FIRST_ROWS, Row, Sheet, column_names, find_table, header_row
 from dialog_manager.errors import DomainError
 from dialog_manager.files import read_text
 
@@ -81,7 +81,7 @@ def _chosen(path: Path, sizes: dict[str, int], name: str | None) -> str:
 
 
 def _read_workbook(path: Path, name: str | None) -> Sheet:
-    from dialog_manager.domain.workbooks import read_worksheets, shown_rows
+    from dialog_manager.domain.tables.workbooks import read_worksheets, shown_rows
 
     sheets, alone = read_worksheets(path, name)
     name = _chosen(path, {title: sheet.height * sheet.width for title, sheet in sheets.items()}, name)

@@ -10,8 +10,8 @@ from typing import Any
 import sqlalchemy as sql
 from sqlalchemy.exc import SQLAlchemyError
 
-from dialog_manager.domain.database import Database, SqlDatabase, Table, read_staged
-from dialog_manager.domain.sheets import read_sheet
+from dialog_manager.domain.tables.database import Database, SqlDatabase, Table, read_staged
+from dialog_manager.domain.tables.sheets import read_sheet
 from dialog_manager.errors import DomainError, import_extra
 from dialog_manager.files import exists, expanded, is_file
 

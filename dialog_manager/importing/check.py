@@ -14,12 +14,12 @@ from rapidfuzz.distance import OSA
 
 from dialog_manager.acts import NAME
 from dialog_manager.domain.cells import split
-from dialog_manager.domain.database import Table, find_column
 from dialog_manager.domain.domain import Domain, find_database, find_ontology
-from dialog_manager.domain.headings import is_word
 from dialog_manager.domain.ontology import Ontology, Slot, fold, read_ontology
 from dialog_manager.domain.reading import missing_column, no_venues, read_venues, wanted_columns
+from dialog_manager.domain.tables.database import Table, find_column
 from dialog_manager.domain.venues import Column
+from dialog_manager.importing.headings import is_word
 
 _PUNCTUATION = re.compile(r"[\s_'.-]+(?!\d)|(?<=[^\W\d])[\s_'.-]+")  # but not that of 1.5 or -4
 _MAX_OF_A_KIND = 10

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from dialog_manager.domain.headings import words
-from dialog_manager.domain.profile import Profile
+from dialog_manager.importing.headings import words
+from dialog_manager.importing.profile import Profile
 
 KINDS_OF_THING = words("type kind category class")
 

@@ -1,7 +1,7 @@
 """What people say for the short codes that tables hold: `Mon`, `XL`, `F`, `$$`."""
 
-from dialog_manager.domain.headings import words
-from dialog_manager.domain.profile import Profile
+from dialog_manager.importing.headings import words
+from dialog_manager.importing.profile import Profile
 
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _MONTHS = "January February March April May June July August September October November December"

@@ -14,8 +14,8 @@ import sqlalchemy as sql
 from sqlalchemy.exc import SQLAlchemyError
 
 from dialog_manager.domain.cells import Cells, cell_text
-from dialog_manager.domain.layout import Sheet
 from dialog_manager.domain.ontology import fold
+from dialog_manager.domain.tables.layout import Sheet
 from dialog_manager.errors import DomainError
 
 _BATCH = 250  # rows. So few are freed before Python's collector of garbage would set out to look at them.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from dialog_manager.acts import DONTCARE, RANGE_OPERATORS
 from dialog_manager.errors import LogError
 from dialog_manager.logs.dialogue import Dialogue
-from dialog_manager.logs.schedules import METHODS, label_of
+from dialog_manager.logs.scoring.schedules import METHODS, label_of
 from dialog_manager.logs.tracker_output import DialogueOutput, TurnOutput
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dialog_manager.logs.metrics import Items
 from dialog_manager.logs.scoring import FEATURED, Scorecard
+from dialog_manager.logs.scoring.metrics import Items
 from dialog_manager.plots import figure_for, plain
 
 BINS = 10

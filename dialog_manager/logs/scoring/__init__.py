@@ -8,12 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialog_manager.errors import LogError
-from dialog_manager.logs.alignment import NOT_SCORED, align, check_labels, find_slots, ontology_faults, refuse
 from dialog_manager.logs.corpus import Paths, read_logs
 from dialog_manager.logs.dialogue import Dialogue
-from dialog_manager.logs.judging import Judge
-from dialog_manager.logs.metrics import Items, Metrics, measure, pooled
-from dialog_manager.logs.schedules import goals_b, in_play, label_of, methods_b
+from dialog_manager.logs.scoring.alignment import (
+    NOT_SCORED,
+    align,
+    check_labels,
+    find_slots,
+    ontology_faults,
+    refuse,
+)
+from dialog_manager.logs.scoring.judging import Judge
+from dialog_manager.logs.scoring.metrics import Items, Metrics, measure, pooled
+from dialog_manager.logs.scoring.schedules import goals_b, in_play, label_of, methods_b
 from dialog_manager.logs.tracker_output import DialogueOutput, TurnOutput, read_tracker_output
 
 if TYPE_CHECKING:

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from dialog_manager.acts import NAME
-from dialog_manager.domain.headings import entity_in, singular, words
 from dialog_manager.domain.ontology import fold
-from dialog_manager.domain.profile import Profile
-from dialog_manager.domain.roles import KINDS_OF_THING
 from dialog_manager.errors import DomainError
+from dialog_manager.importing.headings import entity_in, singular, words
+from dialog_manager.importing.profile import Profile
+from dialog_manager.importing.roles import KINDS_OF_THING
 
 NAMES = words("name title nom nombre nome naam titel titre")
 MAKERS = words("make brand manufacturer")

@@ -11,9 +11,9 @@ import orjson
 import sqlalchemy as sql
 from sqlalchemy.exc import IntegrityError
 
-from dialog_manager.engine.store_database import DIALOGUES, TURNS, OvertakenError, StoreDatabase, StoreError
 from dialog_manager.errors import LogError
 from dialog_manager.logs.turn_log import Turn
+from dialog_manager.store.database import DIALOGUES, TURNS, OvertakenError, StoreDatabase, StoreError
 
 __all__ = ["Entry", "Head", "OvertakenError", "Scope", "Selection", "Store", "StoreError"]
 

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialog_manager.files import replacing
-from dialog_manager.logs.metrics import METRICS, Items
 from dialog_manager.logs.scoring import FEATURED, Scorecard
+from dialog_manager.logs.scoring.metrics import METRICS, Items
 
 RESAMPLES = 1000
 

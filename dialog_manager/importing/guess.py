@@ -11,14 +11,14 @@ from pydantic import ValidationError
 
 from dialog_manager.acts import NAME
 from dialog_manager.domain.cells import BLANKS, Cells, tidy
-from dialog_manager.domain.codes import spelt_out
-from dialog_manager.domain.database import Table, find_column
-from dialog_manager.domain.headings import aliases, entity_in, words
-from dialog_manager.domain.naming import MAKERS, NAMES, NOT_NOUNS, entity_of, name_columns, name_slot
 from dialog_manager.domain.ontology import Ontology, Slot, fold
-from dialog_manager.domain.profile import Kind, Mark, Profile
-from dialog_manager.domain.roles import choose_questions, find_parent, is_searchable
+from dialog_manager.domain.tables.database import Table, find_column
 from dialog_manager.errors import DomainError, explain
+from dialog_manager.importing.codes import spelt_out
+from dialog_manager.importing.headings import aliases, entity_in, words
+from dialog_manager.importing.naming import MAKERS, NAMES, NOT_NOUNS, entity_of, name_columns, name_slot
+from dialog_manager.importing.profile import Kind, Mark, Profile
+from dialog_manager.importing.roles import choose_questions, find_parent, is_searchable
 
 Role = Literal["ask", "search", "detail", "ignore"]
 

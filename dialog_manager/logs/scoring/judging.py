@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialog_manager.domain.ontology import fold
-from dialog_manager.logs.metrics import NO_VALUE, Items
-from dialog_manager.logs.ties import official_order
+from dialog_manager.logs.scoring.metrics import NO_VALUE, Items
+from dialog_manager.logs.scoring.ties import official_order
 from dialog_manager.logs.tracker_output import Joint, Scores
 
 _TRUE, _FALSE = -1, -2

@@ -3,10 +3,10 @@ from contextlib import closing
 
 import pytest
 
-from dialog_manager.engine.store import OvertakenError, Scope, Selection, Store, StoreError
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.logs.corpus import read_logs
 from dialog_manager.logs.turn_log import Turn
+from dialog_manager.store.dialogues import OvertakenError, Scope, Selection, Store, StoreError
 
 MINE = Scope("town", "account", "me")
 HOUR = 3600

@@ -19,10 +19,10 @@ from dialog_manager.domain.cells import (
     split,
     truth,
 )
-from dialog_manager.domain.headings import HOURS, Heading, singular, words
 from dialog_manager.domain.ontology import Slot, fold
 from dialog_manager.domain.values import Reader
 from dialog_manager.domain.venues import Column
+from dialog_manager.importing.headings import HOURS, Heading, singular, words
 
 Kind = Literal["text", "number", "boolean"]
 Mark = Literal[".", ","]

@@ -12,15 +12,15 @@ import numpy as np
 import orjson
 
 from dialog_manager.acts import NAME
-from dialog_manager.domain.database import Database
 from dialog_manager.domain.domain import ONTOLOGY_FILE
-from dialog_manager.domain.guess import Choices, guess_ontology
 from dialog_manager.domain.ontology import Ontology
 from dialog_manager.domain.reading import read_venues
-from dialog_manager.domain.sources import Server, TableFile, open_database
+from dialog_manager.domain.tables.database import Database
+from dialog_manager.domain.tables.sources import Server, TableFile, open_database
 from dialog_manager.domain.venues import Column, Venues
 from dialog_manager.errors import DomainError
 from dialog_manager.files import exists, replacing
+from dialog_manager.importing.guess import Choices, guess_ontology
 
 _PREFACE = """\
 # Edit this file freely, then run `dialog-manager domain check` on its folder.

@@ -1,0 +1,1 @@
+"""From a table to a domain: guessing its ontology, and checking it."""

@@ -1,0 +1,1 @@
+"""The SQL database in which a server keeps its dialogues."""
