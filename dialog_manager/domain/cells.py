@@ -132,6 +132,10 @@ def escaped(value: str) -> str:
     return f"“{value}”" if value.startswith("@") or value.lower() in (NONE, DONTCARE) else value
 
 
+NOT_ANY = escaped(NONE)
+"""The value of a cell that says "none", as under allergens. Unlike an empty cell, it is known."""
+
+
 def truth(text: str) -> bool | None:
     """A remark does not change the answer: `Yes (on a lead)`."""
     text = tidy(text).lower()

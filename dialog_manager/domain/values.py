@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Callable
 
+from dialog_manager.acts import NONE
 from dialog_manager.domain.amounts import in_unit, read_amount, read_span
 from dialog_manager.domain.cells import (
     BLANKS,
     BOOLEAN_PAIRS,
     EMPTY_CELLS,
+    NOT_ANY,
     TICKS,
     Cells,
     decimal_mark,
@@ -38,6 +40,7 @@ class Reader:
         self.unreadable: dict[str, None] = {}
         """The texts met so far that should be numbers, or yes or no, and were taken as empty."""
         self._empty = (BLANKS if names else EMPTY_CELLS) - {value.lower() for value in slot.values}
+        self._may_lack = slot.kind == "text" and not names and (slot.is_goal or bool(slot.separator))
         if "NA" in cells.texts and sum(1 for text in cells.texts if _CODE.fullmatch(text)) > 1:
             self._empty -= {"na"}  # among codes it is North America or Namibia
         if slot.kind == "number":
@@ -46,6 +49,8 @@ class Reader:
             self._study_booleans(cells)
 
     def values(self, text: str) -> list[str]:
+        if self._may_lack and text.strip().lower() == NONE and NONE in self._empty:
+            return [NOT_ANY]
         if self._plain and not text.startswith("["):  # most cells of a large table, so worth a short cut
             value = tidy(text)
             return [] if value.lower() in self._empty else [escaped(value) if self._is_goal else value]

@@ -5,9 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dialog_manager.acts import DONTCARE, NONE
-from dialog_manager.domain.cells import read_number
+from dialog_manager.domain.cells import NOT_ANY, read_number
 from dialog_manager.domain.ontology import Slot, fold
 from dialog_manager.domain.venues import Column
+from dialog_manager.engine.manager import DialogManager
 
 
 def read(texts, **slot):
@@ -92,6 +93,16 @@ def test_a_hyphen_makes_no_other_value_but_another_name(write, init, cells):
     assert domain.values("name") == ("A-B", "A B", "C", "D")
 
 
+def test_a_cell_that_says_none_is_known_and_an_empty_one_is_not(write, init, cells):
+    rows = "name,allergens,phone\nSoup,None,none\nCurry,,01632 960001\nSatay,nuts; soy,\nPie,unknown,\n"
+    domain = init(write("menu.csv", rows))
+    assert cells(domain, "allergens") == [(NOT_ANY,), (), ("nuts", "soy"), ()]
+    assert cells(domain, "phone")[0] == ()
+    assert (
+        "Soup has no allergens" in DialogManager(domain).session().say("what allergens does Soup have?").text
+    )
+
+
 def test_na_is_a_value_among_codes():
     assert read(["NA", "EU"]) == [("NA",), ("EU",)]
     assert read(["NA", "north"]) == [(), ("north",)]
@@ -99,7 +110,7 @@ def test_na_is_a_value_among_codes():
 
 def test_no_value_can_be_taken_for_a_word_of_the_notation(write, init, cells):
     domain = init(write("t.csv", "name,music,twitter\nNone,none,@a\n@Home,jazz,@b\ndontcare,jazz,@c\n"))
-    assert cells(domain, "music") == [(), ("jazz",), ("jazz",)]
+    assert cells(domain, "music") == [(NOT_ANY,), ("jazz",), ("jazz",)]
     assert cells(domain, "twitter") == [("@a",), ("@b",), ("@c",)]
     for venue, name in enumerate(domain.values("name")):
         assert fold(name) not in (NONE, DONTCARE) and not name.startswith("@")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from dialog_manager.acts import DONTCARE, NAME, NONE, RANGE_OPERATORS, Item
+from dialog_manager.domain.cells import NOT_ANY
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import Slot, fold
 from dialog_manager.language.grammar import (
@@ -214,7 +215,7 @@ class Describer:
         for slot, group in sorted(groups.items(), key=lambda entry: self.words(entry[0]).label == "country"):
             words = self.words(slot)
             values = [item.value for item in group if item.op == "=" and item.value]
-            if values and slot == self.type_slot:
+            if values and slot == self.type_slot and NOT_ANY not in values:
                 nouns = [words.value(value) for value in values]
             elif values and counted and words.profile.is_number:  # not "9 5-star hotels"
                 phrases.append(words.worded("phrase", values, conjunction))

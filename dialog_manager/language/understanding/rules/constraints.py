@@ -3,6 +3,7 @@
 from itertools import islice
 
 from dialog_manager.acts import NAME, Item
+from dialog_manager.domain.cells import NOT_ANY
 from dialog_manager.language.english import NATIONALITIES, PRAISE, is_number
 from dialog_manager.language.understanding.claims import Claim
 from dialog_manager.language.understanding.lexicon import Sense
@@ -138,7 +139,7 @@ def _asks_if_possible(reading: Reading, at: int) -> bool:
 
 
 def read_absences(reading: Reading) -> None:
-    """ "No music" rules out each kind of it, and "no experience" is 0 years."""
+    """ "No music" is a cell that says none, or else rules out each kind. "No experience" is 0 years."""
     for at, mention in reading.of_kind("slot"):
         before, following = reading.sentence.neighbours(at)
         slot = reading.goal_slot(mention)
@@ -149,9 +150,10 @@ def read_absences(reading: Reading) -> None:
         ):
             continue
         values = reading.lexicon.domain.values(slot)
-        if slot in reading.scales and "0" in values:
+        nothing = "0" if slot in reading.scales else NOT_ANY
+        if nothing in values:
             mention.used, before.kind = True, "not"
-            reading.claim(at, "inform", Item(slot, "0"))
+            reading.claim(at, "inform", Item(slot, nothing))
         elif reading.lexicon.profiles[slot].kind == "text" and 0 < len(values) <= _MOST_RULED_OUT:
             mention.used, before.kind = True, "not"
             reading.claim(at, "inform", *(Item(slot, value, "!=") for value in values))
