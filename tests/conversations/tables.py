@@ -22,7 +22,7 @@ PUBLISHED = {
     "hotels": "tables/hotel_db.json",
     "venues": "dstc3/dbase.json",
 }
-_EMPTY = ("", "not available", "none", "n/a")
+_EMPTY = ("", "not available", "n/a")
 _COMPARE = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -66,7 +66,7 @@ class Table:
         cell = self.cell(row, item.slot)
         if self.domain.ontology.slots[item.slot].kind == "number":
             return any(_COMPARE[op](number(value), float(item.value)) for value in cell)
-        return item.value.lower() in cell
+        return item.value.lower().strip("“”") in cell
 
 
 def number(text):
