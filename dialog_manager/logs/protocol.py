@@ -14,6 +14,8 @@ from dialog_manager.errors import DialogManagerError, LimitError, explain
 from dialog_manager.language.vendors import is_vendor_result, read_result
 
 MAX_REQUEST_BYTES = 1_000_000
+MAX_TOTAL_LENGTH = 50_000
+"""Characters in all the texts and acts of a request, which is what the cost of a turn grows with."""
 MAX_SESSION_LENGTH = 256
 MAX_TURN = 2**31 - 1
 
@@ -87,12 +89,18 @@ class RequestFields(Wire):
     system: str | None = None
     turn: int | None = Field(default=None, ge=0, le=MAX_TURN)
 
+    @property
+    def strings(self) -> list[str]:
+        """Every text and act."""
+        lists = (*(entry.text for entry in self.asr or ()), *(entry.act for entry in self.acts or ()))
+        return [self.text or "", self.system or "", *lists]
+
     def normalised(self, parse: Parser = parse_acts) -> Request:
         scale = self.scale or "probability"
         texts = [self.text or "", *(entry.text for entry in self.asr or ())]
         if (longest := max(map(len, texts))) > MAX_TEXT_LENGTH:
             raise LimitError(f"a text has {longest:,} characters; the limit is {MAX_TEXT_LENGTH:,}")
-        for text in (*texts, self.system or "", *(entry.act for entry in self.acts or ())):
+        for text in self.strings:
             if not text.isascii() and _SURROGATE.search(text):  # no log could hold it
                 raise DialogManagerError(f"{text[:40]!r} holds bytes that are not text in UTF-8")
         return Request(
@@ -108,6 +116,17 @@ class RequestFields(Wire):
 
 def parse_request(line: Line) -> Request:
     """Raises a `DialogManagerError` that names the key and the cause."""
+    fields = request_fields(line)
+    if (total := sum(map(len, fields.strings))) > MAX_TOTAL_LENGTH:
+        raise LimitError(
+            f"the request's texts and acts have {total:,} characters in all; "
+            f"the limit is {MAX_TOTAL_LENGTH:,}, so send fewer hypotheses"
+        )
+    return fields.normalised()
+
+
+def request_fields(line: Line) -> RequestFields:
+    """With no limit on their total length, as a request that is already in a log needs."""
     fields = validated(RequestFields, read_object(line))
     given = [key for key in ("text", "asr", "acts") if getattr(fields, key) is not None]
     given += ["start"] if fields.start else []
@@ -115,7 +134,7 @@ def parse_request(line: Line) -> Request:
         raise DialogManagerError('a request needs one of "text", "asr", "acts" or "start": true')
     if len(given) > 1 and given != ["asr", "acts"]:
         raise DialogManagerError(f"a request holds {' and '.join(given)}; send one of them")
-    return fields.normalised()
+    return fields
 
 
 def session_of(line: Line) -> str | None:

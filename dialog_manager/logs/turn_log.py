@@ -20,10 +20,10 @@ from dialog_manager.logs.protocol import (
     Request,
     RequestFields,
     Wire,
-    parse_request,
     read_field,
     read_nbest,
     read_object,
+    request_fields,
     validated,
 )
 
@@ -186,7 +186,7 @@ def _read(data: Mapping[str, Any]) -> Turn:
     if fields.heard is not None or (fields.turn == 0 and fields.act is not None):
         request = fields.normalised(parse_logged_acts)
     else:
-        request = parse_request({key: data[key] for key in RequestFields.model_fields if key in data})
+        request = request_fields({k: data[k] for k in RequestFields.model_fields if k in data}).normalised()
     turn = Turn(
         session=request.session,
         turn=0 if request.start else request.turn,

@@ -60,6 +60,28 @@ def test_input_past_a_limit_is_refused(line):
         parse_request(line)
 
 
+@pytest.mark.parametrize(
+    "lists",
+    [
+        {"asr": [f"{n} {'thai ' * 940}" for n in range(200)]},
+        {"asr": [{"transcript": f"{n} {'thai ' * 940}", "confidence": 0.1} for n in range(20)]},
+        {"acts": [f"inform(name={n}{'x' * 300})" for n in range(200)]},
+        {"asr": [f"{n}{'x' * 9000}" for n in range(3)], "acts": [f"inform(name={'x' * 9000})"] * 3},
+    ],
+    ids=["texts", "vendor", "acts", "both"],
+)
+def test_the_total_text_of_a_request_is_limited_but_not_that_of_a_logged_one(lists):
+    request = {"session": "a", **lists}
+    with pytest.raises(LimitError, match="in all; the limit is 50,000"):
+        parse_request(request)
+    for line in (request, request | {"format": 1, "turn": 1, "heard": [], "act": "hello()"}):
+        assert Turn.from_json(line).has_input
+
+
+def test_a_full_list_of_long_sentences_is_within_the_limits():
+    assert len(parse_request({"session": "a", "asr": [f"{n} {'thai ' * 45}" for n in range(200)]}).asr) == 200
+
+
 @settings(derandomize=True, deadline=None)
 @given(st.lists(st.tuples(st.text(max_size=3), st.none() | st.floats(0, 3)), max_size=12))
 def test_a_stored_turn_comes_back_to_the_last_bit_and_knows_its_retry(entries):
