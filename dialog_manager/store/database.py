@@ -5,12 +5,13 @@ import re
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 import sqlalchemy as sql
+from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.exc import IntegrityError, SQLAlchemyError
 
 from dialog_manager.domain.tables.database import SQL_FAULTS, cause_of
@@ -20,6 +21,7 @@ from dialog_manager.files import exists, expanded
 
 FORMAT = 1
 _PATIENCE = 5  # seconds to wait for a connection or a lock
+_SILENCE = 30  # seconds after which the other end of a connection is taken to have gone
 
 
 class StoreError(DialogManagerError):
@@ -67,6 +69,7 @@ class StoreDatabase:
     def __init__(self, source: str | Path | None = None, *, create: bool = True) -> None:
         """`source` is a SQLite file or a SQLAlchemy URL. Without `create`, the store must be there."""
         self._lock: AbstractContextManager[Any] = nullcontext()
+        self._files: dict[str, os.stat_result] = {}
         text = str(source or platformdirs.user_data_path("dialog-manager") / "dialogues.sqlite3")
         if re.match(r"[a-z][\w+]+:(?!//)", text):
             raise StoreError(f"{without_password(text)} is not a URL of the form dialect://user@host/name")
@@ -81,6 +84,10 @@ class StoreDatabase:
             # One connection, taken in turn: SQLite has one writer, and its own way to wait is to sleep.
             self._lock = threading.Lock()
         self._check_format(create)
+        if self.is_local and self.location != ":memory:":
+            self.check()  # the first read makes the side files
+            paths = (self.location + suffix for suffix in ("", "-wal", "-shm"))
+            self._files = {path: found for path in paths if (found := _status(path))}
 
     @property
     def is_local(self) -> bool:
@@ -103,11 +110,21 @@ class StoreDatabase:
                     os.fsync(log)
             except OSError as error:
                 raise StoreError(f"the store {self.location}: {error.strerror}") from error
+            self._check_files()
 
     def check(self) -> None:
         """Raises `StoreError` if the store does not answer."""
         with self._transaction() as connection:
             connection.scalar(sql.select(_formats.c.format))
+
+    def _check_files(self) -> None:
+        """SQLite goes on writing to a file that has lost its name, where nobody will find it again.
+
+        Opening the path afresh is no cure: a file put there must not meet the old one's write-ahead log.
+        """
+        for path, opened in self._files.items():
+            if (found := _status(path)) is None or not os.path.samestat(found, opened):
+                raise StoreError(f"{path} was deleted, moved or replaced while in use; restart the server")
 
     def _wipe_log(self) -> None:
         """SQLite's write-ahead log still holds what was deleted. Turns must not wait on its other readers."""
@@ -122,6 +139,7 @@ class StoreDatabase:
 
     @contextmanager
     def _transaction(self) -> Iterator[sql.Connection]:
+        self._check_files()
         try:
             with self._lock, self._engine.begin() as connection:
                 yield connection
@@ -161,8 +179,29 @@ def _server_engine(url: sql.URL) -> sql.Engine:
     if url.get_backend_name() != "postgresql":
         raise StoreError(f"the store must be SQLite or PostgreSQL, not {url.get_backend_name()}")
     if url.get_driver_name() == "psycopg":
-        url = url.set(query={"connect_timeout": str(_PATIENCE), **url.query})
-    return sql.create_engine(url, pool_pre_ping=True, pool_timeout=_PATIENCE)
+        waits = {"connect_timeout": str(_PATIENCE), "tcp_user_timeout": str(1000 * _SILENCE)}
+        url = url.set(query={**waits, **url.query})
+    engine = sql.create_engine(url, pool_pre_ping=True, pool_timeout=_PATIENCE)
+    sql.event.listen(engine, "connect", _limit_waits)
+    return engine
+
+
+def _limit_waits(connection: DBAPIConnection, _: object) -> None:
+    """We neither wait for a lock without end nor, if this process freezes, hold one.
+
+    These are statements and not options of the connection, which a pooler such as PgBouncer may refuse.
+    """
+    with closing(connection.cursor()) as cursor:
+        cursor.execute(f"SET lock_timeout = '{_PATIENCE}s'")
+        cursor.execute(f"SET idle_in_transaction_session_timeout = '{_SILENCE}s'")
+    connection.commit()
+
+
+def _status(path: str) -> os.stat_result | None:
+    try:
+        return os.stat(path)  # noqa: PTH116 (each turn comes here, and a Path costs more than the call)
+    except OSError:
+        return None
 
 
 def _sqlite_file(source: str, create: bool) -> str:

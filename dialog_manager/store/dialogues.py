@@ -18,6 +18,7 @@ from dialog_manager.store.database import DIALOGUES, TURNS, OvertakenError, Stor
 __all__ = ["Entry", "Head", "OvertakenError", "Scope", "Selection", "Store", "StoreError"]
 
 _BATCH = 200
+_TRIAL_RECORD = " " * 65_536  # longer than nearly any turn's
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +103,7 @@ class Store(StoreDatabase):
                 return None
         return Head(*state)
 
-    def log(self, head: Head) -> list[Turn]:
+    def log(self, head: Head | Entry) -> list[Turn]:
         records = self._records(head.id, head.turns)
         if len(records) != head.turns:
             with self._transaction() as connection:
@@ -142,6 +143,17 @@ class Store(StoreDatabase):
             except IntegrityError:  # no other writer did that, since the head had not moved
                 raise self._damaged(f"dialogue {head.id} has turns past its last; start it again") from None
         return head
+
+    def check_writing(self) -> None:
+        """Raises `StoreError` if a turn could not be kept. A full or read-only store still answers."""
+        self.check()
+        head = Head(secrets.token_hex(16), 1, 0, ended=True)
+        names = {"id": head.id, "domain": "", "account": "", "owner": "", "session": b""}
+        with self._transaction() as connection:
+            connection.execute(_ADD_DIALOGUE, names | _state(head, 0))
+            connection.execute(_ADD_TURN, {"dialogue": head.id, "turn": 1, "record": _TRIAL_RECORD})
+            # A rollback would never reach the disk.
+            connection.execute(DIALOGUES.delete().where(_D.id == head.id))
 
     def count_open(self, selection: Selection) -> int:
         query = sql.select(sql.func.count()).where(_OPEN, _D.expires > time.time(), *_conditions(selection))

@@ -2,10 +2,12 @@ import sqlite3
 from contextlib import closing
 
 import pytest
+import sqlalchemy as sql
 
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.logs.corpus import read_logs
 from dialog_manager.logs.turn_log import Turn
+from dialog_manager.store import database
 from dialog_manager.store.dialogues import OvertakenError, Scope, Selection, Store, StoreError
 
 MINE = Scope("town", "account", "me")
@@ -123,3 +125,31 @@ def test_a_dialogue_that_is_deleted_after_its_head_was_read_is_overtaken(store):
     store.delete(Selection())
     with pytest.raises(OvertakenError):
         store.log(head)
+
+
+def test_a_trial_write_leaves_nothing_behind(store):
+    store.check_writing()
+    assert store.delete(Selection()) == 0
+
+
+def test_a_read_only_server_fails_the_trial_write_and_can_still_be_read(postgres):
+    Store(postgres).close()
+    with closing(Store(f"{postgres}?options=-cdefault_transaction_read_only%3Don")) as store:
+        store.check()
+        with pytest.raises(StoreError, match="read-only"):
+            store.check_writing()
+
+
+@pytest.mark.parametrize(
+    "lock", ["SELECT * FROM dialog_manager_dialogues FOR UPDATE", "LOCK TABLE dialog_manager_turns"]
+)
+def test_a_lock_that_another_program_holds_is_not_waited_for_without_end(postgres, monkeypatch, lock):
+    monkeypatch.setattr(database, "_PATIENCE", 0.1)
+    with closing(Store(f"{postgres}?connect_timeout=5")) as store:
+        head = store.begin(MINE, "a", None, turn(1), HOUR)
+        with sql.create_engine(postgres, poolclass=sql.NullPool).begin() as other:
+            other.exec_driver_sql(lock)
+            for write in (lambda: store.append(head, turn(2), HOUR), lambda: store.delete(Selection())):
+                with pytest.raises(StoreError, match="lock timeout"):
+                    write()
+        assert store.append(head, turn(2), HOUR).turns == 2

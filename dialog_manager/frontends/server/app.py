@@ -10,6 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import StreamingResponse
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.concurrency import run_in_threadpool
+from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
 from starlette.websockets import WebSocketDisconnect
@@ -38,6 +39,13 @@ _YEAR = 365 * 24 * 3600
 Policy = Annotated[str | None, Query(description="One of the names in /about. Default: the server's own.")]
 Explain = Annotated[bool, Query(description="Add the policy's action probabilities to the reply.")]
 Speak = Annotated[bool, Query(description="Add the reply as audio.")]
+
+
+class _AnyText(PathConvertor):
+    regex = "(?s:.*)"  # Starlette's own stops at a line break, and so would take "a\n" for "a"
+
+
+register_url_convertor("any_text", _AnyText())
 
 
 def create_app(service: Service, access: Access, voice: Voice | None = None) -> FastAPI:
@@ -140,11 +148,11 @@ def _add_dialogues(app: FastAPI, server: Server) -> None:
         return respond({"dialogues": [{key: getattr(entry, key) for key in keys} for entry in entries]})
 
     @app.get("/log", response_class=Response, responses=a_log)
-    def export_dialogues(call: Request) -> Response:
-        """All the caller's dialogues, as a turn log that `replay` takes."""
-        return log_of(Selection.of(server.scope(call)))
+    def export_dialogues(call: Request, session: str | None = None) -> Response:
+        """All the caller's dialogues, or those of one session id, as a turn log that `replay` takes."""
+        return log_of(Selection.of(server.scope(call))) if session is None else export_session(call, session)
 
-    @app.get("/dialogues/{session:path}", response_class=Response, responses=a_log)
+    @app.get("/dialogues/{session:any_text}", response_class=Response, responses=a_log)
     def export_session(call: Request, session: str) -> Response:
         """The dialogues held under one session id, as a turn log."""
         selection = Selection.of(server.scope(call), session)
@@ -152,7 +160,9 @@ def _add_dialogues(app: FastAPI, server: Server) -> None:
             raise _unknown(session)
         return log_of(selection)
 
-    @app.delete("/dialogues/{session:path}", response_model=schema.Deleted)
+    # Clients and proxies rewrite a path that holds an id such as "..", so the id may be in the query too.
+    @app.delete("/dialogues", response_model=schema.Deleted)
+    @app.delete("/dialogues/{session:any_text}", response_model=schema.Deleted)
     async def delete_session(call: Request, session: str) -> Response:
         """Delete the dialogues held under one session id."""
         if not (count := await server.service.delete(server.scope(call), session)):
@@ -180,9 +190,9 @@ def _add_monitoring(app: FastAPI, server: Server) -> None:
 
     @app.get("/health", openapi_extra={"security": []})
     def check_health(call: Request) -> Response:
-        """200 while the store answers, and 503 otherwise."""
+        """200 while the store can keep a turn, and 503 otherwise."""
         server.access.check_host(call)
-        service.store.check()
+        service.store.check_writing()
         return respond({"status": "ok"})
 
     @app.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})

@@ -61,7 +61,7 @@ def refusal(session: str | None, error: Exception) -> dict[str, Any]:
     """The error reply. The cause of a fault on our side is for the server's log alone."""
     if isinstance(error, StoreError):
         _log.error("%s", error)
-        error = StoreError("the store does not answer; send the turn again, with its number")
+        error = StoreError("the store cannot be used now; send the turn again, with its number")
     elif not isinstance(error, DialogManagerError):
         _log.error("A request failed.", exc_info=error)
         error = ServerFaultError("the server failed; its log has the cause")

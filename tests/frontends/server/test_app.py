@@ -6,6 +6,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from urllib.parse import quote
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -157,6 +158,43 @@ def test_a_deleted_dialogue_is_gone_for_every_server(site):
     assert other.delete("dialogues/x%2F%C3%A9%00").json() == {"deleted": 1}
     assert other.get("dialogues/x%2F%C3%A9%00").status_code == 404
     assert one.say("cheap", session="x/é\0").json()["turn"] == 1
+
+
+@pytest.mark.parametrize(
+    "session", ["a\n", "\na", "a\r\nb", "a/", "/a", "a?b#c", "%61", " a", "a\u2028", ".."]
+)
+def test_any_session_id_can_be_read_and_deleted_and_is_not_taken_for_another(client, session):
+    client.say("a hotel")
+    in_path, in_query = (
+        f"dialogues/{quote(session, safe='').replace('.', '%2E')}",
+        f"?session={quote(session)}",
+    )
+    for read, delete in ((in_path, in_path), (f"log{in_query}", f"dialogues{in_query}")):
+        client.say("a bar", session)
+        assert {json.loads(line)["session"] for line in client.get(read).content.splitlines()} == {session}
+        assert client.delete(delete).json() == {"deleted": 1}
+        assert client.get(read).status_code == 404
+    assert client.delete("dialogues").status_code == 400
+    assert [each["session"] for each in client.get("dialogues").json()["dialogues"]] == ["a"]
+
+
+@pytest.mark.parametrize("name", ["store.db", "store.db-wal", "store.db-shm"])
+@pytest.mark.parametrize("replaced", [False, True])
+def test_no_turn_is_answered_while_a_file_of_the_store_is_gone(client, tmp_path, caplog, name, replaced):
+    client.say("a bar")
+    away = (tmp_path / name).rename(tmp_path / "away")
+    if replaced:
+        (tmp_path / name).touch()
+    responses = client.say("cheap"), client.say("a hotel", "b"), client.get("health"), client.get("log")
+    assert [each.status_code for each in responses] == [503] * 4
+    assert f"{name} was deleted, moved or replaced" in caplog.text
+    away.replace(tmp_path / name)
+    assert client.say("cheap").json()["turn"] == 2
+
+
+def test_a_turn_is_not_answered_if_the_store_is_deleted_while_it_is_flushed(client, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: (tmp_path / "store.db").unlink())
+    assert client.say("a bar").status_code == 503
 
 
 def test_open_dialogues_are_limited_until_one_ends(site):

@@ -4,6 +4,7 @@ import json
 import random
 import signal
 import stat
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -104,3 +105,19 @@ def test_a_token_from_the_environment_is_needed_and_ctrl_c_is_quiet(launch, clie
     server.send_signal(signal.SIGINT)
     server.wait(30)
     assert "Traceback" not in server.stderr.read()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can limit another process's files")
+def test_health_fails_while_the_store_is_full_and_no_answered_turn_is_lost(launch, client_of, tmp_path):
+    import resource
+
+    server = launch("serve", "--store", tmp_path / "store.db")
+    client = client_of(server.url)
+    assert client.get("health").status_code == 200
+    limits = resource.prlimit(server.pid, resource.RLIMIT_FSIZE)
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, (400_000, limits[1]))
+    kept = next(n for n in range(500) if client.say("a bar", str(n)).status_code == 503)
+    assert client.get("health").status_code == 503
+    assert len(client.get("dialogues").json()["dialogues"]) == kept > 0
+    resource.prlimit(server.pid, resource.RLIMIT_FSIZE, limits)
+    assert [client.get("health").status_code, client.say("a bar").status_code] == [200, 200]
