@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -37,6 +38,19 @@ def installed(tmp_path_factory):
 def test_the_wheel_adds_one_package(installed):
     names = {path.name for path in installed[1].iterdir() if path.suffix not in (".pth", ".dist-info")}
     assert names == {"dialog_manager"}
+
+
+def test_the_wheel_credits_the_data_behind_each_parameter_file_and_holds_its_licence(installed):
+    (folder,) = installed[1].glob("*.dist-info/licenses")
+    notice = (folder / "NOTICE.md").read_text()
+    files = {path.name: json.loads(path.read_text()) for path in installed[1].rglob("policies/*.json")}
+    credits = {name: file["recipe"]["credit"] for name, file in files.items() if "credit" in file["recipe"]}
+    assert "his-plus.json" in credits
+    for name, credit in credits.items():
+        assert name in notice
+        for licence in re.findall(r"\b[A-Za-z-]+-\d\.\d\b", credit):
+            assert f"licenses/{licence}.txt" in notice
+            assert (folder / f"licenses/{licence}.txt").stat().st_size > 1000
 
 
 def test_a_missing_extra_is_installed_into_the_same_environment_from_any_folder(installed, tmp_path):
