@@ -19,9 +19,10 @@ from dialog_manager.belief.focus import FocusTracker
 from dialog_manager.belief.his.model import HisModel
 from dialog_manager.belief.his.tracker import HisTracker
 from dialog_manager.belief.state import Tracker
-from dialog_manager.compiled import Floats
+from dialog_manager.compiled import Floats, is_compilable
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.index import index_of, slot_names
+from dialog_manager.engine.checked_tracker import CheckedTracker
 from dialog_manager.errors import ParameterError
 from dialog_manager.files import DATA
 from dialog_manager.parameters import ParameterFile, Part
@@ -172,6 +173,8 @@ def _from_code(role: str, domain: Domain, name: str, factory: Any) -> Plugin[Any
     for method in ("reset", "update") if role == "tracker" else ("weigh",):
         if not callable(getattr(made, method, None)):
             raise ParameterError(f"{name} is not a {role}: it has no method {method!r}")
+    if role == "tracker" and not is_compilable(made):
+        return Plugin(name, partial(CheckedTracker, name, factory))
     return Plugin(name, factory)
 
 

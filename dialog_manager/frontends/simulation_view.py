@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from dialog_manager.acts import format_acts
 from dialog_manager.domain.domain import Domain
 from dialog_manager.frontends.terminal import aligned, printable
@@ -48,7 +50,7 @@ def result_lines(results: Sequence[Result]) -> Iterator[str]:
         first = result.error_rate != results[len(rows) - 2].error_rate or len(rows) == 1
         gain = "" if first else f"{result.gain:+.2f}{_margin(result.gain_ci95, '.2f')}"
         reward = f"{result.reward:5.2f}{_margin(result.reward_ci95, '.2f')}"
-        success = f"{result.success:6.1%}{_margin(result.success_ci95, '.1%')}"
+        success = "{:6.1%} ({:.1%} to {:.1%})".format(result.success, *result.success_interval)
         rows.append(
             [
                 f"{result.error_rate * 100:g}%" * first,
@@ -60,7 +62,7 @@ def result_lines(results: Sequence[Result]) -> Iterator[str]:
             ]
         )
     yield from aligned(rows if compared else [row[:-1] for row in rows])
-    yield f"{results[0].dialogues:,} dialogues each; ± is a 95% interval."
+    yield f"{results[0].dialogues:,} dialogues each; intervals are 95%."
 
 
 def plot_results(results: Sequence[Result], path: Path) -> None:
@@ -70,8 +72,9 @@ def plot_results(results: Sequence[Result], path: Path) -> None:
             rates = [100 * each.error_rate for each in curve]
             margins = [each.reward_ci95 or 0 for each in curve]
             reward.errorbar(rates, [each.reward for each in curve], margins, marker=".", label=plain(name))
-            margins = [100 * (each.success_ci95 or 0) for each in curve]
-            success.errorbar(rates, [100 * each.success for each in curve], margins, marker=".")
+            shares = 100 * np.array([each.success for each in curve])
+            ends = 100 * np.array([each.success_interval for each in curve]).T
+            success.errorbar(rates, shares, abs(ends - shares), marker=".")
         for axes, label in ((reward, "mean reward"), (success, "success (%)")):
             axes.set(xlabel="error rate (%)", ylabel=label)
             axes.grid(alpha=0.3)

@@ -48,6 +48,8 @@ class Result:
     reward_ci95: float | None
     success: float
     success_ci95: float | None
+    """The distance to the further end of `success_interval`."""
+    success_interval: tuple[float, float]
     turns: float
     gain: float
     """Reward over that of the first contender with the same users."""
@@ -104,7 +106,8 @@ def evaluate(
 
 
 def _summary(contender: Contender, error_rate: float, outcomes: Records, reference: Floats) -> Result:
-    reward = rewards(outcomes)
+    reward, success = rewards(outcomes), float(outcomes["success"].mean())
+    low, high = rate_interval(int(outcomes["success"].sum()), len(outcomes))
     return Result(
         policy=contender.policy.name,
         tracker=contender.tracker.name,
@@ -112,12 +115,23 @@ def _summary(contender: Contender, error_rate: float, outcomes: Records, referen
         dialogues=len(outcomes),
         reward=float(reward.mean()),
         reward_ci95=interval(reward),
-        success=float(outcomes["success"].mean()),
-        success_ci95=interval(outcomes["success"]),
+        success=success,
+        success_ci95=max(success - low, high - success) if len(outcomes) > 1 else None,
+        success_interval=(low, high),
         turns=float(outcomes["turns"].mean()),
         gain=float((reward - reference).mean()),
         gain_ci95=interval(reward - reference),
     )
+
+
+def rate_interval(successes: int, trials: int) -> tuple[float, float]:
+    """Clopper and Pearson's exact 95% interval, which stays honest where all succeed or none does."""
+    from scipy.special import betaincinv
+
+    failures = trials - successes
+    low = betaincinv(successes, failures + 1, 0.025) if successes else 0.0
+    high = betaincinv(successes + 1, failures, 0.975) if failures else 1.0
+    return float(low), float(high)
 
 
 def interval(samples: Floats) -> float | None:

@@ -8,10 +8,11 @@ from dialog_manager.domain.encoding import Codec
 from dialog_manager.engine.plugins import find_policy, find_tracker
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.errors import DialogManagerError
+from dialog_manager.frontends.simulation_view import result_lines
 from dialog_manager.logs.corpus import read_logs
 from dialog_manager.policy.handcrafted import HandcraftedPolicy
 from dialog_manager.simulation.confusions import estimate_rivals
-from dialog_manager.simulation.evaluation import Contender, contenders, evaluate, interval
+from dialog_manager.simulation.evaluation import Contender, contenders, evaluate, interval, rate_interval
 from dialog_manager.simulation.profiles import KINDS, POPULATION, Callers
 from dialog_manager.simulation.simulator import Simulator
 from dialog_manager.simulation.transcripts import transcripts
@@ -73,6 +74,18 @@ def test_the_interval_is_students():
     samples = np.array([1.0, 4, 2, 8, 5])
     low, high = stats.ttest_1samp(samples, 0).confidence_interval()
     assert interval(samples) == pytest.approx((high - low) / 2)
+
+
+@pytest.mark.parametrize(("successes", "trials"), [(500, 500), (0, 20), (1, 1), (497, 500), (40, 100)])
+def test_the_interval_of_a_rate_is_the_exact_binomial_one(successes, trials):
+    exact = stats.binomtest(successes, trials).proportion_ci(method="exact")
+    assert rate_interval(successes, trials) == pytest.approx(tuple(exact))
+
+
+def test_a_perfect_record_is_not_reported_as_certain(town, handcrafted):
+    (result,) = evaluate(Simulator(town), [handcrafted], [0], 20)
+    assert (result.success, result.success_ci95) == (1, pytest.approx(1 - 0.025 ** (1 / 20)))
+    assert "100.0% (83.2% to 100.0%)" in list(result_lines([result]))[1]
 
 
 def test_a_percentage_is_refused_as_an_error_rate(town, handcrafted):
