@@ -2,16 +2,18 @@
 
 import errno
 import os
-import shutil
-from collections.abc import Iterator
+import stat
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
 from dialog_manager.errors import DialogManagerError
 
 _PACKAGE = Path(__file__).parent
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_OPENING_BYTES = 65536
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 # A wheel holds ontology/, database/ and policies/ inside the package; a checkout holds them beside it.
 DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
@@ -41,37 +43,98 @@ def read_text(path: Path, refusal: type[DialogManagerError]) -> str:
         raise refusal(f"{path}: {error.strerror}") from error
 
 
+@dataclass(frozen=True)
+class FileKind:
+    """A kind of file that we write. It replaces or extends an earlier file of its kind, and no other."""
+
+    name: str
+    opens: Callable[[bytes], object]
+    """Whether a file of the kind may begin with these bytes."""
+    private: bool = False
+    """Whether it holds what callers said or wanted."""
+    refusal: type[DialogManagerError] = DialogManagerError
+
+    def matches(self, path: Path) -> bool:
+        with suppress(OSError):
+            if is_file(path):
+                with path.open("rb") as file:
+                    return bool(self.opens(file.read(_OPENING_BYTES)))
+        return False
+
+    def refuse_other(self, path: Path) -> None:
+        if is_folder(path):
+            raise self.refusal(f"cannot write {path}: it is a folder")
+        if is_file(path) and not os.access(path, os.R_OK | os.W_OK):
+            raise self.refusal(f"cannot write {path}: {os.strerror(errno.EACCES)}")
+        if is_file(path) and path.stat().st_size and not self.matches(path):
+            raise self.refusal(f"{path} exists and is not {self.name}; give another file, or remove it")
+
+    def check(self, path: Path) -> None:
+        """Fail now, before the long work, where `replacing` would fail after it."""
+        self.refuse_other(path)
+        if not _is_stream(path):
+            try:
+                (draft := _draft_for(path)).touch()
+                draft.unlink()
+            except OSError as error:
+                raise self.refusal(f"cannot write {path}: {error.strerror}") from error
+
+
+_ANY_FILE = FileKind("a file", lambda opening: True)
+
+
+def open_private(path: str | Path, flags: int) -> int:
+    """An opener for `open`: a new file is for its owner alone, and so is one that anybody could read."""
+    descriptor = os.open(path, flags, 0o600)
+    if stat.S_ISREG(mode := os.fstat(descriptor).st_mode) and mode != _closed(mode):
+        with suppress(OSError):  # another user's file, or a disk that keeps no permissions
+            Path(path).chmod(_closed(mode))
+    return descriptor
+
+
+def _closed(mode: int) -> int:
+    """A file that is open to a group and to nobody else was made so on purpose."""
+    return mode & ~0o077 if mode & stat.S_IROTH else mode
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, kind: FileKind = _ANY_FILE) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only once it is whole, so that a failure damages nothing."""
-    if is_folder(path):
-        raise DialogManagerError(f"cannot write {path}: it is a folder")
-    # /dev/stdout or a pipe is written to, never replaced.
-    opened = path.open("wb") if exists(path) and not is_file(path) else _draft_of(path)
+    kind.refuse_other(path)
     lent = False
     try:
-        with opened as file:
+        with path.open("wb") if _is_stream(path) else _drafted(path, kind.private) as file:
             lent = True
             yield file
             lent = False
     except OSError as error:
-        if (lent and error.errno not in _NO_ROOM) or error.errno == errno.EPIPE:
+        if (lent and error.errno not in NO_ROOM) or error.errno == errno.EPIPE:
             raise  # of the caller's other work, or the reader has gone
-        raise DialogManagerError(f"cannot write {path}: {error.strerror}") from error
+        raise kind.refusal(f"cannot write {path}: {error.strerror}") from error
+
+
+def _is_stream(path: Path) -> bool:
+    """/dev/stdout or a pipe, which is written to and never replaced."""
+    return exists(path) and not is_file(path)
+
+
+def _draft_for(path: Path) -> Path:
+    target = Path(os.path.realpath(path))
+    return target.with_name(f".{target.name}.{os.getpid()}.part")
 
 
 @contextmanager
-def _draft_of(path: Path) -> Iterator[BinaryIO]:
-    target = Path(os.path.realpath(path))
-    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
-    file = draft.open("wb")
+def _drafted(path: Path, private: bool) -> Iterator[BinaryIO]:
+    draft = _draft_for(path)
+    file = open(draft, "wb", opener=open_private if private else None)  # noqa: SIM115
     try:
         with file:
-            if exists(target):
-                shutil.copymode(target, draft)  # a private file stays private
+            if exists(path):
+                mode = path.stat().st_mode
+                draft.chmod(_closed(mode) if private else mode)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        draft.replace(os.path.realpath(path))
     finally:
         draft.unlink(missing_ok=True)

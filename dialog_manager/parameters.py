@@ -1,5 +1,6 @@
 """Parameter files: JSON that holds a policy, a tracker or both, and the recipe that made them."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,11 +10,23 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, fi
 
 from dialog_manager.compiled import Floats
 from dialog_manager.errors import ParameterError, explain, newer_format
-from dialog_manager.files import decoded, replacing
+from dialog_manager.files import FileKind, decoded, replacing
 
 FORMAT = 1
 MAX_BYTES = 200_000_000
 MAX_WEIGHT = 1e100  # so that no sum of them, nor its square, overflows
+
+
+def _maker(opening: bytes) -> str | None:
+    """Which command writes a parameter file that opens so. The policy's part stands before the tracker's."""
+    if not re.match(r'\s*\{\s*"format":\s*\d+,\s*"(recipe|slots|policy|tracker)"', text := decoded(opening)):
+        return None
+    return "train" if re.search(r'"recipe":\s*\{\s*"learner"|"policy":\s*\{', text) else "fit"
+
+
+PARAMETERS = FileKind("a parameter file", _maker, refusal=ParameterError)
+TRAINED = FileKind("a file from `train`", lambda opening: _maker(opening) == "train", refusal=ParameterError)
+FITTED = FileKind("a tracker from `fit`", lambda opening: _maker(opening) == "fit", refusal=ParameterError)
 
 
 def _finite_array(data: Any) -> Floats:
@@ -58,9 +71,9 @@ class ParameterFile(_Section):
                 raise ValueError(f"the table {name!r} holds a number beyond ±{MAX_WEIGHT:g}")
         return part
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, kind: FileKind = PARAMETERS) -> None:
         options = orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_APPEND_NEWLINE
-        with replacing(path) as file:
+        with replacing(path, kind) as file:
             file.write(orjson.dumps(self.model_dump(exclude_none=True), option=options))
 
     @classmethod

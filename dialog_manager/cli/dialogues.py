@@ -72,6 +72,8 @@ def export(
     out: Annotated[Path | None, Option(help="Write the log here. Default: standard output.")] = None,
 ) -> None:
     """Write stored dialogues as a turn log, which `replay` takes."""
+    from dialog_manager.logs.log_writer import TURN_LOG
+
     opened, selection = which.open()
     domains = {entry.domain for entry in opened.entries(selection) if entry.turns}
     if not domains:
@@ -80,9 +82,7 @@ def export(
         )
     if len(domains) > 1:
         raise DialogManagerError(f"a log is of one domain; choose with --name: {', '.join(sorted(domains))}")
-    if out and out.resolve() == Path(opened.location).resolve():
-        raise DialogManagerError(f"cannot write {out}: it is the store")
-    with replacing(out) if out else nullcontext(sys.stdout.buffer) as file:
+    with replacing(out, TURN_LOG) if out else nullcontext(sys.stdout.buffer) as file:
         file.writelines(opened.export(selection))
 
 

@@ -46,16 +46,17 @@ def fit(
     from dialog_manager.domain.domain import Domain
     from dialog_manager.engine.corpus_domain import domain_of
     from dialog_manager.learning.trackers import fitting
-    from dialog_manager.learning.trackers.output import check_output, save
+    from dialog_manager.learning.trackers.output import save
     from dialog_manager.logs.corpus import read_logs
     from dialog_manager.logs.scoring.alignment import refuse
+    from dialog_manager.parameters import FITTED
 
     def progress(attempt: int, number: int, cost: float) -> None:
         print(f"start {attempt}, pass {number}: objective {cost:.4f}", file=sys.stderr)
 
     started = time.perf_counter()
     chosen = fitting.Options(tracker, asr, seed, passes, restarts, start)
-    check_output(out)
+    FITTED.check(out)
     faults: list[LogError] = []
     dialogues = list(read_logs(logs, labels=True, on_error=faults.append))
     refuse([str(fault) for fault in faults], "nothing was fitted")

@@ -1,5 +1,6 @@
 """The `dialog-manager` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import errno
 import gc
 import io
 import logging
@@ -22,6 +23,7 @@ from dialog_manager.cli.score import score
 from dialog_manager.cli.serve import serve, wyoming
 from dialog_manager.cli.train import train
 from dialog_manager.errors import DialogManagerError
+from dialog_manager.files import NO_ROOM
 
 _PANELS = {
     "Talk": (chat, pipe, serve, wyoming),
@@ -55,6 +57,13 @@ def _about(
     """A statistical dialogue manager: it keeps a probability for everything the caller may have meant."""
 
 
+def _run() -> None:
+    try:
+        app(prog_name="dialog-manager")
+    finally:
+        print(end="", flush=True)  # a short output meets a full disk only now
+
+
 def main() -> None:
     # Nearly all that a command imports and reads stays in use, so frequent searches for garbage find none.
     gc.set_threshold(20_000)
@@ -64,15 +73,20 @@ def main() -> None:
     package.handlers, package.propagate = [Notices()], False
     package.setLevel(logging.INFO)
     try:
-        app(prog_name="dialog-manager")
+        _run()
     except DialogManagerError as error:
         complain(str(error))
         sys.exit(MISTAKE)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
-    except BrokenPipeError:
-        # The reader has gone, as with `| head`. Python would complain again when it flushes at exit.
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, *NO_ROOM):
+            raise
+        # Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
+        if error.errno == errno.EPIPE:  # the reader has gone, as with `| head`
+            sys.exit(1)
+        complain(f"cannot write {error.filename or 'the output'}: {error.strerror}")
+        sys.exit(MISTAKE)
     finally:
         gc.freeze()  # spares the last search, at exit

@@ -23,7 +23,8 @@ INTERRUPTED = 130
 
 
 def complain(message: str) -> None:
-    print(f"dialog-manager: {printable(message)}", file=sys.stderr)
+    with suppress(OSError):  # standard error may be on the disk that is full
+        print(f"dialog-manager: {printable(message)}", file=sys.stderr)
 
 
 class Notices(logging.Handler):

@@ -45,7 +45,7 @@ def replay(
     from dialog_manager.engine.corpus_domain import domain_of, unnamed_domain
     from dialog_manager.engine.manager import DialogManager
     from dialog_manager.logs.corpus import read_logs
-    from dialog_manager.logs.tracker_output import check_replaceable, write_tracker_output
+    from dialog_manager.logs.tracker_output import TRACKER_OUTPUT, write_tracker_output
 
     skipped = 0
 
@@ -55,7 +55,7 @@ def replay(
         complain(str(error))
 
     if out:
-        check_replaceable(out)
+        TRACKER_OUTPUT.check(out)
     with ExitStack() as stack:
         dialogues = _with_progress(stack, read_logs(logs, on_error=skip), logs, shown=not turns)
         dialogues = (each for each in dialogues if not session or each.id in session)

@@ -49,17 +49,19 @@ def score(
     from dialog_manager.frontends.score_view import featured_lines, metric_lines, worst_lines
     from dialog_manager.logs.scoring import report, score_files
     from dialog_manager.logs.scoring.calibration import plot_calibration
-    from dialog_manager.logs.tracker_output import is_tracker_output
+    from dialog_manager.logs.tracker_output import TRACKER_OUTPUT
+    from dialog_manager.plots import check_plot
 
-    others = [path for path in logs if is_tracker_output(path)]
+    others = [path for path in logs if TRACKER_OUTPUT.matches(path)]
     tracks, logs = [track, *others], [path for path in logs if path not in others]
     if not logs or track.is_dir() or track.suffix in (".flist", ".jsonl"):
         raise DialogManagerError("give the tracker's output first, then the labelled logs")
     if csv and others:
         raise DialogManagerError("--csv writes the table of one tracker output; give only one")
-    for written in filter(None, (csv, plot)):
-        if written.exists() and any(path.exists() and written.samefile(path) for path in (*tracks, *logs)):
-            raise DialogManagerError(f"cannot write {written}: it is one of the inputs")
+    if csv:
+        report.OFFICIAL_TABLE.check(csv)
+    if plot:
+        check_plot(plot)
     loaded = None
     if domain is not None:
         from dialog_manager.domain.domain import Domain

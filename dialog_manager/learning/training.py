@@ -21,7 +21,7 @@ from dialog_manager.learning.learner import Arrays, Learner, Shard, Task, added
 from dialog_manager.learning.recipe import differences, recipe_of
 from dialog_manager.learning.search import CmaEs, Spsa
 from dialog_manager.learning.shared import SharedLearner
-from dialog_manager.parameters import ParameterFile, Part
+from dialog_manager.parameters import TRAINED, ParameterFile, Part
 from dialog_manager.simulation.episode import SUCCESS_REWARD
 from dialog_manager.simulation.evaluation import contenders, evaluate
 from dialog_manager.simulation.simulator import Simulator, needs_processes
@@ -92,13 +92,13 @@ class Training:
         self.history: list[Iteration] = []
         self._task, self._out = task, out
         self._recipe = recipe_of(learner, self.learner, task)
-        if out.is_dir():
-            raise ParameterError(f"cannot write {out}: it is a folder")
+        TRAINED.check(out)
+        TRAINED.check(self.checkpoint)
         if self.checkpoint.exists() and not afresh:
             self._resume()
         else:
             self.state = self.learner.start()
-            self._save_checkpoint()  # a path that cannot be written fails now, not after the run
+            self._save_checkpoint()
 
     def run(self, workers: Workers | None = None) -> Iterator[Iteration]:
         """Yields after each iteration's checkpoint. `out` is written only when all are done."""
@@ -122,7 +122,7 @@ class Training:
                 self.history.append(Iteration(SUCCESS_REWARD * success - turns, success, turns, seconds))
                 self._save_checkpoint()
                 yield self.history[-1]
-        self._file().save(self._out)
+        self._file().save(self._out, TRAINED)
         self.checkpoint.unlink(missing_ok=True)
 
     def _is_sound(self, state: Arrays) -> bool:
@@ -140,7 +140,7 @@ class Training:
     def _save_checkpoint(self) -> None:
         history = np.array([astuple(iteration) for iteration in self.history])
         self._file(training=Part(kind="checkpoint", tables=self.state | {_HISTORY: history})).save(
-            self.checkpoint
+            self.checkpoint, TRAINED
         )
 
     def _resume(self) -> None:

@@ -22,6 +22,8 @@ class Label:
     requested: tuple[str, ...] = ()
     acts: Acts | None = None
     transcription: str | None = None
+    states_goal: bool = True
+    """False if the label leaves `goal` out, which is not to say that nothing is wanted."""
 
 
 @dataclass(frozen=True, slots=True)

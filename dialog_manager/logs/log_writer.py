@@ -1,12 +1,25 @@
 """Adding to a turn log."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
 from dialog_manager.errors import LogError
+from dialog_manager.files import FileKind, is_file, open_private
 from dialog_manager.logs.dialogue import GREETING
 from dialog_manager.logs.turn_log import Turn
+
+_TURN_KEY = re.compile(rb'"(turn"\s*:\s*\d|start"\s*:\s*true|(text|asr|acts|heard|error)"\s*:)')
+
+
+def _opens_a_log(opening: bytes) -> bool:
+    """A table in JSON lines may have a column called "session" too."""
+    first = opening.removeprefix(b"\xef\xbb\xbf").lstrip().partition(b"\n")[0]
+    return not first or (first.startswith(b"{") and b'"session"' in first and bool(_TURN_KEY.search(first)))
+
+
+TURN_LOG = FileKind("a turn log", _opens_a_log, private=True, refusal=LogError)
 
 
 class LogWriter:
@@ -14,9 +27,10 @@ class LogWriter:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        TURN_LOG.refuse_other(path)
         try:
             self._opening = _opening(path)
-            self._file = path.open("ab", buffering=0)
+            self._file = open(path, "ab", buffering=0, opener=open_private)  # noqa: SIM115
         except OSError as error:
             raise LogError(f"cannot write {path}: {error.strerror}") from error
         except ValueError as error:  # a null character
@@ -49,12 +63,9 @@ class LogWriter:
 
 
 def _opening(path: Path) -> bytes:
-    """The line break that an existing log lacks at its end. Any other kind of file is refused."""
-    if not path.is_file() or path.stat().st_size == 0:
+    """The line break that an existing log lacks at its end."""
+    if not is_file(path) or path.stat().st_size == 0:
         return b""
     with path.open("rb") as file:
-        first = file.read(65536).removeprefix(b"\xef\xbb\xbf").lstrip().partition(b"\n")[0]
-        if first and not (first.startswith(b"{") and b'"session"' in first):
-            raise LogError(f"{path} exists and is not a turn log; give another file")
         file.seek(-1, 2)
         return b"" if file.read(1) == b"\n" else b"\n"

@@ -3,14 +3,14 @@
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
 
 from dialog_manager.errors import LogError
-from dialog_manager.files import decoded, replacing
+from dialog_manager.files import FileKind, decoded, replacing
 from dialog_manager.logs.dstc_calls import member, read_json
 
 Scores = Mapping[str, float]
@@ -18,6 +18,11 @@ Joint = Sequence[tuple[Mapping[str, str], float]]
 
 _NUMBERS = (float, int)
 _ROUNDING = 1e-9
+_OPENING = re.compile(r'(?<!\\)"sessions"\s*:\s*\[\s*(\]|\{.*?"(session-id|goal-labels)")', re.DOTALL)
+
+TRACKER_OUTPUT = FileKind(
+    "tracker output", lambda opening: _OPENING.search(decoded(opening)), private=True, refusal=LogError
+)
 
 
 class TurnOutput(NamedTuple):
@@ -48,7 +53,7 @@ def write_tracker_output(
         file.write(separator + orjson.dumps(session, option=orjson.OPT_SERIALIZE_NUMPY))
         separator = b",\n"
 
-    with replacing(path) as file:
+    with replacing(path, TRACKER_OUTPUT) as file:
         file.write(b'{"dataset":%b,"sessions":[' % orjson.dumps(dataset))
         yield write
         file.write(b'\n],"wall-time":%.6f}\n' % (time.perf_counter() - started))
@@ -113,21 +118,3 @@ def _read_joint(entry: Any) -> tuple[dict[str, str], float]:
     if not all(type(value) is str for value in goal.values()):
         raise LogError("goal-labels-joint: 'slots' must give one string for each slot")
     return goal, score
-
-
-def check_replaceable(path: Path) -> None:
-    """Earlier tracker output may be written over. A log, an ontology or a table may not."""
-    with suppress(OSError):  # writing will report it
-        if path.is_file() and path.stat().st_size and not is_tracker_output(path):
-            raise LogError(f"{path} exists and is not tracker output; give another file, or remove it")
-
-
-def is_tracker_output(path: Path) -> bool:
-    """Whether a file opens as tracker output does, as opposed to a log."""
-    try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            return re.search(r'(?<!\\)"sessions"\s*:\s*\[', decoded(file.read(4096))) is not None
-    except OSError:
-        return False

@@ -117,7 +117,7 @@ def _notation(acts: Acts | None) -> str | None:
 
 def _label_json(label: Label) -> dict[str, Any]:
     return _present(
-        goal=dict(label.goal),
+        goal=dict(label.goal) if label.states_goal else None,
         method=label.method,
         requested=label.requested,
         acts=_notation(label.acts),
@@ -136,7 +136,8 @@ class _LabelFields(Wire):
 
     def converted(self) -> Label:
         acts = read_field("acts", self.acts, parse_acts)
-        return Label(_present(**self.goal), self.method, self.requested, acts, self.transcription)
+        stated = "goal" in self.model_fields_set
+        return Label(_present(**self.goal), self.method, self.requested, acts, self.transcription, stated)
 
 
 class _RecordFields(RequestFields):

@@ -93,7 +93,7 @@ def test_stored_dialogues_are_listed_with_control_characters_spelt_out(run, fill
 def test_an_export_is_of_one_domain_and_replays(run, filled, tmp_path):
     with pytest.raises(DialogManagerError, match="shop, town-info"):
         run("dialogues", "export")
-    with pytest.raises(DialogManagerError, match="it is the store"):
+    with pytest.raises(DialogManagerError, match="is not a turn log"):
         run("dialogues", "export", "a", "--out", tmp_path / "store.db")
     run("dialogues", "export", "--domain", "town-info", "--out", log := tmp_path / "log.jsonl")
     assert run("dialogues", "export", "a") == log.read_text()

@@ -6,13 +6,14 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from dialog_manager import compiled
+from dialog_manager import DialogManager, compiled
 from dialog_manager.belief.buds_model import handcrafted_tables
 from dialog_manager.belief.his.model import Settings
 from dialog_manager.domain.index import index_of
 from dialog_manager.engine.plugins import find_tracker
 from dialog_manager.engine.replay import tracker_outputs
 from dialog_manager.engine.setup import Language
+from dialog_manager.errors import LogError
 from dialog_manager.learning.trackers.buds import BudsProblem
 from dialog_manager.learning.trackers.descent import step_rule
 from dialog_manager.learning.trackers.examples import Error
@@ -197,4 +198,37 @@ def test_bad_input_is_named_and_nothing_is_written(tmp_path, line, options, mess
 def test_the_log_is_not_written_over(log):
     before = log.read_bytes()
     done = run("fit", log, "--out", log)
-    assert done.returncode == 2 and "is not a tracker's file" in done.stderr and log.read_bytes() == before
+    assert done.returncode == 2 and "is not a tracker" in done.stderr and log.read_bytes() == before
+
+
+def relabelled(log, folder, change):
+    lines = [json.loads(line) for line in log.read_text().splitlines()]
+    lines = [line | {"label": change(line)} if "label" in line else line for line in lines]
+    (path := folder / "relabelled.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    return list(read_logs(path, labels=True))
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda line: {"transcription": "thai food"}, "turn 1: the label has no goal"),
+        (lambda line: {"acts": line["label"]["acts"]}, "turn 1: the label has no goal"),
+        (lambda line: line["label"] if line["turn"] < 3 else {}, "turn 3: the label has no goal"),
+        (lambda line: {"goal": {}}, "every label's goal is empty"),
+    ],
+)
+def test_labels_without_goals_are_refused(town, log, tmp_path, change, message):
+    with pytest.raises(LogError, match=message):
+        fit(town, relabelled(log, tmp_path, change), Options())
+
+
+@pytest.mark.parametrize("tracker", ["his", "his-plus", "buds"])
+def test_labels_of_goals_alone_do_not_teach_a_tracker_to_miss_requests(town, log, tmp_path, tracker):
+    def goal_alone(line):
+        return {"goal": goal} if (goal := line["label"]["goal"]) else {}
+
+    fitted = fit(town, relabelled(log, tmp_path, goal_alone)[:60], Options(tracker, passes=5, restarts=1))
+    ParameterFile(tracker=fitted.part).save(tmp_path / "tracker.json")
+    session = DialogManager(town, "handcrafted", tmp_path / "tracker.json").session()
+    session.say("a cheap restaurant in the centre")
+    assert session.hear([("the phone number", 0.9)]).belief.requested["phone"] > 0.5

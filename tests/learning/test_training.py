@@ -10,7 +10,7 @@ from distributed import LocalCluster
 
 from dialog_manager import compiled
 from dialog_manager.domain.domain import Domain
-from dialog_manager.engine.plugins import find_policy, find_tracker
+from dialog_manager.engine.plugins import SHIPPED, find_policy, find_tracker
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.errors import ParameterError
 from dialog_manager.learning.gradient import METHODS, GradientLearner
@@ -73,11 +73,11 @@ def test_a_checkpoint_of_another_run_is_neither_used_nor_lost(town, tmp_path):
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_diverging_run_keeps_its_last_good_checkpoint_and_the_old_output(town, tmp_path):
-    (tmp_path / "out.json").write_text("precious")
+    (tmp_path / "out.json").write_bytes(earlier := (SHIPPED / "shared.json").read_bytes())
     training, run = train(town, tmp_path / "out.json", "shared", 10, settings={"ridge": -1e9})
     with pytest.raises(ParameterError, match="diverged in iteration"):
         list(run)
-    assert (tmp_path / "out.json").read_text() == "precious"
+    assert (tmp_path / "out.json").read_bytes() == earlier
     assert find_policy(town, training.checkpoint).file.training is not None
 
 

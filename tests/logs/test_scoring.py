@@ -133,6 +133,13 @@ def test_intervals_count_dialogues_not_turns_and_differences_are_paired():
     assert second["goal.joint"]["acc_difference_ci95"] == [0, 0]
 
 
+@pytest.mark.parametrize(("score", "expected"), [(1, [0.8316, 1]), (0, [0, 0.1684])])
+def test_a_perfect_record_has_the_exact_binomial_interval(score, expected):
+    outputs = [output(str(n), food={"thai": score}) for n in range(20)]
+    (summary,) = summarise(score_all([("x", outputs)], [dialogue(str(n)) for n in range(20)]))
+    assert summary["goal.joint"]["acc_ci95"] == pytest.approx(expected, abs=1e-4)
+
+
 def test_the_worst_dialogues_come_first_and_right_ones_are_left_out():
     outputs = [output(key, food={"thai": p}) for key, p in zip("abc", (0.4, 0.9, 0.1))]
     worst = worst_dialogues(score(outputs, map(dialogue, "abc")), 5)

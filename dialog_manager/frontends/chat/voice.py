@@ -8,6 +8,7 @@ from typing import TextIO
 
 from dialog_manager.engine.reply import SILENCES
 from dialog_manager.errors import DialogManagerError
+from dialog_manager.files import open_private
 from dialog_manager.frontends.chat.chat import Chat
 from dialog_manager.frontends.chat.commands import spoken
 from dialog_manager.frontends.chat.lines import USER, Line
@@ -78,7 +79,7 @@ class _ReplyFolder:
     def write(self, audio: Audio) -> None:
         path, self._next = self._folder / f"reply-{self._next:03}.wav", self._next + 1
         try:
-            with path.open("xb") as file:
+            with open(path, "xb", opener=open_private) as file:
                 file.write(audio.wav())
         except OSError as error:
             raise DialogManagerError(f"cannot write {path}: {error.strerror}") from error

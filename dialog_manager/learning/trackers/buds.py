@@ -161,6 +161,6 @@ def _add_errors(belief: Belief, episode: _Packed, turn: int, errors: Floats) -> 
     errors[Error.MISSED] += not right
     for method in range(len(belief.method) if episode.method[turn] != NOTHING else 0):
         errors[Error.METHOD] += (belief.method[method] - (method == episode.method[turn])) ** 2
-    for slot in range(len(belief.history)):
+    for slot in range(episode.requested.shape[1]):
         miss = belief.history[slot, History.REQUESTED] - episode.requested[turn, slot]
         errors[Error.REQUESTED] += 2 * miss**2

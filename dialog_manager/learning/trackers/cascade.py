@@ -130,7 +130,7 @@ def _measure(work: Workspace, truth: Truth, errors: Floats) -> None:
             errors[Error.SLOTS] += row.mass * (row.mass - 2 * (row.value == truth.goal[slot]))
     for method in range(ws.METHODS if truth.method != NOTHING else 0):
         errors[Error.METHOD] += (work.method[0].posterior[method] - (method == truth.method)) ** 2
-    for slot in range(len(work.requests)):
+    for slot in range(len(truth.requested)):
         errors[Error.REQUESTED] += 2 * (work.requests[slot].posterior[YES] - truth.requested[slot]) ** 2
 
 
@@ -318,7 +318,7 @@ def _back_requests(
     model: HisModel, work: Workspace, truth: Truth, adjoint: Adjoint, gradient: HisModel
 ) -> None:
     features, weights, delta = work.features, model.request.first, adjoint.units
-    for slot in range(len(work.requests)):
+    for slot in range(len(truth.requested)):
         request, owed, chances = work.requests[slot], adjoint.requests[slot], work.units.requests[slot]
         by_before = 0.0
         if chances[NO] != 1 and chances[YES] != 1:

@@ -25,6 +25,7 @@ class Truth(NamedTuple):
     method: int
     """NOTHING if it is not labelled."""
     requested: Flags
+    """[slot], or empty if requests are not labelled."""
 
 
 class Example(NamedTuple):
@@ -40,3 +41,7 @@ class Episode:
 
     index: Index
     examples: list[Example] = field(default_factory=list)
+
+    def without_requests(self) -> "Episode":
+        truths = (each.truth._replace(requested=each.truth.requested[:0]) for each in self.examples)
+        return Episode(self.index, [each._replace(truth=truth) for each, truth in zip(self.examples, truths)])

@@ -13,6 +13,7 @@ from dialog_manager.belief.buds_model import handcrafted_tables
 from dialog_manager.belief.his.model import KIND, HisModel, Settings, settings_of
 from dialog_manager.compiled import Floats
 from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.index import NOTHING
 from dialog_manager.engine.plugins import find_tracker
 from dialog_manager.engine.setup import Language
 from dialog_manager.errors import LogError, ParameterError
@@ -98,6 +99,8 @@ def fit(
     turns = sum(len(episode.examples) for episode in main)
     if turns == 0:
         raise LogError("the logs hold no turn to learn from: in none did the user say anything to track")
+    if not any((example.truth.goal != NOTHING).any() for episode in main for example in episode.examples):
+        raise LogError(f"every label's goal is empty, so there is no wish to learn from; {NOT_FITTED}")
     if turns < FEW_TURNS and start is None and recipe.settings is not None:
         _log.warning("%d turns are few to learn from; try --start %s too.", turns, options.tracker)
     training = main + list(_single_lists(main, options.asr))
@@ -126,7 +129,11 @@ def fit(
 def labelled_episodes(language: Language, dialogues: Sequence[Dialogue], asr: bool = False) -> list[Episode]:
     check_labels(dialogues, NOT_FITTED)
     refuse(ontology_faults(dialogues, language.domain), NOT_FITTED)
-    return list(episodes(language, dialogues, asr))
+    found = list(episodes(language, dialogues, asr))
+    if any(example.truth.requested.any() for episode in found for example in episode.examples):
+        return found
+    # Taken at their word, labels that name no request would teach the tracker never to hear one.
+    return [episode.without_requests() for episode in found]
 
 
 def _start(domain: Domain, recipe: Recipe, options: Options) -> Part | None:

@@ -42,7 +42,8 @@ def check_labels(dialogues: Sequence[Dialogue], outcome: str = NOT_SCORED) -> No
     refuse(
         [f"{dialogue.place_of(turn)}: no label" for dialogue, turn in turns if turn.label is None], outcome
     )
-    faults, some = [], any(label_of(turn).method is not None for _, turn in turns)
+    faults = [fault for dialogue in dialogues if (fault := _missing_goal(dialogue))]
+    some = any(label_of(turn).method is not None for _, turn in turns)
     for dialogue, turn in turns:
         if (method := label_of(turn).method) is None and some:
             faults.append(f"{dialogue.place_of(turn)}: the label has no method, as others do")
@@ -51,6 +52,18 @@ def check_labels(dialogues: Sequence[Dialogue], outcome: str = NOT_SCORED) -> No
                 f"{dialogue.place_of(turn)}: {method!r} is not a method; they are {', '.join(METHODS)}"
             )
     refuse(faults, outcome)
+
+
+def _missing_goal(dialogue: Dialogue) -> str | None:
+    """A label may leave its goal out only before the first wish of a dialogue whose goals are labelled."""
+    labels = [label_of(turn) for turn in dialogue.turns]
+    is_needed = not any(label.states_goal for label in labels)
+    for turn, label in zip(dialogue.turns, labels):
+        if is_needed and not label.states_goal:
+            advice = 'give all that the user wants so far, or "goal": {} if that is nothing'
+            return f"{dialogue.place_of(turn)}: the label has no goal; {advice}"
+        is_needed = is_needed or bool(label.goal)
+    return None
 
 
 def align(outputs: Iterable[DialogueOutput], dialogues: Sequence[Dialogue], name: str) -> list[TurnOutput]:

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dialog_manager.files import replacing
+from dialog_manager.files import FileKind, replacing
 from dialog_manager.logs.scoring import FEATURED, Scorecard
 from dialog_manager.logs.scoring.metrics import METRICS, Items
 
 RESAMPLES = 1000
+OFFICIAL_TABLE = FileKind("a table of scores", lambda opening: opening.startswith(b"state_component, stat,"))
 
 
 def summarise(
@@ -33,7 +34,7 @@ def summarise(
     totals = [[_totals(card.items(name, schedule, scheme), count) for name in FEATURED] for card in cards]
     means = _resampled_means(np.array(totals), seed)
     for at, summary in enumerate(summaries):
-        for component, drawn, first in zip(FEATURED, means[at], means[0]):
+        for component, total, drawn, first in zip(FEATURED, totals[at], means[at], means[0]):
             metrics, base = summary[component], summaries[0][component]
             for metric, values, first_values in zip(("acc", "l2"), drawn, first):
                 metrics[f"{metric}_ci95"] = _interval(values) if count > 1 else None
@@ -41,6 +42,8 @@ def summarise(
                     metrics[f"{metric}_difference"] = metrics[metric] - base[metric]
                     difference = _interval(values - first_values) if count > 1 else None
                     metrics[f"{metric}_difference_ci95"] = difference
+            if metrics["acc_ci95"]:
+                metrics["acc_ci95"] = _within_reason(metrics["acc_ci95"], int(np.count_nonzero(total[0])))
     return summaries
 
 
@@ -65,6 +68,12 @@ def _resampled_means(totals: NDArray[np.float64], seed: int) -> NDArray[np.float
 def _interval(values: NDArray[np.float64]) -> list[float] | None:
     values = values[~np.isnan(values)]
     return np.quantile(values, (0.025, 0.975)).tolist() if len(values) else None
+
+
+def _within_reason(interval: list[float], dialogues: int) -> list[float]:
+    """Resampling cannot draw a mistake that was not seen. No accuracy is surer than a perfect record is."""
+    perfect = 0.025 ** (1 / dialogues)  # the exact lower bound for that many right in a row
+    return [min(interval[0], perfect), max(interval[1], 1 - perfect)]
 
 
 def worst_dialogues(
@@ -95,5 +104,5 @@ def write_official_table(card: Scorecard, path: Path) -> None:
             result = "-" if metrics[metric] is None else f"{metrics[metric]:.7f}"
             cells = (metric, schedule, scheme, metrics["n"], result)
             writer.writerow((component, *(f" {cell}" for cell in cells)))
-    with replacing(path) as file:
+    with replacing(path, OFFICIAL_TABLE) as file:
         file.write(text.getvalue().encode())
