@@ -9,6 +9,7 @@ from collections import OrderedDict
 from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -53,6 +54,11 @@ def domain_name(domain: str | Path, database: str | Path | None = None) -> str:
     path = find_ontology(domain)
     name = path.stem.replace("_", "-") if path.is_relative_to(DATA / "ontology") else str(path.resolve())
     return name if database is None else f"{name} + {open_database(database)}"
+
+
+def public_name(name: str) -> str:
+    """Of a policy or a tracker. A path on this machine is no business of the callers'."""
+    return Path(name).name
 
 
 class _Live(NamedTuple):
@@ -124,8 +130,7 @@ class Service:
     ) -> None:
         self.store, self.domain, self.limits = store, domain, limits or Limits()
         self._setup = manager.setup
-        # A path on this machine is no business of the callers'.
-        self.default_policy = Path(self._setup.policy.name).name
+        self.default_policy = public_name(self._setup.policy.name)
         self._cache, self._session_bytes = _Cache(), _warm_up(self._setup)
         self._room: dict[str, int] = {}
         self._room_lock = threading.Lock()
@@ -145,12 +150,16 @@ class Service:
 
     def setup(self, policy: str | None = None) -> Setup:
         """With the table as it stands now."""
+        self._setup = self._setup.refreshed()  # lets go of the table as it was
+        return self.chosen(policy).refreshed()
+
+    def chosen(self, policy: str | None) -> Setup:
+        """The policy and tracker that a caller's choice means, with the table as it may once have stood."""
         if policy is None or policy == self.default_policy:
-            self._setup = self._setup.refreshed()  # lets go of the table as it was
             return self._setup
         if policy not in self.policies:
             raise ParameterError(f"no policy {policy[:40]!r}; choose one of {', '.join(self.policies)}")
-        return self.policies[policy].refreshed()
+        return self.policies[policy]
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -207,8 +216,12 @@ class Service:
 
     def _attempt(self, scope: Scope, seat: str, request: Request, policy: str) -> Reply:
         head, live = self.store.head(scope, request.session), self._cache.take(seat)
-        if live is not None and live.head == head and live.policy == policy:
+        if live is not None and live.head == head:
             session = live.session
+            if live.policy != policy:  # the dialogue keeps the table that it began with
+                with self._timed():
+                    setup = replace(self.chosen(policy), language=session.setup.language)
+                    session = Session(setup, session.id, session.turns)
         else:
             log = () if head is None or request.start else self.store.log(head)
             with self._timed():

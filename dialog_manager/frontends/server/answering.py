@@ -107,7 +107,8 @@ class Server:
             action, actions = (
                 (reply.decision.action, reply.decision.options) if reply.decision else (None, {})
             )
-            document["explanation"] = describing.explanation(request.asr, action, actions)
+            setup = self.service.chosen(wishes.policy)
+            document["explanation"] = describing.explanation(setup, request.asr, action, actions)
         if wishes.speak:
             document["audio"] = await self._audio(document["speech"])
         self.metrics.answered(time.perf_counter() - began)

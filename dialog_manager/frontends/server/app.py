@@ -171,6 +171,16 @@ def _add_dialogues(app: FastAPI, server: Server) -> None:
 
 
 def _add_replay(app: FastAPI, server: Server) -> None:
+    @app.get("/steps")
+    def step_through_session(
+        call: Request,
+        session: str,
+        known: Annotated[int | None, Query(description="If there are this many, `turns` is null.")] = None,
+    ) -> Response:
+        """The stored turns of one session id, tracked again. The page catches up with this."""
+        selection = Selection.of(server.scope(call), session)
+        return respond({"turns": stepping.stored_steps(server.service, selection, known)})
+
     @app.post("/replay", openapi_extra=schema.body(schema.TURN_LOG))
     async def step_through_log(
         call: Request,
@@ -182,7 +192,7 @@ def _add_replay(app: FastAPI, server: Server) -> None:
         server.scope(call)
         body = await read_body(call, stepping.MAX_LOG_BYTES)
         setup = await run_in_threadpool(server.service.setup, policy)
-        return respond(await run_in_threadpool(stepping.steps, setup, body, name, dialogue))
+        return respond(await run_in_threadpool(stepping.log_steps, setup, body, name, dialogue))
 
 
 def _add_monitoring(app: FastAPI, server: Server) -> None:
@@ -203,7 +213,7 @@ def _add_monitoring(app: FastAPI, server: Server) -> None:
 
     @app.get("/about")
     def describe_domain(call: Request) -> Response:
-        """The slots, the policies that a caller may choose, the default first, and whether audio is taken."""
+        """The slots, the greeting, the policies on offer, the default first, and whether audio is taken."""
         server.scope(call)
         choices = {"policies": list(service.policies), "speech": server.voice.is_installed}
         return respond(describing.about(service.setup()) | choices)

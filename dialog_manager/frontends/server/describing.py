@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from dialog_manager.engine.session import Session
 from dialog_manager.engine.setup import Setup
+from dialog_manager.frontends.service import public_name
 from dialog_manager.logs.protocol import AsrList
 
 
@@ -14,9 +16,15 @@ def about(setup: Setup) -> dict[str, Any]:
         for name, slot in domain.ontology.slots.items()
         if slot.is_goal
     ]
-    return {"entity": domain.ontology.entity, "venues": len(domain.venues.keys), "slots": slots}
+    greeting = Session(setup, "").start().to_dict() | {"explanation": explanation(setup, None, None, {})}
+    del greeting["session"]
+    venues = len(domain.venues.keys)
+    return {"entity": domain.ontology.entity, "venues": venues, "slots": slots, "greeting": greeting}
 
 
-def explanation(asr: AsrList | None, action: str | None, actions: Mapping[str, float]) -> dict[str, Any]:
+def explanation(
+    setup: Setup, asr: AsrList | None, action: str | None, actions: Mapping[str, float]
+) -> dict[str, Any]:
     texts = None if asr is None else [{"text": text, "score": score} for text, score in asr]
-    return {"asr": texts, "action": action, "actions": actions}
+    parts = {"policy": public_name(setup.policy.name), "tracker": public_name(setup.tracker.name)}
+    return {"asr": texts, "action": action, "actions": actions, **parts}

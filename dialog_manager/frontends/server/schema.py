@@ -34,6 +34,8 @@ class Explanation(BaseModel):
     actions: Distribution = Field(
         description="The actions that were allowed, with the policy's probabilities."
     )
+    policy: str
+    tracker: str
 
 
 class TurnReply(BaseModel):

@@ -1,45 +1,101 @@
-"""A log that a caller opens in the page, turn by turn."""
+"""A dialogue turn by turn, as the page shows it: one from the store, or from a log that a caller opens."""
 
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from dialog_manager.acts import DONTCARE, NAME, NONE
+from dialog_manager.domain.domain import Domain
 from dialog_manager.engine.replay import follow, replay
 from dialog_manager.engine.session import MAX_TURNS
 from dialog_manager.engine.setup import Setup
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.errors import LimitError, LogError
 from dialog_manager.frontends.server.describing import explanation
+from dialog_manager.frontends.service import Service, public_name
 from dialog_manager.logs.corpus import read_logs
 from dialog_manager.logs.dialogue import Dialogue
 from dialog_manager.logs.dstc_calls import LOG
+from dialog_manager.logs.log_file import logged_turns
+from dialog_manager.logs.turn_log import Turn
+from dialog_manager.store.dialogues import OvertakenError, Selection
 
 MAX_LOG_BYTES = 16_000_000
 _FAULTS_SHOWN = 3
+_UNKNOWNS_SHOWN = 5
+
+Step = dict[str, Any]
 
 
-def steps(setup: Setup, log: bytes, name: str, chosen: int) -> dict[str, Any]:
-    """The log's dialogues, its faults, and the turns of one of them."""
+def stored_steps(service: Service, selection: Selection, known: int | None) -> list[Step] | None:
+    """The turns of a session id's dialogues, or None if they are as many as the caller knows of."""
+    entries = list(service.store.entries(selection))
+    if sum(entry.turns for entry in entries) == known:
+        return None
+    steps = []
+    for entry in entries:
+        with suppress(OvertakenError):  # deleted meanwhile
+            steps += _as_taken(service, entry.session, service.store.log(entry))
+    return steps
+
+
+def log_steps(setup: Setup, log: bytes, name: str, chosen: int) -> dict[str, Any]:
+    """The log's dialogues, its faults, the turns of one of them, and what the domain lacks of that one."""
     listed, dialogue, faults = _read(log, name, chosen)
     if len(dialogue.turns) > MAX_TURNS:
         raise LimitError(f"{name}: dialogue {dialogue.id} has more than {MAX_TURNS:,} turns; use `replay`")
-    shown = []
-    for turn, actions in zip(replay(setup, dialogue), _probabilities(setup, dialogue)):
-        logged = turn.logged
-        texts = {"said": logged.text, "prompt": logged.prompt_text, "text": logged.reply_text}
-        shown.append(turn.to_dict() | texts | {"explanation": explanation(logged.asr, turn.action, actions)})
-    return {"dialogues": listed, "turns": shown, "skipped": len(faults), "faults": faults[:_FAULTS_SHOWN]}
+    return {
+        "dialogues": listed,
+        "turns": list(_tracked(setup, dialogue)),
+        "skipped": len(faults),
+        "faults": faults[:_FAULTS_SHOWN],
+        "unknown": list(dict.fromkeys(_unknown(setup.domain, dialogue)))[:_UNKNOWNS_SHOWN],
+    }
 
 
-def _probabilities(setup: Setup, dialogue: Dialogue) -> Iterator[Mapping[str, float]]:
-    """Of the policy's actions at each turn, which a replayed turn does not keep."""
+def _as_taken(service: Service, session: str, turns: Sequence[Turn]) -> list[Step]:
+    """Each turn under the policy that took it, if the server still has that one."""
+    dialogue = Dialogue(session, tuple(logged_turns(turns)), "the store")
+    names = [public_name(turn.policy or "") for turn in turns]
+    tracked = {
+        name: list(_tracked(service.setup(name if name in service.policies else None), dialogue))
+        for name in set(names)
+    }
+    return [tracked[name][at] | {"ended": turns[at].ended} for at, name in enumerate(names)]
+
+
+def _tracked(setup: Setup, dialogue: Dialogue) -> Iterator[Step]:
+    """A replayed turn keeps neither the policy's probabilities nor what was ruled out, so we follow along."""
     domain = setup.domain
     state, policy = DialogueState(domain, setup.tracker.make(domain)), setup.policy.make(domain)
-    for step in follow(state, setup.language, policy, dialogue):
-        _, decision = step.response
-        yield decision.options if decision else {}
+    for turn, followed in zip(replay(setup, dialogue), follow(state, setup.language, policy, dialogue)):
+        logged, step, (_, decision) = turn.logged, turn.to_dict(), followed.response
+        if excluded := state.belief().excluded:
+            step["belief"]["excluded"] = excluded
+        yield step | {
+            "said": logged.text,
+            "prompt": logged.prompt_text,
+            "text": logged.reply_text,
+            "explanation": explanation(setup, logged.asr, turn.action, decision.options if decision else {}),
+        }
+
+
+def _unknown(domain: Domain, dialogue: Dialogue) -> Iterator[str]:
+    """The slots, values and venues that either speaker informed of, and that the belief cannot hold."""
+    slots = domain.ontology.slots
+    for turn in dialogue.turns:
+        said = (*(turn.heard[0].acts if turn.heard else ()), *(turn.reply or turn.prompt or ()))
+        for item in (item for act in said if act.type == "inform" for item in act.items):
+            if not item.slot or item.value is None or item.value in (DONTCARE, NONE):
+                continue
+            if (slot := slots.get(item.slot)) is None:
+                yield item.slot[:60]
+            elif slot.kind == "text" and (slot.is_goal or item.slot == NAME):
+                if domain.position(item.slot, item.value) is None:
+                    yield f"{item.slot}={item.value}"[:60]
 
 
 def _read(log: bytes, name: str, chosen: int) -> tuple[list[dict[str, Any]], Dialogue, list[str]]:

@@ -219,6 +219,28 @@ def test_a_new_dialogue_sees_an_edit_to_the_table(site, tmp_path):
     assert "Zia Ottavia" in client.say("the address of Zia Ottavia", "b").json()["text"]
 
 
+def test_a_change_of_policy_keeps_the_table_that_the_dialogue_began_with(site, tmp_path):
+    table = shutil.copy(DATA / "database/town_info.csv", tmp_path / "venues.csv")
+    client = site(DialogManager.load(database=table))
+    client.say("a restaurant")
+    table.write_text(table.read_text("utf-8").replace("Mamma Lucia", "Zia Ottavia"), "utf-8")
+    request = {"session": "a", "text": "the address of Mamma Lucia"}
+    assert 'inform(name="Mamma Lucia"' in client.post("turn?policy=handcrafted", json=request).json()["act"]
+
+
+def test_the_stored_steps_of_a_session_are_those_that_went_live(site):
+    client = site()
+    script = [*SCRIPT, {"text": "not in the north"}]
+    live = [client.post("turn?explain=true", json={"session": "a", **turn}).json() for turn in script]
+    live = [reply for reply in live if reply["turn"]]
+    for step, reply in zip(site().get("steps?session=a&known=2").json()["turns"], live, strict=True):
+        for key in ("turn", "heard", "act", "text", "ended", "explanation"):
+            assert step[key] == reply[key]
+        assert step["belief"].get("excluded") == reply["belief"].get("excluded")
+    assert client.get(f"steps?session=a&known={len(live)}").json() == {"turns": None}
+    assert client.get("steps?session=a", headers={"authorization": "Bearer other"}).json() == {"turns": []}
+
+
 def test_a_turn_that_the_store_refuses_is_not_taken(client, tmp_path):
     client.say("a bar")
     with closing(sqlite3.connect(tmp_path / "store.db")) as store:

@@ -43,15 +43,18 @@ function drawGroups(parent, groups, ifNone) {
   });
 }
 
-/** The likeliest entries, and a row for the probability that they leave, if it has a name. */
-function rowsOf(entries, { rest, kind, before = {}, names = {}, least = FAINT } = {}) {
+const total = (rows) => rows.reduce((sum, row) => sum + row.p, 0);
+
+/** The likeliest entries, a row for the others, and one for the probability that all leave, if it has a name. */
+function rowsOf(entries, { rest, kind, before = {}, names = {}, least = FAINT, most = MOST_ROWS } = {}) {
   const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : undefined);
   const rows = entries
     .filter(([, p]) => p >= least)
     .sort((a, b) => b[1] - a[1])
-    .slice(0, MOST_ROWS)
     .map(([key, p]) => ({ label: own(names, key) ?? (key || "(silence)"), p, kind, before: own(before, key) }));
-  const left = 1 - rows.reduce((sum, row) => sum + row.p, 0);
+  const left = 1 - total(rows);
+  const others = rows.splice(most);
+  if (others.length) rows.push({ label: `${others.length} more`, p: total(others), kind: "rest" });
   return rest && left >= FAINT ? [...rows, { label: rest, p: left, kind: "rest" }] : rows;
 }
 
@@ -77,10 +80,11 @@ function drawBelief(belief, last, slots) {
     }),
   }));
   const methods = Object.entries(belief.method).filter(([method]) => method !== "none");
-  const excluded = Object.values(belief.excluded ?? {}).flat();
+  const excluded = Object.entries(belief.excluded ?? {}).flatMap(([slot, values]) => values.map((each) => `${slot}: ${each}`));
+  const requested = Object.entries(belief.requested);
   groups.push(
-    { title: "rules out", rows: rowsOf(excluded.map((value) => [value, 1])) },
-    { title: "asks for", rows: rowsOf(Object.entries(belief.requested), { before: last?.requested, least: 0.05 }) },
+    { title: "rules out", rows: rowsOf(excluded.map((value) => [value, 1]), { most: Infinity }) },
+    { title: "asks for", rows: rowsOf(requested, { before: last?.requested, least: 0.05, most: Infinity }) },
     { title: "searches", rows: rowsOf(methods, { before: last?.method, names: METHODS, least: 0.05 }) },
   );
   drawGroups(byId("belief"), groups, "Every value is as likely as it was at the start.");
@@ -89,10 +93,10 @@ function drawBelief(belief, last, slots) {
 }
 
 function drawDecision({ act, logged, explanation: { action, actions } }) {
-  const rows = rowsOf(Object.entries(actions));
+  const rows = rowsOf(Object.entries(actions)).filter((row) => row.kind !== "rest");
   const others = Object.keys(actions).length - rows.length;
   if (others) {
-    const p = Math.max(0, 1 - rows.reduce((sum, row) => sum + row.p, 0));
+    const p = Math.max(0, 1 - total(rows));
     rows.push({ label: counted(others, "other action"), p: p < 1e-9 ? 0 : p, kind: "rest" });
   }
   for (const row of rows) if (row.label === action) row.kind = "chosen";
@@ -104,6 +108,7 @@ function drawDecision({ act, logged, explanation: { action, actions } }) {
 /** `last` is the step before, if it is of the same dialogue. */
 export function inspect(step, last, slots) {
   byId("turn").textContent = step.turn ? `Inside turn ${step.turn}` : "Before the first turn";
+  byId("parts").textContent = step.turn ? `Policy: ${step.explanation.policy} · Tracker: ${step.explanation.tracker}` : "";
   drawHeard(step);
   drawBelief(step.belief, last?.belief, slots);
   drawDecision(step);

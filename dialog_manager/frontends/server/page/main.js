@@ -1,21 +1,23 @@
 // The page's state and controls. A step is a reply of the turn protocol, with what the user typed as `said`.
 
-import { call, callJson } from "./api.js";
+import { call, callJson, persist } from "./api.js";
+import { Dialogue } from "./dialogue.js";
 import { byId, counted, element, isPressed, setPressed } from "./dom.js";
 import { inspect } from "./inspector.js";
 import { fallBackOnServer, listen, speak, stopListening, stopSpeaking } from "./speech.js";
-import { drawTranscript } from "./transcript.js";
+import { drawTranscript, drawWaiting } from "./transcript.js";
 
 const [text, mic, aloud, policy] = ["text", "mic", "aloud", "policy"].map(byId);
 const invitation = text.placeholder;
 
 let about = null;
-let live = JSON.parse(sessionStorage.getItem("live")); // {session, steps}; a reload goes on from here
+let live = null;
 let log = null; // {file, steps} while one is open
 let current = 0;
+let latest = null; // the live dialogue's last step, when it was last drawn
 let queue = Promise.resolve();
 
-/** Run a job after those before it, and show why if it fails. Resolves to its result, or to undefined. */
+/** Run a job after those before it, and show why if it fails. */
 function inOrder(job) {
   queue = queue
     .then(() => {
@@ -23,72 +25,80 @@ function inOrder(job) {
       return job();
     })
     .catch((error) => notify(error.message));
-  return queue;
 }
 
 function notify(message) {
   byId("notice").textContent = message;
 }
 
+const liveSteps = () => (about ? [about.greeting, ...live.expired, ...live.turns] : []);
+
 function show(at = Infinity) {
-  const { steps } = log ?? live;
+  const steps = log?.steps ?? liveSteps();
+  const waiting = log ? [] : live.unanswered;
   current = Math.max(0, Math.min(at, steps.length - 1));
   byId("composer").hidden = byId("save").hidden = Boolean(log);
   byId("stepper").hidden = !log;
-  byId("suggestions").hidden = Boolean(log) || steps.length > 1;
-  byId("save").disabled = steps.length < 2;
+  byId("suggestions").hidden = Boolean(log) || steps.length > 1 || live.underWay || live.waiting.length > 0;
+  byId("save").disabled = !live.turns.length;
   Object.assign(byId("position"), { max: steps.length, value: current + 1 });
-  const last = steps[current - 1];
-  inspect(steps[current], last?.ended ? undefined : last, about.slots.map((slot) => slot.name));
+  if (steps.length) {
+    const last = steps[current - 1];
+    inspect(steps[current], last?.ended || last?.expired ? undefined : last, about.slots.map((slot) => slot.name));
+  }
   drawTranscript(steps, current, show);
+  drawWaiting(waiting, log ? null : live.fault, current >= steps.length - 1);
 }
 
 // The live dialogue
 
-function post({ recording, ...request }) {
-  const query = { policy: policy.value, explain: true };
-  if (recording) return callJson("turn/audio", { ...query, ...request }, recording);
-  return callJson("turn", query, JSON.stringify(request));
-}
-
+/** For a reload, and for a copy of this tab. */
 function remember() {
-  log = null;
-  show();
-  byId("announcer").textContent = live.steps.at(-1).text;
   try {
-    sessionStorage.setItem("live", JSON.stringify(live));
+    sessionStorage.setItem("dialogue", JSON.stringify({ ...live.saved, draft: text.value }));
   } catch {
-    sessionStorage.removeItem("live"); // too long to keep: a reload begins a new dialogue
+    notify("This text is too long for the browser to keep, so a reload would lose it.");
   }
 }
 
-async function restart() {
-  const session = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
-  live = { session, steps: [await post({ session, start: true })] };
+function changed() {
   remember();
+  const last = liveSteps().at(-1);
+  if (last !== latest) byId("announcer").textContent = last?.text ?? "";
+  if (!log) show(last === latest && !live.waiting.length ? current : Infinity);
+  latest = last;
 }
 
-async function takeTurn(fields) {
-  if (!about || !live) await begin();
-  const last = live.steps.at(-1);
-  let reply;
-  try {
-    // With its number, a turn whose reply was lost is safe to send again.
-    reply = await post({ session: live.session, turn: last.ended ? 1 : last.turn + 1, ...fields });
-  } catch (error) {
-    if (error.code !== "turn_conflict") throw error;
-    await restart();
-    throw new Error("That dialogue had expired or gone on elsewhere, so this is a new one. Please say that again.");
-  }
-  live.steps.push({ ...reply, said: fields.text });
-  remember();
-  return reply;
+/** Puts the words of messages that were not taken back where they were typed. */
+function giveBack(messages) {
+  text.value = [...messages.map(({ fields }) => fields.text), text.value].filter(Boolean).join(" ");
+}
+
+function failed(error, messages) {
+  notify(error.message);
+  giveBack(messages);
+}
+
+function restart() {
+  giveBack(live.close());
+  live = new Dialogue({}, { changed, failed });
+  log = null;
+  notify("");
+  changed();
+  show();
+}
+
+const sayAloud = (reply) => speak(reply).catch((error) => notify(`The reply cannot be read aloud. ${error.message}`));
+
+function takeTurn(fields) {
+  notify("");
+  return live.send(fields, policy.value);
 }
 
 async function send(fields) {
-  const reply = await inOrder(() => takeTurn(fields));
-  if (reply && isPressed(aloud)) await speak(reply);
-  return reply;
+  const asked = live;
+  const reply = await takeTurn(fields);
+  if (reply && asked === live && isPressed(aloud)) await sayAloud(reply);
 }
 
 let conversation = 0;
@@ -104,8 +114,8 @@ async function converse() {
       const fields = await listen((partial) => (text.placeholder = partial));
       text.placeholder = invitation;
       if (!fields || mine !== conversation) break;
-      const reply = await inOrder(() => takeTurn(fields));
-      if (reply) await speak(reply);
+      const reply = await takeTurn(fields);
+      if (reply && mine === conversation) await sayAloud(reply);
       if (!reply?.listen) break;
     }
   } catch (error) {
@@ -123,7 +133,7 @@ function hush() {
 }
 
 async function saveLog() {
-  const blob = await (await call(`dialogues/${live.session}`)).blob();
+  const blob = new Blob([await call(`dialogues/${live.session}`)]);
   const href = URL.createObjectURL(blob);
   Object.assign(element("a"), { href, download: `dialogue-${live.session}.jsonl` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
@@ -139,7 +149,7 @@ function suggest() {
   }
   const buttons = ideas.map(([label, fields]) => {
     const button = element("button", "", label);
-    button.addEventListener("click", () => send(fields));
+    button.addEventListener("click", () => live.waiting.length || live.turns.length || send(fields)); // once, if clicked twice
     return button;
   });
   byId("suggestions").replaceChildren(...(buttons.length ? ["Try", ...buttons] : []));
@@ -158,42 +168,53 @@ async function openLog(file, dialogue = 0, at = 0) {
   log = { file, steps: found.turns };
   show(at);
   if (!wasOpen) byId("next").focus();
-  if (found.skipped) notify(`Skipped ${counted(found.skipped, "fault")}. ${found.faults.join(". ")}`);
+  const faults = found.skipped ? `Skipped ${counted(found.skipped, "fault")}. ${found.faults.join(". ")}` : "";
+  notify(`${doubt(found)} ${faults}`.trim());
+}
+
+/** Why the belief may be emptier than the log's dialogue deserves. */
+function doubt({ unknown, turns }) {
+  const guess = "The log may be of another domain.";
+  if (unknown.length) return `${guess} This one does not have: ${unknown.join(", ")}.`;
+  const hasWish = ({ belief }) => belief.excluded || Object.keys(belief.goal).length;
+  return turns.some(hasWish) ? "" : `${guess} No turn holds a wish that this one knows.`;
 }
 
 // Controls
 
 async function begin() {
-  about = await callJson("about");
+  const retrying = "The server does not answer. Trying again…";
+  about = await persist(() => callJson("about"), () => notify(retrying));
+  if (byId("notice").textContent === retrying) notify("");
   fallBackOnServer(about.speech);
   const chosen = sessionStorage.getItem("policy");
   policy.replaceChildren(...about.policies.map((name) => new Option(name, name, false, name === chosen)));
   byId("domain").textContent = counted(about.venues, "venue");
   suggest();
-  if (live) show();
-  else await restart();
+  changed();
   if (matchMedia("(pointer: fine)").matches) text.focus(); // on a phone it would raise the keyboard
 }
 
 const on = (id, event, listener) => byId(id).addEventListener(event, listener);
 
-on("composer", "submit", async (event) => {
+on("composer", "submit", (event) => {
   event.preventDefault();
   const typed = text.value;
   if (!typed.trim()) return;
   hush();
   text.value = "";
-  if (!(await send({ text: typed })) && !text.value) text.value = typed;
+  send({ text: typed });
 });
+on("text", "input", remember);
 on("mic", "click", () => (isPressed(mic) ? hush() : converse()));
 on("aloud", "click", () => {
   setPressed(aloud, !isPressed(aloud));
-  if (isPressed(aloud) && live) speak(live.steps.at(-1));
+  if (isPressed(aloud) && about) sayAloud(liveSteps().at(-1));
   else stopSpeaking();
 });
 on("restart", "click", () => {
   hush();
-  inOrder(about ? restart : begin);
+  restart();
 });
 on("policy", "change", () => {
   sessionStorage.setItem("policy", policy.value);
@@ -222,13 +243,13 @@ for (const button of document.querySelectorAll(".views button")) {
   button.addEventListener("click", () => {
     document.querySelector("main").dataset.view = button.dataset.view;
     for (const each of button.parentNode.children) setPressed(each, each === button);
-    if (live) show(current);
+    show(current);
   });
 }
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") return hush();
-  if (!live || event.altKey || event.ctrlKey || event.metaKey || event.target.matches("input, select")) return;
+  if (event.altKey || event.ctrlKey || event.metaKey || event.target.matches("input, select")) return;
   const upDown = byId("transcript").contains(event.target) ? { ArrowUp: -1, ArrowDown: 1 } : {};
   const move = { ArrowLeft: -1, ArrowRight: 1, ...upDown }[event.key];
   if (move) {
@@ -237,4 +258,14 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
+// The dialogue may have gone on in another tab.
+window.addEventListener("focus", () => live.refresh());
+document.addEventListener("visibilitychange", () => document.hidden || live.refresh());
+
+const { draft = "", ...saved } = JSON.parse(sessionStorage.getItem("dialogue")) ?? {};
+text.value ||= draft;
+live = new Dialogue(saved, { changed, failed });
+live.resume();
+show();
+byId("send").disabled = false; // until now, Enter would have loaded the page again
 inOrder(begin);

@@ -56,11 +56,11 @@ export async function record() {
   return samples && wav(samples, context.sampleRate);
 }
 
-/** Plays the file of a response that is on its way. Resolves when it has ended or been stopped. */
-export async function play(response) {
+/** Plays a file that is on its way. Resolves when it has ended or been stopped. */
+export async function play(coming) {
   const stopped = new Promise((done) => (stopPlaying = () => done(null)));
   context ??= new AudioContext();
-  const decoded = response.then((each) => each.arrayBuffer()).then((file) => context.decodeAudioData(file));
+  const decoded = coming.then((file) => context.decodeAudioData(file));
   const buffer = await Promise.race([stopped, decoded]);
   if (!buffer) return;
   const source = new AudioBufferSourceNode(context, { buffer });

@@ -12,6 +12,7 @@ const CAUSES = {
   network: "The browser cannot reach its speech recognition service. You can still type.",
 };
 const NO_SERVICE = ["network", "service-not-allowed", "language-not-supported"];
+const STOPPED = ["canceled", "interrupted"];
 
 let recognition = null;
 let serverSpeaks = false;
@@ -61,16 +62,15 @@ function recognise(Recognition, onPartial) {
   });
 }
 
-/** Resolves when the reply has been said, or cannot be. */
+/** Resolves when the reply has been said or stopped, and fails with the cause if it cannot be said. */
 export async function speak(reply) {
+  const words = reply.speech ?? reply.text; // a turn that was taken elsewhere has only its text
   stopSpeaking();
-  if (serverSpeaks && !window.speechSynthesis?.getVoices().length) {
-    return play(call("speak", {}, reply.speech)).catch(() => {});
-  }
-  if (!window.speechSynthesis) return;
-  return new Promise((done) => {
-    const utterance = new SpeechSynthesisUtterance(reply.speech);
-    speechSynthesis.speak(Object.assign(utterance, { lang: LANGUAGE, onend: done, onerror: done }));
+  if (serverSpeaks && !window.speechSynthesis?.getVoices().length) return play(call("speak", {}, new Blob([words])));
+  if (!window.speechSynthesis) throw new Error("This browser has no voice, and the server lacks the speech extra.");
+  return new Promise((done, fail) => {
+    const onerror = ({ error }) => (STOPPED.includes(error) ? done() : fail(new Error(`The browser says: ${error}.`)));
+    speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(words), { lang: LANGUAGE, onend: done, onerror }));
   });
 }
 

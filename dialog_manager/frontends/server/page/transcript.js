@@ -24,7 +24,7 @@ function turnItem(step, at, onChoose) {
   if (step.turn) button.append(userBubble(step));
   button.append(bubble("system", step.text ?? code(step.logged ?? step.act)));
   button.addEventListener("click", () => onChoose(at));
-  return element("li", step.ended ? "ended" : "", button);
+  return element("li", step.ended ? "ended" : step.expired ? "expired" : "", button);
 }
 
 let drawn = [];
@@ -40,6 +40,18 @@ export function drawTranscript(steps, current, onChoose) {
     item.firstChild.tabIndex = at === current ? 0 : -1; // one stop for Tab; the arrow keys go between turns
   });
   const item = list.children[current];
+  if (!item) return;
   if (hadFocus) item.firstChild.focus({ preventScroll: true });
   item.scrollIntoView({ block: "nearest" });
+}
+
+/** The messages that await a reply, and what holds it up. `follow` scrolls to them. */
+export function drawWaiting(messages, fault, follow) {
+  const words = ({ text, asr }) => text ?? asr?.[0]?.text ?? asr?.[0]?.transcript ?? element("i", "", "(speech)");
+  byId("waiting").replaceChildren(...messages.map(({ fields }) => bubble("user", words(fields))));
+  const cause = fault?.code === "unreachable" ? "The server does not answer." : "The server cannot go on just now.";
+  const status = fault ? `${cause} Trying again…` : messages.length ? "Waiting for the reply…" : "";
+  if (byId("status").textContent !== status) byId("status").textContent = status; // or it would be read out again
+  byId("status").classList.toggle("late", Boolean(fault));
+  if (follow) byId("waiting").lastChild?.scrollIntoView({ block: "nearest" });
 }

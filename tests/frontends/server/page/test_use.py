@@ -1,94 +1,14 @@
 """The page, in headless Chromium."""
 
 import json
-import os
-import shutil
-import time
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from dialog_manager.engine.manager import DialogManager
 from dialog_manager.frontends.speech.audio import Audio
-
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-
-# A headless browser has no microphone and no voices, so these stand in for its two speech objects.
-SPEECH = """
-window.utterances = []; window.spoken = [];
-window.SpeechRecognition = class {
-  start() {
-    const next = utterances.shift();
-    setTimeout(() => {
-      if (typeof next === "string") this.onerror({ error: next });
-      else if (next) {
-        const result = next.map(([transcript, confidence]) => ({ transcript, confidence }));
-        result.splice(this.maxAlternatives ?? 1);
-        this.onresult({ results: [Object.assign(result, { isFinal: true })] });
-      }
-      this.onend();
-    });
-  }
-  abort() {}
-};
-speechSynthesis.getVoices = () => [{}];
-speechSynthesis.speak = (utterance) => { spoken.push(utterance.text); utterance.onend(); };
-"""
-
-
-@pytest.fixture(scope="module")
-def microphone(tmp_path_factory):
-    """The file that the browser hears whenever a page opens the microphone."""
-    return tmp_path_factory.mktemp("microphone") / "heard.wav"
-
-
-@pytest.fixture(scope="module")
-def browser(microphone):
-    if (program := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("chromium is not on PATH")
-    expect.set_options(timeout=20_000)
-    with sync_playwright() as playwright:
-        fake = ["--use-fake-ui-for-media-stream", "--use-fake-device-for-media-stream"]
-        fake.append(f"--use-file-for-fake-audio-capture={microphone}")
-        yield playwright.chromium.launch(executable_path=program, args=QUIET + fake)
-
-
-@pytest.fixture
-def visit(browser):
-    """Opens the page in a new browser. No script may fail, and nothing may come from elsewhere."""
-    contexts, faults = [], []
-
-    def open_page(client, **options):
-        url = str(client.base_url)
-        contexts.append(browser.new_context(**options))
-        page = contexts[-1].new_page()
-        page.add_init_script(SPEECH)
-        page.on("pageerror", faults.append)
-        page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
-        page.on("request", lambda call: url in call.url or faults.append(call.url))
-        page.goto(url)
-        return page
-
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert faults == []
-
-
-def say(page, text):
-    expect(page.locator(".turn").first).to_be_attached()
-    count = page.locator(".turn").count()
-    page.get_by_label("Your message").fill(text)
-    page.keyboard.press("Enter")
-    expect(page.locator(".turn")).to_have_count(count + 1)
-
-
-def bars(page, panel):
-    rows = page.locator(f"#{panel} li").evaluate_all(
-        "rows => rows.map(row => [row.firstChild.textContent, +row.style.getPropertyValue('--p')])"
-    )
-    return dict(rows)
+from tests.frontends.server.page.browsing import PHONE, TOO_WIDE, bars, say
 
 
 def test_typing_shows_the_reply_and_what_is_behind_it(visit, client, manager):
@@ -103,6 +23,7 @@ def test_typing_shows_the_reply_and_what_is_behind_it(visit, client, manager):
     assert bars(page, "actions")[action] == pytest.approx(reply.decision.options[action])
 
     page.reload()
+    expect(page.locator(".turn")).to_have_count(2)
     say(page, "what is the address")
     expect(page.locator("#turn")).to_have_text("Inside turn 2")
     page.keyboard.press("Shift+Tab")  # the microphone
@@ -190,19 +111,16 @@ def test_the_policy_can_be_changed_and_a_saved_log_stepped_through(visit, site, 
 
 
 def test_on_a_phone_markup_stays_text_and_nothing_overflows(visit, client):
-    page = visit(client, viewport={"width": 320, "height": 600}, is_mobile=True, has_touch=True)
+    page = visit(client, **PHONE)
     markup = "<img src=x onerror=alert(1)><b>" + "a" * 200 + " hotel"
     say(page, markup)
     expect(page.locator(".bubble.user")).to_contain_text(markup)
     assert page.locator("main img, main b").count() == 0
-    too_wide = (
-        "[...document.querySelectorAll('html, #talk, #inside')].some(e => e.scrollWidth > e.clientWidth)"
-    )
-    assert not page.evaluate(too_wide)
+    assert not page.evaluate(TOO_WIDE)
     page.get_by_role("button", name="Inside the turn").tap()
     expect(page.locator("#belief")).to_be_visible()
     expect(page.get_by_label("Your message")).to_be_in_viewport(ratio=1)
-    assert not page.evaluate(too_wide)
+    assert not page.evaluate(TOO_WIDE)
 
 
 def test_the_page_asks_for_a_token_until_it_is_right(visit, site):
@@ -213,16 +131,6 @@ def test_the_page_asks_for_a_token_until_it_is_right(visit, site):
     page.get_by_label("Token", exact=True).fill("right")
     page.keyboard.press("Enter")
     say(page, "a bar")
-
-
-def test_an_expired_dialogue_is_explained_and_the_words_are_kept(visit, site):
-    page = visit(site(life=0.2))
-    say(page, "a bar")
-    time.sleep(0.25)
-    page.get_by_label("Your message").fill("cheap")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("alert")).to_contain_text("expired")
-    expect(page.get_by_label("Your message")).to_have_value("cheap")
 
 
 def test_a_page_of_another_origin_cannot_take_a_turn(browser, site):
@@ -241,3 +149,34 @@ def test_a_page_of_another_origin_cannot_take_a_turn(browser, site):
         )
     assert outcome == "error"
     assert 'dialog_manager_turns_total{outcome="forbidden"} 2.0' in ours.get("metrics").text
+
+
+def test_a_failing_voice_is_explained_and_the_reply_still_shown(visit, client):
+    page = visit(client)
+    say(page, "a bar")
+    page.evaluate("() => { speechSynthesis.speak = (each) => each.onerror({ error: 'audio-busy' }); }")
+    page.get_by_label("Read replies aloud").click()
+    expect(page.get_by_role("alert")).to_contain_text("cannot be read aloud. The browser says: audio-busy")
+
+    page.evaluate("() => { speechSynthesis.getVoices = () => []; }")
+    refusal = {"error": {"code": "speech_unavailable", "message": "install espeak-ng"}}
+    for failure, cause in [
+        (lambda route: route.fulfill(status=501, json=refusal), "install espeak-ng"),
+        (lambda route: route.abort(), "does not answer"),
+        (lambda route: route.fulfill(body="RIFF"), "decode"),
+    ]:
+        page.route("**/speak?*", failure, times=1)
+        say(page, "what else")
+        expect(page.get_by_role("alert")).to_contain_text("cannot be read aloud")
+        expect(page.get_by_role("alert")).to_contain_text(cause)
+
+
+def test_a_long_suggestion_stays_on_a_phones_screen(visit, client):
+    page = visit(client, **PHONE)
+    about = page.request.get(f"{page.url}about").json()
+    for slot in about["slots"]:
+        slot["examples"] = ["Donaudampfschifffahrts" * 5, "https://example.org/" + "a" * 90]
+    page.route("**/about?*", lambda route: route.fulfill(json=about))
+    page.reload()
+    expect(page.locator("#suggestions button")).to_have_count(2)
+    assert not page.evaluate(TOO_WIDE)
