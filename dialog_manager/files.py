@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +15,9 @@ from dialog_manager.errors import DialogManagerError
 _PACKAGE = Path(__file__).parent
 _OPENING_BYTES = 65536
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_ENCODINGS = """utf-16 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp874 cp932 cp949 gb18030
+big5hkscs euc_jp koi8-r mac-roman"""
+_GARBLED = re.compile("[À-ÿ¨¸]{4,}")  # a word of another alphabet, taken for Western letters
 
 # A wheel holds ontology/, database/ and policies/ inside the package; a checkout holds them beside it.
 DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
@@ -28,19 +32,29 @@ def expanded(path: str | Path) -> Path:
 
 
 def decoded(data: bytes) -> str:
-    """UTF-8, UTF-16 with a byte-order mark, or Windows-1252, which is what Excel's plain CSV is."""
+    """Text as people save it. One `£` or `é` fits several encodings, so Windows-1252 has a head start."""
     with suppress(UnicodeDecodeError):  # and then the library, which is slow to import, is not needed
         return data.decode("utf-8-sig")
-    from bs4.dammit import UnicodeDammit
+    from chardet import detect_all
 
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    guesses = detect_all(
+        data, ignore_threshold=True, max_bytes=len(data), include_encodings=_ENCODINGS.split()
+    )
+    best = max(guesses, key=lambda guess: guess["confidence"] + 0.005 * (guess["encoding"] == "Windows-1252"))
+    return data.decode(best["encoding"] or "windows-1252", "replace")
 
 
 def read_text(path: Path, refusal: type[DialogManagerError]) -> str:
     try:
-        return decoded(path.read_bytes())
+        text = decoded(data := path.read_bytes())
     except OSError as error:
         raise refusal(f"{path}: {error.strerror}") from error
+    if not text.isascii() and (word := _GARBLED.search(text)) and word[0].encode() not in data:
+        line = text.count("\n", 0, word.start()) + 1
+        raise refusal(
+            f"{path}, line {line}: its encoding cannot be told ({word[0][:20]!r}); save it as UTF-8"
+        )
+    return text
 
 
 @dataclass(frozen=True)

@@ -90,13 +90,13 @@ def _show(made: "NewDomain") -> None:
     from rich.console import Console
     from rich.table import Table
 
-    from dialog_manager.importing.folder import describe_values
+    from dialog_manager.domain.kinds import KINDS
 
     ontology = made.ontology
     grid = Table("slot", "role", "kind", "values", box=None, pad_edge=False)
     for name, slot in ontology.slots.items():
-        kind = ["yes/no" if slot.kind == "boolean" else slot.kind, slot.unit and f"({slot.unit})"]
-        values = describe_values(made.venues.columns[name], slot.kind)
+        kind = [KINDS[slot.kind].title, slot.unit and f"({slot.unit})"]
+        values = KINDS[slot.kind].summary(made.venues.columns[name])
         if made.venues.columns[name].has_lists:
             kind.append("list")
         if slot.applies_to:

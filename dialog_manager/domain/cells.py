@@ -8,32 +8,42 @@ from dataclasses import dataclass
 from datetime import datetime, time
 from decimal import Decimal
 from typing import Any
-from unicodedata import normalize
+from unicodedata import combining, normalize
 
 import numpy as np
 import orjson
 from numpy.typing import NDArray
 
 from dialog_manager.acts import DONTCARE, NONE
+from dialog_manager.domain.currencies import SYMBOLS, currency
 
 _ERRORS = ("#value!", "#ref!", "#div/0!", "#name?", "#num!", "#null!")
 BLANKS = frozenset({"", "n/a", "n.a.", "#n/a", "not available", "-", "--", "–", "—", "null", "\\n"})
 EMPTY_CELLS = BLANKS | {NONE, "na", "nan", "?", "unknown", "not applicable", "tbc", "tbd", *_ERRORS}
 """The longer list is for every column but the names: a film may well be called Unknown."""
+PLACEHOLDER = re.compile(
+    r"""[-+() .\d]*+xx[-+() ./]*+x[-+() ./]*+x[-+() ./x\d]* | (?-i:xxx|TBA|tba|TODO)
+      | [+( ]*+0(?:[-() /]*+0){6,} | \(?9(?:[-() ]*+9){9,} | [-_?.…–— ]{2,} | … | \#{4,}
+      | [\[<(](?:insert|enter|your|tb[acd]|blank|empty)\b.*[\]>)] | lorem\ ipsum.* | placeholder | undefined
+      | t\.b\.[acd]\.? | n[./]a\.? | to\ be\ (?:confirmed|announced|decided|determined|advised)
+      | not\ (?:known|given|provided|specified|stated) | no\ (?:data|info|information)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+"""What stands in for a value that is still to come, such as `xxx-xxx-xxxx` or `000 000 0000`."""
 
 TICKS = frozenset({"x", "✓", "✔", "✅", "☑", "checked"})
 TRUTHS = dict.fromkeys(("yes", "true", "1", "y", "t", *sorted(TICKS)), True) | dict.fromkeys(
     ("no", "false", "0", "n", "f", NONE, "✗", "✘", "❌", "☐", "unchecked"), False
 )
-BOOLEAN_PAIRS = (("yes", "no"), ("true", "false"), ("1", "0"))
 
+_HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 _REMARKED = re.compile(r"(yes|no)(?: ?\(|, | [-–] )")
 _UNSEEN = re.compile("[\\u200b\\ufeff]|(?<=[✓✔☑⭐★✘❌])\\ufe0f")
 _GUARDED = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from dropping leading zeros
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _PYTHON_LIST = re.compile(rf"\[(?:{_STRING})(?:, (?:{_STRING}))*+\]")
 
-_SIGN = r"(?:[A-Z]{0,2}[$£€¥₹₩₽₺₪฿]|[A-Z]{3}(?= ))"
+_SIGN = rf"(?:[A-Z]{{0,2}}[{SYMBOLS}￥]|[A-Z]{{3}}(?= )|CHF|EUR|GBP|USD|(?:Rs|Rp|S?Fr)\.?|RM(?= ))"
 _QUANTITY = re.compile(
     rf"""(?P<minus>[-−])? \+? (?P<before>{_SIGN})? \ ? (?P<inner_minus>-)?
          (?P<digits> \d{{1,3}} (?:[ '’]\d{{3}})+ (?:[.,]\d+)? | \d[\d.,]{{0,30}} | [.,]\d{{1,30}} )
@@ -43,7 +53,7 @@ _QUANTITY = re.compile(
 )
 _NARROW = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
 _SCALES = {"k": 3, "m": 6}
-CURRENCIES = {"£": "pound", "gbp": "pound", "$": "dollar", "usd": "dollar", "€": "euro", "eur": "euro"}
+_CURRENCY_NAMES = {"pound": "GBP", "dollar": "USD", "euro": "EUR"}
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")
 _PLAIN = re.compile(r"((?:0|[1-9][0-9]{0,11})\.)([0-9]{1,15})")
 _GROUPED = {
@@ -99,6 +109,20 @@ def cell_text(cell: Any) -> str:
     if isinstance(cell, time) and not cell.second:
         return cell.isoformat("minutes")
     return str(cell)
+
+
+def fold(text: str) -> str:
+    """The form under which two spellings are one value: no case, accents or stray spaces."""
+    if not text.isascii():
+        letters = normalize("NFKD", text.replace("’", "'"))
+        text = "".join(letter for letter in letters if not combining(letter))
+    return " ".join(text.casefold().split())
+
+
+def unhyphened(text: str) -> str:
+    """As `fold`, and `full-time` is `full time`. Not for names: two venues may differ by no more."""
+    text = fold(text)
+    return _HYPHEN.sub(" ", text) if "-" in text else text
 
 
 def tidy(text: str) -> str:
@@ -180,5 +204,5 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
 
 def unit_words(unit: str) -> tuple[str, ...]:
     """The form under which `1 Star` and `4 stars` have one unit, and so have `£5` and `5 GBP`."""
-    words = (word.rstrip(".").removesuffix("s") or word for word in unit.lower().split())
-    return tuple(CURRENCIES.get(word, word) for word in words)
+    words = ((word, word.lower().rstrip(".").removesuffix("s") or word) for word in unit.split())
+    return tuple(currency(word) or _CURRENCY_NAMES.get(plain, plain) for word, plain in words)

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from dialog_manager.acts import NAME
-from dialog_manager.domain.cells import escaped, read_number, truth
-from dialog_manager.domain.ontology import Ontology, fold, read_ontology, unhyphened
+from dialog_manager.domain.cells import fold
+from dialog_manager.domain.kinds import KINDS
+from dialog_manager.domain.ontology import Ontology, read_ontology
 from dialog_manager.domain.reading import no_venues, read_venues, wanted_columns
 from dialog_manager.domain.tables.database import Database
 from dialog_manager.domain.tables.sources import open_database, without_password
@@ -61,14 +62,8 @@ class Domain:
         column = self.venues.columns[slot]
         if (found := column.positions.get(fold(value))) is not None:
             return found
-        kind = self.ontology.slots[slot].kind
-        if kind == "text" and slot != NAME:
-            return column.hyphened.get(unhyphened(value), column.positions.get(unhyphened(value)))
-        if kind == "number" and (number := read_number(value.strip())):
-            return column.positions.get(number[0])
-        if kind == "boolean" and escaped(value) == value:
-            return next((at for at, own in enumerate(column.values) if truth(own) is truth(value)), None)
-        return None
+        own = self.ontology.slots[slot]
+        return None if slot == NAME else KINDS[own.kind].find(column, own, value)
 
     def venue(self, key: str) -> int | None:
         """The venue that a key of this snapshot, or of an earlier one, means. None if it is gone."""

@@ -1,6 +1,6 @@
 """The edge between names and integers."""
 
-import operator
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,6 +10,7 @@ from dialog_manager.compiled import Records
 from dialog_manager.domain import matching
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.index import ANY, NOTHING, index_of, slot_names
+from dialog_manager.domain.kinds.number import COMPARE, measure, meeting
 from dialog_manager.domain.observation import ASKED, HYPOTHESIS, ITEM, Move, Observation
 from dialog_manager.domain.ontology import fold
 from dialog_manager.errors import LimitError
@@ -19,7 +20,6 @@ MAX_SETS = 500
 Coded = tuple[int, int, int, bool]
 """An ITEM: move, slot, value, implied."""
 
-_COMPARE = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _BARE_MOVES = {
     move.name.lower(): move
     for move in Move
@@ -127,7 +127,9 @@ class Codec:
             return ANY
         if self.domain.ontology.slots[name].kind == "number" and not values:
             # A number that no venue has is a search that finds nothing, not noise.
-            tests = [item for item in items if item.op in _COMPARE and _number(item.value) is not None]
+            tests = [
+                item for item in items if item.op in COMPARE and math.isfinite(measure(item.value or "")[0])
+            ]
             tests = [item for item in tests if item.op in RANGE_OPERATORS] or tests[-1:]
             return self._set(slot, tuple(Item(name, t.value, t.op) for t in tests)) if tests else NOTHING
         if len(values) > 1:
@@ -153,8 +155,8 @@ class Codec:
     def _members(self, slot: int, items: tuple[Item, ...]) -> list[int]:
         if len(items) > 1 and items[0].op == "=":
             return [self.value(slot, item.value) for item in items]
-        numbers = self.domain.venues.columns[self.slots[slot]].numbers
-        tests = [_COMPARE[item.op](numbers, float(item.value or "")) for item in items]
+        column = self.domain.venues.columns[self.slots[slot]]
+        tests = [meeting(column, item.op, item.value or "") for item in items]
         return (np.flatnonzero(np.all(tests, axis=0)) + 1).tolist()
 
     def system_items(self, acts: Acts, venue: int | None = None) -> list[Coded]:
@@ -262,11 +264,3 @@ class Codec:
 
     def _excluded(self, slot: int, value: int) -> Item:
         return Item(self.slots[slot], self.items(slot, value)[0].value, "!=")
-
-
-def _number(text: str | None) -> float | None:
-    try:
-        number = float(text or "")
-    except ValueError:
-        return None
-    return number if np.isfinite(number) else None

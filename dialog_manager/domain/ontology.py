@@ -1,8 +1,8 @@
 """What can be talked about: slots, their values, and the domain's own words for them."""
 
 import re
+import shlex
 import tomllib
-import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -20,30 +20,17 @@ from pydantic import (
 )
 
 from dialog_manager.acts import NAME
-from dialog_manager.domain.cells import BOOLEAN_PAIRS, read_number, tidy
+from dialog_manager.domain.cells import fold
+from dialog_manager.domain.kinds import KINDS
 from dialog_manager.errors import DomainError, explain, newer_format
 from dialog_manager.files import read_text
 
 FORMAT = 1
 MAX_SLOTS = 1_000
 
-_HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
+_TABLE_FILE = re.compile(r"\.(?:[ct]sv|md|xls[xmb]?|ods|jsonl|ndjson|geojson|db|sqlite3?)", re.IGNORECASE)
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
-
-
-def fold(text: str) -> str:
-    """The form under which two spellings are one value: no case, accents or stray spaces."""
-    if not text.isascii():
-        letters = unicodedata.normalize("NFKD", text.replace("’", "'"))
-        text = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return " ".join(text.casefold().split())
-
-
-def unhyphened(text: str) -> str:
-    """As `fold`, and `full-time` is `full time`. Not for names: two venues may differ by no more."""
-    text = fold(text)
-    return _HYPHEN.sub(" ", text) if "-" in text else text
 
 
 class _Section(BaseModel):
@@ -54,7 +41,8 @@ class Slot(_Section):
     role: Literal["ask", "search", "detail"] = "ask"
     """`ask`: a constraint that the system may ask for; `search`: one that it only listens for;
     `detail`: something that the user can only ask about."""
-    kind: Literal["text", "number", "boolean"] = "text"
+    kind: str = "text"
+    """One of `KINDS`."""
     values: tuple[Text, ...] = ()
     """The values that a user may want. Those found in the table are added."""
     applies_to: tuple[Text, ...] = ()
@@ -83,20 +71,17 @@ class Slot(_Section):
     def _ignore_case(cls, word: Any) -> Any:
         return fold(word) if isinstance(word, str) else word
 
+    @field_validator("kind")
+    @classmethod
+    def _know_kind(cls, kind: str) -> str:
+        if kind not in KINDS:
+            raise ValueError(f"{kind!r} is none of {', '.join(KINDS)}")
+        return kind
+
     @field_validator("values")
     @classmethod
     def _fit_values_to_kind(cls, values: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
-        kind = info.data.get("kind")
-        if kind == "boolean" and values:
-            if len(values) != 2 or {value.lower() for value in values} not in map(set, BOOLEAN_PAIRS):
-                raise ValueError("a boolean slot has the values yes and no, true and false, or 1 and 0")
-            return tuple(value.lower() for value in values)
-        if kind == "number":
-            numbers = [read_number(value) for value in values]
-            if None in numbers:
-                raise ValueError(f"{values[numbers.index(None)]!r} is not a number such as 4 or 12.5")
-            return tuple(number[0] for number in numbers if number)
-        return tuple(map(tidy, values))
+        return KINDS[info.data.get("kind", "text")].declared(values)
 
     @property
     def is_goal(self) -> bool:
@@ -162,7 +147,7 @@ class _PublishedOntology(BaseModel):
         slots = {
             name: Slot(
                 role="ask" if name in asked and name != NAME else "search",
-                kind="text" if name == NAME else _kind_of(values),
+                kind="text" if name == NAME else next(kind for kind in KINDS if KINDS[kind].fits(values)),
                 values=tuple(values),
             )
             for name, values in informable.items()
@@ -171,18 +156,22 @@ class _PublishedOntology(BaseModel):
         return Ontology(entity=self.type, slots=slots)
 
 
-def _kind_of(values: list[str]) -> Literal["text", "number", "boolean"]:
-    if {fold(value) for value in values} in map(set, BOOLEAN_PAIRS) and len(values) == 2:
-        return "boolean"
-    return "number" if values and all(read_number(value) == (value, "") for value in values) else "text"
+def _is_published(data: Any) -> bool:
+    return isinstance(data, dict) and not data.keys().isdisjoint({"informable", "requestable"})
 
 
 def read_ontology(path: Path) -> Ontology:
     """Read our TOML, or the JSON of DSTC or PyDial."""
     text = read_text(path, DomainError)
     try:
-        if path.suffix.lower() == ".json":
-            return _PublishedOntology.model_validate(orjson.loads(text)).converted()
+        data = orjson.loads(text) if path.suffix.lower() == ".json" else None
+        if _TABLE_FILE.fullmatch(path.suffix) or not (data is None or _is_published(data)):
+            raise DomainError(
+                f"{path} is a table, not an ontology: make a domain of it with"
+                f" `dialog-manager domain init {shlex.quote(str(path))} --out FOLDER`, and give that folder"
+            )
+        if data is not None:
+            return _PublishedOntology.model_validate(data).converted()
         return Ontology.model_validate(tomllib.loads(text))
     except ValidationError as error:
         raise DomainError(f"{path}: {explain(error)}") from error

@@ -70,11 +70,9 @@ def read_venues(ontology: Ontology, table: Table, warn: Warn) -> Venues:
             raise DomainError(f"column {slot.column or name!r}: {error}") from error
         column = Column.read(reader, Cells(cells.texts, cells.codes[rows]))
         if reader.unreadable:
-            expected = (
-                "yes or no" if slot.kind == "boolean" else f"a number {reader.unit and 'in '}{reader.unit}"
-            )
             examples = ", ".join(repr(text[:40]) for text in list(reader.unreadable)[:3])
-            warn(f"slot {name!r}: cells such as {examples} count as empty: write {expected.strip()} in them")
+            fix = f"write {reader.kind.expected} in them"
+            warn(f"slot {name!r}: cells such as {examples} count as empty: {fix}")
         return column
 
     names = read(NAME, ontology.slots[NAME], slice(None))

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dialog_manager.domain.cells import Cells
-from dialog_manager.domain.ontology import Slot, fold, unhyphened
+from dialog_manager.domain.cells import Cells, fold, unhyphened
+from dialog_manager.domain.kinds.number import measure
+from dialog_manager.domain.ontology import Slot
 from dialog_manager.domain.values import Reader
 
 
@@ -33,7 +34,7 @@ class Column:
         """The ontology's values come first, in its spelling; the table's are in their commonest one."""
         same = reader.sameness
         listed: dict[str, str] = {}
-        for value in reader.listed:
+        for value in reader.kind.listed:
             listed.setdefault(same(value), value)
         positions = {key: at for at, key in enumerate(listed)}
         values = list(listed.values())
@@ -41,7 +42,7 @@ class Column:
         entries: list[int] = []
         ends = [0]
         for text, rows in zip(cells.texts, cells.counts()):
-            for value in reader.values(text) if rows else ():
+            for value in reader.kind.read(text) if rows else ():
                 at = positions.setdefault(same(value), len(values))
                 if at == len(values):
                     values.append(value)
@@ -80,9 +81,14 @@ class Column:
         return {unhyphened(value): position for position, value in enumerate(self.values) if "-" in value}
 
     @cached_property
-    def numbers(self) -> NDArray[np.float64]:
-        """The values of a number slot, which ranges are tested on."""
-        return np.array(self.values, np.float64)
+    def measures(self) -> tuple[NDArray[np.float64], NDArray[np.str_]]:
+        """The numbers of a number slot's values, and their currencies where they are not the slot's."""
+        pairs = list(map(measure, self.values))
+        return np.array([number for number, _ in pairs]), np.array([code for _, code in pairs], np.str_)
+
+    @cached_property
+    def currencies(self) -> list[str]:
+        return sorted(set(self.measures[1].tolist()) - {""})
 
     @property
     def has_lists(self) -> bool:
@@ -91,6 +97,16 @@ class Column:
     def counts(self) -> NDArray[np.intp]:
         """How many venues hold each value."""
         return np.bincount(self.entries, minlength=len(self.values))
+
+    def summary(self) -> str:
+        """The commonest values."""
+        counts = self.counts()
+        shown = ", ".join(
+            self.values[at] for at in np.argsort(-counts, kind="stable")[:4].tolist() if counts[at]
+        )
+        if len(self.values) <= 4 and len(shown) <= 50:
+            return shown
+        return f"{len(self.values):,} value{'s' * (len(self.values) > 1)}: {shown[:40].rstrip(', ')}..."
 
     def firsts(self, venues: NDArray[np.int32]) -> NDArray[np.int32]:
         """The first value in each of these venues' cells, or -1."""

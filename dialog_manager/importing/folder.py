@@ -1,6 +1,5 @@
 """Making a domain folder from a table."""
 
-import re
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -8,16 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import orjson
 
 from dialog_manager.acts import NAME
 from dialog_manager.domain.domain import ONTOLOGY_FILE
+from dialog_manager.domain.kinds import KINDS
 from dialog_manager.domain.ontology import Ontology
 from dialog_manager.domain.reading import read_venues
 from dialog_manager.domain.tables.database import Database
 from dialog_manager.domain.tables.sources import Server, TableFile, open_database
-from dialog_manager.domain.venues import Column, Venues
+from dialog_manager.domain.venues import Venues
 from dialog_manager.errors import DomainError
 from dialog_manager.files import exists, replacing
 from dialog_manager.importing.guess import Choices, guess_ontology
@@ -108,19 +107,6 @@ def _place_table(database: Database, folder: Path, copy: bool, force: bool) -> s
         raise DomainError(f"cannot write {folder}: {error.strerror}") from error
 
 
-def describe_values(column: Column, kind: str) -> str:
-    """A few words on what a column holds."""
-    counts = column.counts()
-    common = [column.values[at] for at in np.argsort(-counts, kind="stable")[:4].tolist() if counts[at]]
-    if kind == "number" and len(column.values) > 2:
-        figures = [value for value in column.values if re.fullmatch(r"-?[\d.]+", value)] or ["0"]
-        return f"{min(figures, key=float)} to {max(figures, key=float)}"
-    shown = ", ".join(common)
-    if len(column.values) <= 4 and len(shown) <= 50:
-        return shown
-    return f"{len(column.values):,} value{'s' * (len(column.values) > 1)}: {shown[:40].rstrip(', ')}..."
-
-
 def _toml(ontology: Ontology, venues: Venues, left_out: dict[str, str]) -> Iterator[str]:
     yield _PREFACE
     yield from _settings(ontology.model_dump(exclude={"slots"}))
@@ -129,7 +115,7 @@ def _toml(ontology: Ontology, venues: Venues, left_out: dict[str, str]) -> Itera
         # Details may be personal, and an ontology is a file that people share.
         shown = slot.is_goal and name != NAME
         yield f"\n[slots.{key}]" + (
-            _comment(describe_values(venues.columns[name], slot.kind), "  ") if shown else "\n"
+            _comment(KINDS[slot.kind].summary(venues.columns[name]), "  ") if shown else "\n"
         )
         yield from _settings({"role": slot.role} | slot.model_dump(exclude_defaults=True))
     yield "\n"

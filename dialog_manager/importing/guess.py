@@ -17,7 +17,7 @@ from dialog_manager.errors import DomainError, explain
 from dialog_manager.importing.codes import spelt_out
 from dialog_manager.importing.headings import aliases, entity_in, words
 from dialog_manager.importing.naming import MAKERS, NAMES, NOT_NOUNS, entity_of, name_columns, name_slot
-from dialog_manager.importing.profile import Kind, Mark, Profile
+from dialog_manager.importing.profile import Mark, Profile
 from dialog_manager.importing.roles import choose_questions, find_parent, is_searchable
 
 Role = Literal["ask", "search", "detail", "ignore"]
@@ -37,7 +37,7 @@ class Choices:
 
     name: Sequence[str] = ()
     roles: Mapping[str, Role] = field(default_factory=dict)
-    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    kinds: Mapping[str, str] = field(default_factory=dict)
     separators: Mapping[str, str] = field(default_factory=dict)
     """An empty one keeps the cells whole."""
     parent: str | None = None

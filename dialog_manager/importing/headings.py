@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
-from dialog_manager.domain.cells import CURRENCIES, unit_words
+from dialog_manager.domain.cells import unit_words
+from dialog_manager.domain.currencies import NAMES, SYMBOLS, sign_of
 from dialog_manager.domain.ontology import fold
 
 
@@ -32,9 +33,9 @@ _SAME_THINGS = (
 # fmt: on
 _UNITS = words(
     "kg g lb lbs oz km cm mm ml mph kw hp bhp gb tb mb kcal mins minutes hours sqm sqft m2 gbp usd eur"
+    " chf jpy aud inr"
 )
 HOURS = ("opening hours", "open hours", "business hours", "office hours", "visiting hours")
-_SIGNS = {currency: sign for sign, currency in CURRENCIES.items() if len(sign) == 1}
 _SHORT_WORDS = words("is of in on to by at id tv sys max min num avg wifi colour flavour")
 _WEAK_WORDS = words(
     "range class rating type level number name size count total of in on to by at for per the and or a"
@@ -77,7 +78,7 @@ class Heading:
         unit, heading = None, _subject(heading)
         if note := re.search(r"(?<=.)[(\[]\s*(?:in )?([^\s\d()\[\]][^()\[\]]{0,11}?)\s*[)\]]\W*$", heading):
             heading, unit = heading[: note.start()], note[1]
-        elif sign := re.search("[£$€¥₹%]", heading):
+        elif sign := re.search(rf"(?:\b[A-Z]{{1,2}})?[{SYMBOLS}]|%", heading):
             unit = sign[0]
         slot = "_".join(re.findall(r"[^\W_]+", fold(heading)))
         found = _words_of(heading)
@@ -86,7 +87,7 @@ class Heading:
             if len(found) > 1 and found[-1] == "in":
                 found.pop()
         if unit is not None:  # a reply can say £700, and not 700 gbp or 700 £ pcm
-            unit = _SIGNS.get(unit_words(unit)[0], unit)
+            unit = sign_of(code) if (code := unit_words(unit)[0]) in NAMES else unit
         return cls(slot, tuple(_ABBREVIATIONS.get(word, word) for word in found), unit)
 
     def has(self, vocabulary: frozenset[str]) -> bool:
@@ -167,7 +168,8 @@ def aliases(label: str, kind: str, unit: str | None) -> list[str]:
         if (label in group or (found and found[0] in group)) and not measures:
             found = [*found, *group]
     if unit is not None and not unit.startswith("out of"):
-        found += [f"{CURRENCIES[word]}s" if word in CURRENCIES else word for word in unit.lower().split()[:1]]
+        code = unit_words(unit)[0]
+        found.append(f"{NAMES[code][0]}s" if code in ("GBP", "USD", "EUR") else unit.lower().split()[0])
     return [alias for alias in dict.fromkeys(found) if alias != label and alias[0].isalpha()]
 
 

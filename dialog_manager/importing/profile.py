@@ -13,18 +13,19 @@ from numpy.typing import NDArray
 from dialog_manager.domain.amounts import in_unit, is_measure, read_amount, read_span
 from dialog_manager.domain.cells import (
     EMPTY_CELLS,
+    PLACEHOLDER,
     TRUTHS,
     Cells,
     decimal_mark,
     split,
     truth,
 )
+from dialog_manager.domain.currencies import currency, sign_of
 from dialog_manager.domain.ontology import Slot, fold
 from dialog_manager.domain.values import Reader
 from dialog_manager.domain.venues import Column
 from dialog_manager.importing.headings import HOURS, Heading, singular, words
 
-Kind = Literal["text", "number", "boolean"]
 Mark = Literal[".", ","]
 
 _SAMPLE = 5_000
@@ -59,7 +60,7 @@ class Profile:
 
     @classmethod
     def of(
-        cls, name: str, cells: Cells, kind: Kind | None, separator: str | None, decimal: Mark | None
+        cls, name: str, cells: Cells, kind: str | None, separator: str | None, decimal: Mark | None
     ) -> "Profile":
         """Whatever is given as None is guessed."""
         heading = Heading.of(_WRAPPER.sub("", name))
@@ -159,7 +160,7 @@ def _tally(cells: Cells, separator: str | None) -> Counter[str]:
     tally: Counter[str] = Counter()
     for text, count in zip(cells.texts, cells.counts()):
         for part in split(text, separator):
-            if part.lower() not in EMPTY_CELLS:
+            if part.lower() not in EMPTY_CELLS and not PLACEHOLDER.fullmatch(part):
                 tally[part] += count
     return tally
 
@@ -189,6 +190,8 @@ def _numbers(parts: Counter[str]) -> str | None:
     tolerated = 0.02 if any(re.search(r"\d", part) for part in odd) else 0.2
     if not units or odd.total() > tolerated * parts.total():
         return None
+    if (codes := list(map(currency, named))) and all(codes):
+        return sign_of(codes[0] or "")
     if len({unit.lower() for unit in named} & _MEMORY_SIZES) > 1:
         return None
     if not all(in_unit(("1", unit), named[0]) and in_unit(("1", named[0]), unit) for unit in named):

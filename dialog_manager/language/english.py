@@ -28,7 +28,7 @@ READ_AS: dict[str, Words] = {
     "&": ("and",),
     "/": ("or",),
 }
-_TOKEN = re.compile(r"[a-z]{1,2}\d+|[^\W\d_]+|\d+(?:\.\d+)?|[<>]=?|[,.?!;:—()&/+£$€]")
+_TOKEN = re.compile(r"[a-z]{1,2}\d+|[^\W\d_]+|\d+(?:\.\d+)?|[<>]=?|[,.?!;:—()&/+£$€¥₹₩₽₺₪฿]")
 _APOSTROPHES = re.compile(r"['`‘ʼ´]|(?<=\d),(?=\d{3}\b)")
 _CONTRACTED = re.compile(r"\b(it(?='s)|i(?='ll)|we(?='(?:ll|d|re)))'(\w+)")
 _IN_FULL = {"s": "is", "ll": "will", "d": "would", "re": "are"}

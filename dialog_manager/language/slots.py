@@ -9,11 +9,11 @@ from weakref import WeakKeyDictionary
 from dialog_manager.acts import Item
 from dialog_manager.domain.cells import truth
 from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.kinds.number import currency_of
 from dialog_manager.domain.ontology import Slot, fold
 from dialog_manager.importing.headings import Heading
 from dialog_manager.language.english import PHRASES, expand, key_of
 
-CURRENCY_SIGNS = "£$€¥"
 _GRAMMAR = re.compile(r"^(?:number|num|no) of | (?:range|class|rating|level|type|count|name|size)$")
 
 # fmt: off
@@ -87,9 +87,7 @@ _profiles: WeakKeyDictionary[Domain, Mapping[str, Profile]] = WeakKeyDictionary(
 def profiles(domain: Domain) -> Mapping[str, Profile]:
     if domain not in _profiles:
         found = {name: _profile(domain, name, slot) for name, slot in domain.ontology.slots.items()}
-        money = [
-            p for p in found.values() if p.kind == "number" and (p.slot.unit or " ")[0] in CURRENCY_SIGNS
-        ]
+        money = [p for p in found.values() if p.kind == "number" and currency_of(p.slot.unit)]
         if money and all(profile.kind not in ("price", "salary") for profile in found.values()):
             found[money[0].name] = replace(money[0], kind="price")  # whatever it is called
         _profiles[domain] = found

@@ -4,14 +4,16 @@ import re
 from collections.abc import Mapping
 
 from dialog_manager.acts import NONE, Acts
+from dialog_manager.domain.currencies import SYMBOLS, currency, spoken
 from dialog_manager.domain.ontology import fold
 from dialog_manager.language.numerals import digit_names, in_words
 from dialog_manager.language.slots import Profile
 
-_CURRENCIES = {"£": "pound", "$": "dollar", "€": "euro"}
 _SIGNS = {"&": "and", "%": "percent", "+": "plus", "@": "at"}
 _ADDRESS_SIGNS = {".": "dot", "/": "slash", "-": "dash", "_": "underscore", "@": "at"}
-_MONEY = re.compile(r"([£$€])(\d+(?:,\d{3})*)(?:\.(\d+))?( ?(?:k|m|million|billion)\b)?")
+_MONEY = re.compile(
+    rf"((?:\b[A-Z]{{1,2}})?[{SYMBOLS}])(\d+(?:,\d{{3}})*)(?:\.(\d+))?( ?(?:k|m|million|billion)\b)?"
+)
 # Outside a phone column, only a number's shape tells it from a price, a date or a range.
 _PHONE = re.compile(
     r"(?<![\w.,/-])(?!\d\d-\d\d-\d{4}\b)"
@@ -48,7 +50,7 @@ def _with_signs(text: str, names: Mapping[str, str]) -> str:
 
 def _money(match: re.Match[str]) -> str:
     sign, whole, part, scale = match.groups("")
-    unit = _CURRENCIES[sign] + ("" if whole == "1" and not scale else "s")
+    unit = spoken(currency(sign) or currency(sign[-1]) or "", several=whole != "1" or bool(scale))
     if scale or len(part) != 2:
         scale = {"k": "thousand", "m": "million"}.get(scale.strip(), scale.strip())
         return f"{whole}{part and '.'}{part}{scale and ' '}{scale} {unit}"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from dialog_manager.acts import DONTCARE, NAME, Act, Acts, Item, NBest, nbest
 from dialog_manager.compiled import Ints
 from dialog_manager.domain.index import NOTHING
+from dialog_manager.domain.kinds.number import comparable
 from dialog_manager.engine.conversation import search
 from dialog_manager.engine.conversation.namesakes import namesakes
 from dialog_manager.engine.recall import Offer, offered_name, unmet
@@ -244,6 +245,6 @@ class _Resolver:
         return venues if len(venues) else search.matches(self._state, said)
 
     def _extreme(self, item: Item, venues: Ints) -> list[Item]:
-        values = search.commonest(self._state, venues, item.slot, None)[0]
+        values = comparable(search.commonest(self._state, venues, item.slot, None)[0])
         rank = self._scales.ranking(item.slot)
         return [Item(item.slot, _EXTREMES[item.value or ""](values, key=rank))] if values else []

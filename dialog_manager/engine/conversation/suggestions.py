@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from dialog_manager.acts import NAME, Item
 from dialog_manager.compiled import Flags, Ints
+from dialog_manager.domain.kinds.number import measure
 from dialog_manager.engine.conversation import search
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.language.message import Relaxation
@@ -39,7 +40,7 @@ def examples(state: DialogueState, slot: str) -> tuple[str, ...]:
 
 def in_order(state: DialogueState, slot: str, values: Sequence[str]) -> list[str]:
     """Numbers are read out from the lowest."""
-    return sorted(values, key=float) if state.domain.ontology.slots[slot].kind == "number" else list(values)
+    return sorted(values, key=measure) if state.domain.ontology.slots[slot].kind == "number" else list(values)
 
 
 def relaxations(state: DialogueState, unmet: Sequence[Item], attempt: int = 0) -> tuple[Relaxation, ...]:
@@ -104,4 +105,4 @@ def nearest_numbers(state: DialogueState, venues: Ints, slot: str, wanted: Seque
     """The values that these venues hold, from the nearest to those wanted."""
     bounds = [number_in(item.value or "") or 0 for item in wanted if item.slot == slot]
     values = search.commonest(state, venues, slot, _MAX_NUMBERS)[0]
-    return sorted(values, key=lambda value: min(abs(float(value) - bound) for bound in bounds))
+    return sorted(values, key=lambda value: min(abs(measure(value)[0] - bound) for bound in bounds))

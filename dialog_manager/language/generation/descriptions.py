@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dialog_manager.acts import DONTCARE, NAME, NONE, RANGE_OPERATORS, Item
 from dialog_manager.domain.cells import NOT_ANY
 from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.kinds import KINDS
 from dialog_manager.domain.ontology import Slot, fold
 from dialog_manager.language.grammar import (
     for_several,
@@ -17,7 +18,6 @@ from dialog_manager.language.grammar import (
     with_article,
 )
 from dialog_manager.language.slots import (
-    CURRENCY_SIGNS,
     Profile,
     by_slot,
     is_yes,
@@ -98,15 +98,11 @@ class SlotWords:
     def value(self, value: str) -> str:
         if value == DONTCARE:
             return "any"
+        value = KINDS[self.profile.slot.kind].written(self.profile.slot, value)
         if self.profile.is_yes_no:
-            return "yes" if is_yes(value) else "no"
+            return value
         if self.profile.kind in ("food", "cuisine"):
             value = _NATIONALITY.sub(lambda match: match[0].title(), value)
-        if unit := self.profile.slot.unit:
-            sign = unit[0] if unit[0] in CURRENCY_SIGNS else ""  # "£ pcm" stands on both sides: £700 pcm
-            after = unit.removeprefix(sign).strip()
-            value += "0" * bool(sign and re.fullmatch(r"\d+\.\d", value))  # £14.50
-            value = sign + value + (after if after[:1] in ("", "%", "/") else f" {after}")
         return fill(self._template("value", value), {"value": value})
 
     def has_own(self, key: str, value: str) -> bool:

@@ -122,7 +122,7 @@ class Lexicon:
                 lack = f"out of {subject[3:]}" if subject.startswith("in ") else f"un{subject}"
                 self._add(lack, Sense("slot", name, op="!="))
         elif profile.kind == "price" and profile.slot.is_goal and not self.of_kind("price_level"):
-            prices = sorted(self.domain.values(name), key=float)
+            prices = sorted((value for value in self.domain.values(name) if " " not in value), key=float)
             if prices and float(prices[0]) == 0:
                 self._add("free", Sense("value", name, (prices[0],)))
             for grade, op, third in (("cheap", "<=", 1), ("expensive", ">=", 2)) if prices else ():

@@ -1,18 +1,18 @@
 """Numbers and comparisons as constraints: "four stars", "under 500", "between 2 and 4", "8 GB or more"."""
 
-import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from dialog_manager.acts import Item
+from dialog_manager.domain.currencies import NAMES, called
+from dialog_manager.domain.kinds.number import COMPARE, currency_of, with_currency
 from dialog_manager.language.english import key_of
 from dialog_manager.language.numerals import NUMBER, number_in
 from dialog_manager.language.understanding.clauses import Sentence
 from dialog_manager.language.understanding.lexicon import Lexicon
 from dialog_manager.language.understanding.thesaurus import grade
 
-COMPARE = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 OPPOSITE = {"=": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _YEAR = re.compile(r"1\d{3}|20\d\d")
 _MAX_GRADES = 12
@@ -28,6 +28,8 @@ class Quantity(NamedTuple):
     slots: tuple[str, ...]
     """The slots that the sentence itself ties the number to."""
     is_money: bool
+    currencies: Sequence[str] = ()
+    """Those that the words beside it may mean."""
 
 
 def _measure(value: str) -> tuple[str, float]:
@@ -63,13 +65,28 @@ def _has_unit(sentence: Sentence, first: int, second: int) -> bool:
     return between in ([], ["money"]) and ("money" in units or units[1] == "slot")
 
 
+def _currencies_beside(sentence: Sentence, first: int, last: int) -> Sequence[str]:
+    """ "€40", "400 yen", "20 Swiss francs". The words are used up, so they are no wish of their own."""
+    before, after = sentence.mentions[max(0, first - 1) : first], sentence.mentions[last + 1 : last + 3]
+    for mentions in (after, after[:1], before):
+        text = " ".join(mention.text for mention in mentions)
+        known = any(mention.kind in ("money", "value") for mention in mentions)
+        # A bare code may be an everyday word, as "try" is.
+        if (codes := called(text)) and (known or (codes[0] in NAMES and text != "try")):
+            for mention in mentions:
+                if mention.kind not in ("money", "slot"):
+                    mention.kind, mention.senses = "money", ()
+            return codes
+    return ()
+
+
 class Scales:
     """The slots whose values have an order. It holds, for `in`, those that are numbers."""
 
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon = lexicon
         self._values = {
-            name: {n: value for value in lexicon.domain.values(name) if (n := number_in(value)) is not None}
+            name: {float(value): value for value in lexicon.domain.values(name) if " " not in value}
             for name, profile in lexicon.profiles.items()
             if profile.is_number and profile.slot.is_goal
         }
@@ -90,16 +107,22 @@ class Scales:
             low, high = sorted((bounds[0][1], float(mentions[span].text[:15])))
             mentions[span].used, last = True, span
         before = sentence.beside(at, -1)
-        is_money = "money" in (sentence.touching(at, -1).kind, sentence.touching(last, 1).kind)
+        currencies = _currencies_beside(sentence, at, last)
+        is_money = bool(currencies) or "money" in (
+            sentence.touching(at, -1).kind,
+            sentence.touching(last, 1).kind,
+        )
         is_money |= not {"cheaper", "budget"}.isdisjoint(before.words) and before.kind in COMPARE
         slots = self._slots_named(sentence, at, last)
-        quantity = Quantity(bounds if span is None else ((">=", low), ("<=", high)), slots, is_money)
+        quantity = Quantity(
+            bounds if span is None else ((">=", low), ("<=", high)), slots, is_money, currencies
+        )
         return self._converted(quantity, sentence.touching(last, 1).text)
 
     def _converted(self, quantity: Quantity, unit: str) -> Quantity:
         """ "Ten grand" in money, "the 90s" in years, and "two hours" in a slot's minutes."""
         if unit == "grand":
-            return Quantity(tuple((op, 1000 * n) for op, n in quantity.bounds), quantity.slots, True)
+            return quantity._replace(bounds=tuple((op, 1000 * n) for op, n in quantity.bounds), is_money=True)
         if unit == "s" and (years := self._of_kind("year")) and (decade := quantity.bounds[0][1]) % 10 == 0:
             decade += 1900 if 20 < decade < 100 else 2000 if decade < 100 else 0
             return Quantity(((">=", decade), ("<=", decade + 9)), years, False)
@@ -168,8 +191,18 @@ class Scales:
         return answered or within or fitting or (self._money if quantity.bounds[0][0] != "=" else [])
 
     def items(self, slot: str, quantity: Quantity, negated: bool) -> tuple[Item, ...] | None:
-        """None if the slot has no such value."""
-        (op, number), values = quantity.bounds[0], self._values[slot]
+        """None if the slot has no such value. An amount in another currency than the slot's keeps its own."""
+        own, domain = self._lexicon.profiles[slot].slot, self._lexicon.domain
+        held = (currency_of(own.unit), *domain.venues.columns[slot].currencies)
+        code = next((code for code in (*held, *quantity.currencies) if code in quantity.currencies), None)
+        foreign = held[0] and code not in (None, held[0])
+        items = self._items(slot, quantity, negated, {} if foreign else self._values[slot])
+        return items and tuple(Item(slot, with_currency(own, i.value or "", code or ""), i.op) for i in items)
+
+    def _items(
+        self, slot: str, quantity: Quantity, negated: bool, values: Mapping[float, str]
+    ) -> tuple[Item, ...] | None:
+        op, number = quantity.bounds[0]
         if op in ("=", "~") and (limit := self._lexicon.profiles[slot].limit):
             return (Item(slot, _written(number), limit),)
         if op not in ("=", "~"):

@@ -1,0 +1,46 @@
+"""Words: an area, a name, an address."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from dialog_manager.acts import NONE
+from dialog_manager.domain.cells import NOT_ANY, escaped, tidy, unhyphened
+from dialog_manager.domain.kinds.protocol import SlotKind
+
+if TYPE_CHECKING:
+    from dialog_manager.domain.ontology import Slot
+    from dialog_manager.domain.values import Reader
+    from dialog_manager.domain.venues import Column
+
+
+class Text(SlotKind):
+    title = "text"
+
+    def __init__(self, reader: "Reader") -> None:
+        slot = reader.slot
+        self._parts, self._is_goal = reader.parts, slot.is_goal
+        # A phone number of "none" is only missing, but a list may be known to have nothing in it.
+        self._may_lack = reader.is_empty(NONE) and (slot.is_goal or bool(slot.separator))
+        self.listed = tuple(map(escaped, slot.values)) if slot.is_goal else slot.values
+        self.expected = "text"
+
+    def read(self, text: str) -> list[str]:
+        if parts := self._parts(text):
+            return list(map(escaped, parts)) if self._is_goal else parts
+        return [NOT_ANY] if self._may_lack and tidy(text).lower() == NONE else []
+
+    @staticmethod
+    def fits(values: Sequence[str]) -> bool:
+        return True
+
+    @staticmethod
+    def declared(values: Sequence[str]) -> tuple[str, ...]:
+        return tuple(map(tidy, values))
+
+    @staticmethod
+    def find(column: "Column", slot: "Slot", value: str) -> int | None:
+        return column.hyphened.get(unhyphened(value), column.positions.get(unhyphened(value)))
+
+    @staticmethod
+    def written(slot: "Slot", value: str) -> str:
+        return f"{value} {slot.unit}" if slot.unit else value
