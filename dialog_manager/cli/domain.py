@@ -108,10 +108,17 @@ def _show(made: "NewDomain") -> None:
     print(printable(f"Read {len(made.venues):,} rows from {where}. One row is one {ontology.entity}.\n"))
     Console(markup=False, emoji=False, highlight=False).print(grid)
     print("\nask: the system asks for it. search: users may search by it. detail: they may ask about it.")
+    heard = [slot.column or name for name, slot in ontology.slots.items() if name not in made.venues.withheld]
+    heard += [column for slot in ontology.slots.values() for column in slot.followed_by]
+    print(
+        printable(f"\nAny caller can hear these columns, for every row: {', '.join(dict.fromkeys(heard))}.")
+    )
+    print("To keep one from them, run this again with --ignore COLUMN.")
     if made.left_out:
         print(
             printable(f"Left out: {', '.join(f'{column} ({why})' for column, why in made.left_out.items())}.")
         )
+        print("To let callers hear one, give --detail COLUMN or --search COLUMN.")
     for note in made.notes:
         print(printable(f"Note: {note}."))
     print(

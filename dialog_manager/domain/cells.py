@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, time
 from decimal import Decimal
+from itertools import starmap
 from typing import Any
 from unicodedata import combining, normalize
 
@@ -75,14 +76,18 @@ class Cells:
         codes = np.array([texts.setdefault(cell_text(cell), len(texts)) for cell in cells], np.int32)
         return cls(list(texts), codes)
 
-    def joined(self, other: "Cells") -> "Cells":
+    @classmethod
+    def blank(cls, rows: int) -> "Cells":
+        return cls([""], np.zeros(rows, np.int32))
+
+    def joined(self, other: "Cells", join: Callable[[str, str], str]) -> "Cells":
         """Each row's two texts as one."""
         pairs, codes = np.unique(
             self.codes.astype(np.int64) * len(other.texts) + other.codes, return_inverse=True
         )
         halves = (divmod(pair, len(other.texts)) for pair in pairs.tolist())
         rows = ((self.texts[one], other.texts[two]) for one, two in halves)
-        texts = [" ".join(text for text in row if text.strip().lower() not in BLANKS) for row in rows]
+        texts = list(starmap(join, rows))
         return Cells(texts, codes.astype(np.int32))
 
     def counts(self) -> list[int]:

@@ -12,8 +12,8 @@ from dialog_manager.acts import NAME
 from dialog_manager.domain.cells import fold
 from dialog_manager.domain.kinds import KINDS
 from dialog_manager.domain.ontology import Ontology, read_ontology
-from dialog_manager.domain.reading import no_venues, read_venues, wanted_columns
-from dialog_manager.domain.tables.database import Database
+from dialog_manager.domain.reading import no_venues, read_venues, wanted_columns, with_currencies
+from dialog_manager.domain.tables.database import Database, Table
 from dialog_manager.domain.tables.sources import open_database, without_password
 from dialog_manager.domain.venues import Venues
 from dialog_manager.errors import DialogManagerError, DomainError
@@ -90,10 +90,11 @@ class _Follower:
         self._table = database.choose(table, wanted_columns(ontology))
         # The version is taken first, so that an edit during the reading shows as a change.
         self._version: Hashable = database.version(self._table)
-        self.latest = Domain(ontology, self._read(ontology), folder, self)
+        read = database.read(self._table, wanted_columns(ontology))
+        ontology = with_currencies(ontology, read)
+        self.latest = Domain(ontology, self._venues(ontology, read), folder, self)
 
-    def _read(self, ontology: Ontology) -> Venues:
-        table = self._database.read(self._table, wanted_columns(ontology))
+    def _venues(self, ontology: Ontology, table: Table) -> Venues:
         try:
             return read_venues(ontology, table, lambda fault: _log.warning("%s: %s", self._database, fault))
         except DomainError as error:
@@ -105,7 +106,10 @@ class _Follower:
                 return self.latest
             try:
                 if (version := self._database.version(self._table)) != self._version:
-                    venues = self._read(self.latest.ontology)
+                    ontology = self.latest.ontology
+                    venues = self._venues(
+                        ontology, self._database.read(self._table, wanted_columns(ontology))
+                    )
                     if venues.columns != self.latest.venues.columns:
                         self.latest = replace(self.latest, venues=venues)
                     self._version = version

@@ -28,6 +28,7 @@ from dialog_manager.files import read_text
 FORMAT = 1
 MAX_SLOTS = 1_000
 
+_BY_INIT = re.compile(r"^# (?:Edit this file freely|`domain init` replaces this file)", re.MULTILINE)
 _TABLE_FILE = re.compile(r"\.(?:[ct]sv|md|xls[xmb]?|ods|jsonl|ndjson|geojson|db|sqlite3?)", re.IGNORECASE)
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
@@ -50,13 +51,15 @@ class Slot(_Section):
     column: Text | None = None
     """The table's column, if it has another name than the slot."""
     followed_by: tuple[Text, ...] = ()
-    """More columns whose text is added to this one's, as a surname is to a first name."""
+    """More columns whose text is added to this one's, as a surname is to a name or a currency to a price."""
     separator: str | None = Field(default=None, min_length=1)
     """What stands between the values of a cell that holds several."""
     unit: Text | None = None
     """What a number slot's values count: a currency sign, or a word such as kg."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark of a number slot's cells, where they do not show it."""
+    public: bool = False
+    """Callers may hear it although it looks secret or personal."""
     label: Text | None = None
     """What the system calls the slot."""
     aliases: tuple[Text, ...] = ()
@@ -100,6 +103,8 @@ class Ontology(_Section):
     """A column of ids, by which logs tell venues of one name apart."""
     parent: Text | None = None
     """The slot whose value decides which other slots apply."""
+    screened: bool = False
+    """Slots that look secret or personal are withheld, unless they are `public`."""
     slots: Mapping[Text, Slot]
     wording: Mapping[str, str] = {}
     """Templates that replace the built-in ones."""
@@ -156,23 +161,25 @@ class _PublishedOntology(BaseModel):
         return Ontology(entity=self.type, slots=slots)
 
 
-def _is_published(data: Any) -> bool:
-    return isinstance(data, dict) and not data.keys().isdisjoint({"informable", "requestable"})
-
-
 def read_ontology(path: Path) -> Ontology:
     """Read our TOML, or the JSON of DSTC or PyDial."""
+    is_table = DomainError(
+        f"{path} is a table, not an ontology: make a domain of it with"
+        f" `dialog-manager domain init {shlex.quote(str(path))} --out FOLDER`, and give that folder"
+    )
+    if _TABLE_FILE.fullmatch(path.suffix):
+        raise is_table
     text = read_text(path, DomainError)
     try:
-        data = orjson.loads(text) if path.suffix.lower() == ".json" else None
-        if _TABLE_FILE.fullmatch(path.suffix) or not (data is None or _is_published(data)):
-            raise DomainError(
-                f"{path} is a table, not an ontology: make a domain of it with"
-                f" `dialog-manager domain init {shlex.quote(str(path))} --out FOLDER`, and give that folder"
-            )
-        if data is not None:
+        if path.suffix.lower() == ".json":
+            if not isinstance(data := orjson.loads(text), dict) or not data.keys() & {
+                "informable",
+                "requestable",
+            }:
+                raise is_table
             return _PublishedOntology.model_validate(data).converted()
-        return Ontology.model_validate(tomllib.loads(text))
+        # Up to 0.2.0 `domain init` did not ask for screening, and its files are known by its comments.
+        return Ontology.model_validate({"screened": bool(_BY_INIT.search(text))} | tomllib.loads(text))
     except ValidationError as error:
         raise DomainError(f"{path}: {explain(error)}") from error
     except ValueError as error:

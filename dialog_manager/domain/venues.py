@@ -1,7 +1,7 @@
 """What exists: a snapshot of the venue table, column by column."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -140,6 +140,8 @@ class Venues:
 
     keys: Sequence[str]
     columns: Mapping[str, Column]
+    withheld: Collection[str] = ()
+    """The slots that callers must not hear. They keep their places for trained policies, but are empty."""
 
     def __len__(self) -> int:
         return len(self.keys)

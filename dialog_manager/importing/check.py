@@ -16,7 +16,13 @@ from dialog_manager.acts import NAME
 from dialog_manager.domain.cells import split
 from dialog_manager.domain.domain import Domain, find_database, find_ontology
 from dialog_manager.domain.ontology import Ontology, Slot, fold, read_ontology
-from dialog_manager.domain.reading import missing_column, no_venues, read_venues, wanted_columns
+from dialog_manager.domain.reading import (
+    missing_column,
+    no_venues,
+    read_venues,
+    wanted_columns,
+    with_currencies,
+)
 from dialog_manager.domain.tables.database import Table, find_column
 from dialog_manager.domain.venues import Column
 from dialog_manager.importing.headings import is_word
@@ -56,7 +62,7 @@ def check_domain(
         slots = {name: slot for name, slot in ontology.slots.items() if not missing[name]}
         if NAME in slots:
             parent = ontology.parent if ontology.parent in slots else None
-            ontology = ontology.model_copy(update={"slots": slots, "parent": parent})
+            ontology = with_currencies(ontology.model_copy(update={"slots": slots, "parent": parent}), table)
             venues = read_venues(ontology, table, lambda fault: findings.append(Finding("warning", fault)))
             loaded = Domain(ontology, venues)
             findings += _table_findings(loaded, table)
@@ -84,6 +90,8 @@ def _table_findings(domain: Domain, table: Table) -> Iterator[Finding]:
         return
     for name, slot in domain.ontology.slots.items():
         column = domain.venues.columns[name]
+        if name in domain.venues.withheld:
+            continue
         if not len(column.entries):
             yield Finding(
                 "warning", f"slot {name!r}: every cell is empty: fill the column, or remove the slot"

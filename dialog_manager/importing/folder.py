@@ -26,6 +26,7 @@ _PREFACE = """\
 #   role      ask: the system may ask for it; search: users may search by it; detail: they may ask about it
 #   label     what the system calls the slot; aliases: what else users call it
 #   synonyms  what else users call its values, as in synonyms = { centre = ["downtown"] }
+#   public    true lets callers hear a column that looks secret or personal
 # Values come from the table, so a new row needs no change here.
 """
 _SEAL = "# `domain init` replaces this file only while it is unedited (checksum {:08x}).\n"

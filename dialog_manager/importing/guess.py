@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from dialog_manager.acts import NAME
 from dialog_manager.domain.cells import BLANKS, Cells, tidy
 from dialog_manager.domain.ontology import Ontology, Slot, fold
+from dialog_manager.domain.reading import HIDDEN, unheard_columns, with_currencies
 from dialog_manager.domain.tables.database import Table, find_column
 from dialog_manager.errors import DomainError, explain
 from dialog_manager.importing.codes import spelt_out
@@ -27,7 +28,6 @@ _COORDINATES = words("lat latitude lon lng long longitude coordinates coords geo
 _DEGREES = r"(\w+: )?-?\d{1,3}\.\d{4,}(, ?-?\d{1,3}\.\d{4,})?"
 _FIGURES = r"[\d\W]*\d[\d\W]*"
 _ROW_NUMBERS = ("", "no", "nr", "number", "row", "n", "column 1", "unnamed 0")
-_SECRETS = words("password passwd pwd secret token hash salt")
 _PICTURES = words("image img photo picture thumbnail")
 
 
@@ -77,9 +77,12 @@ def guess_ontology(table: Table, titles: Sequence[str], choices: Choices) -> Gue
             " or if it holds them, give --name"
         )
     reasons = {name: _reason_to_leave_out(profile, profiles) for name, profile in profiles.items()}
-    reasons |= {name: "as you asked" if role == "ignore" else None for name, role in chosen.items()}
     entity = entity_in(titles)
-    free = [profile for name, profile in profiles.items() if name not in chosen and profile.distinct]
+    unheard = unheard_columns(table, choices.entity or entity or "")
+    reasons |= unheard
+    reasons |= {name: "as you asked" if role == "ignore" else None for name, role in chosen.items()}
+    reasons |= dict.fromkeys(table.hidden, HIDDEN)
+    free = [p for name, p in profiles.items() if name not in (*chosen, *unheard) and p.distinct]
     naming = [profiles[name] for name in named] or name_columns(free, reasons, entity)
     if (rows := _named_rows(table, naming[0].name)) is not None and len(naming) == 1:
         return guess_ontology(rows, titles, replace(choices, name=[naming[0].name]))
@@ -93,6 +96,7 @@ def guess_ontology(table: Table, titles: Sequence[str], choices: Choices) -> Gue
     if "ask" not in chosen.values():
         # To ask for a part of the name is to ask for the answer; a maker is only a start.
         parts = [p for p in naming if not p.heading.has(MAKERS)]
+        parts += [p for p in others if p.heading.has(words("currency"))]  # nobody chooses by it
         candidates = [
             p for p in others if roles[p.name] == "search" and p.name not in chosen and p not in parts
         ]
@@ -102,6 +106,7 @@ def guess_ontology(table: Table, titles: Sequence[str], choices: Choices) -> Gue
     slots = {NAME: name_slot(naming)}
     for profile in others:
         slot = _slot(profile, slot_names[profile.name], roles[profile.name])
+        slot["public"] = profile.name in unheard  # it is here because the user asked for it
         slots[slot_names[profile.name]] = slot | {"applies_to": applies.get(profile.name, ())}
     _share_out_aliases(slots)
     ids = [
@@ -111,14 +116,16 @@ def guess_ontology(table: Table, titles: Sequence[str], choices: Choices) -> Gue
         ontology = Ontology(
             entity=choices.entity or entity_of(naming, others, entity),
             table=table.name,
-            key=next(
-                (p.name for p in ids if p.distinct == len(p.filled) and not p.heading.has(_SECRETS)), None
-            ),
+            screened=True,
+            key=next((p.name for p in ids if p.distinct == len(p.filled) and p.name not in unheard), None),
             parent=slot_names[parent.name] if parent else None,
             slots={name: Slot(**settings) for name, settings in slots.items()},
         )
     except ValidationError as error:
         raise DomainError(explain(error)) from error
+    if choices.entity is None and unheard_columns(table, ontology.entity).keys() - unheard.keys():
+        return guess_ontology(table, titles, replace(choices, entity=ontology.entity))  # the rows are people
+    ontology = with_currencies(ontology, table)
     used = {profile.name for profile in naming}
     return Guess(ontology, {name: why for name, why in reasons.items() if why and name not in used})
 
@@ -145,8 +152,6 @@ def _reason_to_leave_out(profile: Profile, profiles: Mapping[str, Profile]) -> s
     heading = profile.heading
     if not profile.distinct:
         return "empty"
-    if heading.has(_SECRETS) and profile.slot.kind == "text":
-        return "may be secret"
     if heading.ends(_IDS) or _counts_rows(profile):
         return "ids"
     if "geometry.type" in profiles and profile.name.partition(".")[0] in ("type", "geometry", "bbox"):

@@ -110,6 +110,23 @@ SAVED = {
     "range.json": json.dumps({"range": "A1:F6", "values": ROWS}),
     "markdown.md": "# Places\n\n"
     + "".join(f"| {' | '.join(r)} |\n" for r in [ROWS[0], [":--"] * 6, *ROWS[1:]]),
+    "fenced.md": "Here is your table, as asked:\n```markdown\n"
+    + "".join(f"| {' | '.join(r)} |\n" for r in [ROWS[0], ["---"] * 6, *ROWS[1:]])
+    + "```\nAnything else?\n",
+    "fenced.csv": f"```csv\n{delimited()}```\n\nAsk for rows, columns, or, well, any, other, thing.",
+    "fenced.txt": f"```json\n{json.dumps(RECORDS, indent=1)}\n```",
+    "fence.csv": delimited() + "```\n",
+    "subtotals.csv": delimited(
+        [
+            *ROWS[:3],
+            ["Subtotal", "", "1263.25"],
+            ROWS[3],
+            ["centre total", "", "8"],
+            *ROWS[4:],
+            ["Total:", "", "1298.24"],
+        ]
+    ),
+    "placeholder.csv": delimited([[*row[:-1], row[-1] or "(xxx) xxx-xxxx"] for row in ROWS]),
     "guarded.csv": delimited([ROWS[0], *([*row[:-1], f'="{row[-1]}"'] for row in ROWS[1:])]),
     "libre.ods": open_document(),
     "excel.xlsx": workbook(excel),
@@ -182,6 +199,50 @@ def test_so_does_a_sign_that_is_written_with_a_point(write, init):
 
 def test_a_venue_called_total_is_kept(write, init):
     assert init(write("t.csv", "name,area\nShell,north\nTotal,south\n")).values("name") == ("Shell", "Total")
+
+
+@pytest.mark.parametrize(
+    ("row", "kept"),
+    [
+        ("Sub-total,north,30", False),
+        ("**Total**,,30", False),
+        ("Total,north,30", False),
+        ("North Total,,30", False),
+        ("Total for the month,,30", False),
+        ("Average,,15", False),
+        ("Zwischensumme,,30", False),
+        ("Total,north,12", True),
+        ("Total Fitness,,45", True),
+        ("Dim Sum,,30", True),
+        ("Count Basie's,north,9", True),
+    ],
+)
+def test_a_row_among_the_venues_is_a_total_only_if_it_shows_so(row, kept, write, init):
+    domain = init(write("t.csv", f"name,area,price\nA,north,10\nB,north,20\n{row}\nC,south,5\n"))
+    assert domain.values("name") == ("A", "B", *[row.partition(",")[0]] * kept, "C")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", ("Кафе Пушкин", "Берёзка")),
+        ("koi8-r", ("Кафе Пушкин", "Берёзка")),
+        ("cp1250", ("U Dvořáka", "Černý kůň")),
+        ("cp1253", ("Ταβέρνα Νίκος", "Ακρόπολη")),
+        ("shift_jis", ("すし太郎", "らーめん花子")),
+        ("cp1252", ("£5 Store", "£1 Shop")),
+        ("cp1252", ("El Niño", "Smørrebrød")),
+    ],
+)
+def test_a_table_in_a_national_encoding_reads_right(encoding, names, write, init):
+    text = delimited([["name", "area"], *zip(names, ("north", "south"))])
+    assert init(write("t.csv", text.encode(encoding))).values("name") == names
+
+
+def test_too_little_of_another_alphabet_to_tell_its_encoding_is_refused(write, init):
+    text = "name,price\n" + "".join(f"Oak,{n}\n" for n in range(3000)) + "Берёзка,5\n"
+    with pytest.raises(DomainError, match=r"line 3002.*UTF-8"):
+        init(write("t.csv", text.encode("cp1251")))
 
 
 def test_years_as_headings_are_no_data(write, init):

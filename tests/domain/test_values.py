@@ -103,6 +103,22 @@ def test_a_cell_that_says_none_is_known_and_an_empty_one_is_not(write, init, cel
     )
 
 
+def test_a_placeholder_is_empty_and_its_lookalikes_are_not():
+    blanks = [
+        "xxx-xxx-xxxx",
+        "555-XXX-XXXX",
+        "000 000 0000",
+        "0000-00-00",
+        "???",
+        "TBA",
+        "[insert phone]",
+        "####",
+    ]
+    assert read(blanks, role="detail") == [()] * len(blanks)
+    values = ["XXL", "XXX", "000", "00:00", "999", "$$$", "***", "0800 000 000", "Exxxtra"]
+    assert read(values, role="detail") == [(value,) for value in values]
+
+
 def test_na_is_a_value_among_codes():
     assert read(["NA", "EU"]) == [("NA",), ("EU",)]
     assert read(["NA", "north"]) == [(), ("north",)]

@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialog_manager.domain.amounts import in_unit, read_amount, read_span
-from dialog_manager.domain.cells import decimal_mark, read_number
-from dialog_manager.domain.currencies import SYMBOLS, currency, sign_of
+from dialog_manager.domain.cells import EMPTY_CELLS, decimal_mark, read_number, tidy
+from dialog_manager.domain.currencies import SYMBOLS, called, currency, sign_of
 from dialog_manager.domain.kinds.protocol import SlotKind
 from dialog_manager.errors import DomainError
 
@@ -68,6 +68,15 @@ class Number(SlotKind):
         if not (span := read_span(text)):
             self._reader.unreadable[text] = None
         return span
+
+    @staticmethod
+    def joined(first: str, second: str) -> str:
+        """An amount takes its unit from the next column. A word such as "free" takes none."""
+        first, second = tidy(first), tidy(second)
+        if not any(map(str.isdecimal, first)) or second.lower() in EMPTY_CELLS:
+            return first
+        codes = called(second)
+        return f"{first} {codes[0] if codes else second}"
 
     @staticmethod
     def fits(values: Sequence[str]) -> bool:
@@ -140,3 +149,9 @@ def comparable(values: Sequence[str]) -> list[str]:
     """Those of a slot's values that are in one currency: the slot's own, or else the first one's."""
     codes = [measure(value)[1] for value in values]
     return [value for value, code in zip(values, codes) if code == ("" if "" in codes else codes[0])]
+
+
+def distance(value: str, other: str) -> tuple[bool, float]:
+    """For sorting by nearness. An amount in another currency is further than any in the same."""
+    (one, code), (two, other_code) = measure(value), measure(other)
+    return (False, abs(one - two)) if code == other_code else (True, 0)

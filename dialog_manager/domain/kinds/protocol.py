@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, Protocol
 
+from dialog_manager.domain.cells import BLANKS
+
 if TYPE_CHECKING:
     from dialog_manager.domain.ontology import Slot
     from dialog_manager.domain.values import Reader
@@ -24,6 +26,11 @@ class SlotKind(Protocol):
 
     def read(self, text: str) -> list[str]:
         """A cell's values. The parts that mean nothing are noted in the reader's `unreadable`."""
+
+    @staticmethod
+    def joined(first: str, second: str) -> str:
+        """A cell with that of the column that it is `followed_by`."""
+        return " ".join(text for text in (first, second) if text.strip().lower() not in BLANKS)
 
     @staticmethod
     def fits(values: Sequence[str]) -> bool:

@@ -38,6 +38,9 @@ class Table:
     """Which table of the database it is, if it has a name."""
     title: str = ""
     semicolons: bool = False
+    hidden: frozenset[str] = frozenset()
+    """The columns that a workbook hides. They have no cells."""
+    hidden_rows: int = 0
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())).codes) if self.columns else 0
@@ -97,7 +100,7 @@ def _fetch(connection: sql.Connection, query: Any) -> list[Cells]:
 
 def _all_columns(names: Sequence[str], read: dict[str, Cells]) -> dict[str, Cells]:
     rows = len(next(iter(read.values())).codes)
-    blank = Cells([""], np.zeros(rows, np.int32))
+    blank = Cells.blank(rows)
     return {name: read.get(name, blank) for name in names}
 
 
@@ -110,6 +113,7 @@ def read_staged(sheet: Sheet, wanted: Sequence[str] | None) -> Table:
     columns = {name: sql.Column(f"c{at}", sql.Text) for at, name in enumerate(header)}
     venues = sql.Table("venues", sql.MetaData(), *columns.values())
     names = _selected(header, wanted)
+    hidden = frozenset(name for name, own in zip(header, sheet.header) if own in sheet.hidden)
     # With an empty name, SQLite keeps a small database in memory and a large one in a temporary file.
     engine = sql.create_engine("sqlite://", creator=lambda: sqlite3.connect(""), poolclass=sql.NullPool)
     try:
@@ -121,7 +125,9 @@ def read_staged(sheet: Sheet, wanted: Sequence[str] | None) -> Table:
             cells = _fetch(connection, sql.select(*(columns[name] for name in names)))
     except sql.exc.DBAPIError as error:
         raise DomainError(f"the table cannot be put into SQLite: {error.orig}") from error
-    return Table(_all_columns(header, dict(zip(names, cells))), sheet.name, sheet.title, sheet.semicolons)
+    read = _all_columns(header, dict(zip(names, cells)))
+    read |= dict.fromkeys(hidden, Cells.blank(len(cells[0].codes)))
+    return Table(read, sheet.name, sheet.title, sheet.semicolons, hidden, sheet.hidden_rows)
 
 
 class SqlDatabase(Database):

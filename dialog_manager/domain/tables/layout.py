@@ -6,17 +6,13 @@ from dataclasses import dataclass, field
 from itertools import chain, islice, pairwise, zip_longest
 from pathlib import Path
 
-from dialog_manager.domain.cells import read_number
+from dialog_manager.domain.tables.totals import Row, without_totals
 from dialog_manager.errors import DomainError, LimitError
 
 MAX_COLUMNS = 500
 FIRST_ROWS = 100  # where the header, the delimiter and sections are looked for
 
-_TOTALS = ("total", "totals", "grand total", "sum", "average")
-_TOTAL_STARTS = {word[:3] for word in _TOTALS}
-_RULE = re.compile(r"[-=:+ ]*(?:--|==)[-=:+ ]*")
-
-Row = Sequence[str]
+_RULE = re.compile(r"[-=:+ ]*(?:--|==)[-=:+ ]*| *(?::-+:?|-+:|```|~~~) *")
 
 
 @dataclass(frozen=True)
@@ -32,6 +28,10 @@ class Sheet:
     """What the file calls it, even as its only part."""
     semicolons: bool = False
     """Spreadsheets write them where the comma is the decimal mark."""
+    hidden: frozenset[str] = frozenset()
+    """The columns that a workbook hides."""
+    hidden_rows: int = 0
+    """How many rows it hides. They are not among `rows`."""
 
 
 def header_row(rows: Sequence[Row]) -> int:
@@ -68,10 +68,10 @@ def find_table(path: Path, numbered: Iterator[tuple[int, Row]]) -> Sheet:
                         " put quotes around a cell that holds the delimiter"
                     )
                 row = [*row[:width], *[""] * (width - len(row))]
-            if row != headings:
+            if row != headings and not _is_ruled(row):
                 yield row
 
-    names, rows = column_names(path, headings), _without_footer(padded())
+    names, rows = column_names(path, headings), _without_footer(without_totals(padded()))
     short_names = dict(zip(names, column_names(path, opening[at])))
     top = list(islice(rows, FIRST_ROWS))
     if _has_sections(top, _filled(headings)):
@@ -95,6 +95,13 @@ def _filled(row: Row) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
+def _is_ruled(row: Row) -> bool:
+    """A line that is drawn across the table, or a fence of Markdown."""
+    first = next(filter(None, row), "").strip()
+    drawn = bool(first) and first[0] in "-=:+`~"
+    return drawn and all(_RULE.fullmatch(cell) for cell in row if cell.strip())
+
+
 def _headings(rows: Sequence[Row], at: int) -> tuple[Row, int]:
     """The header, and the row at which the data starts."""
     headings, start = rows[at] if rows else (), at + 1
@@ -103,8 +110,6 @@ def _headings(rows: Sequence[Row], at: int) -> tuple[Row, int]:
         if not stands_alone and (stacked := _stacked(rows[upper], rows[upper + 1])):
             headings, start = stacked, upper + 2
             break
-    if start < len(rows) and _filled(rows[start]) == _filled(headings):
-        start += all(_RULE.fullmatch(cell) for cell in rows[start] if cell.strip())  # as in Markdown
     return headings, start
 
 
@@ -147,13 +152,13 @@ def _with_sections(rows: Iterator[Row]) -> Iterator[Row]:
 
 
 def _without_footer(rows: Iterator[Row]) -> Iterator[Row]:
-    """Drops empty rows, and the totals and notes under the last row of data."""
+    """Drops empty rows, and the notes under the last row of data."""
     held: list[Row] = []
     gap = begun = False
     for row in rows:
-        if not (first := next(filter(str.strip, row), "")):
+        if not any(map(str.strip, row)):
             gap = begun
-        elif (gap or first.lstrip()[:3].lower() in _TOTAL_STARTS) and _may_be_footer(row, gap):
+        elif gap and len(row) > 2 and _filled(row) == 1:
             held.append(row)
         else:
             if held:
@@ -161,10 +166,3 @@ def _without_footer(rows: Iterator[Row]) -> Iterator[Row]:
                 held.clear()
             yield row
             gap, begun = False, True
-
-
-def _may_be_footer(row: Row, after_gap: bool) -> bool:
-    first, *rest = (cell.strip() for cell in row if cell.strip())
-    if first.lower().rstrip(":") in _TOTALS:
-        return all(read_number(cell, ".") or read_number(cell, ",") for cell in rest)
-    return after_gap and not rest and len(row) > 2

@@ -13,29 +13,38 @@ from dialog_manager.domain.cells import cell_text
 from dialog_manager.domain.tables.json_tables import JSON_FILES, flattened, json_tables
 from dialog_manager.domain.tables.layout import FIRST_ROWS, Row, Sheet, column_names, find_table, header_row
 from dialog_manager.errors import DomainError
-from dialog_manager.files import read_text
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 _DELIMITERS = "\t;,|"
 _JSON = re.compile(r'\s*+(?:\[\s*+)?\{\s*+"')
+_FENCED = re.compile(
+    r"(?P<before>(?:[^\n]*\n){0,10}?)(?:```|~~~)\w*\s*?\n(?P<table>(?:(?!```|~~~)[^\n]*+\n?)++)"
+)
+_FENCED_ROW = re.compile(r"[\t;,|].*\n.*[\t;,|]")  # what follows a closing fence alone is no table
 _MARKUP = re.compile(r"\s*+<(?:\?xml|!doctype|html|table)", re.IGNORECASE)
 
 
-def read_sheet(path: Path, name: str | None = None) -> Sheet:
-    """The table in a file. `name` picks a worksheet or a JSON list; the default is the largest in sight."""
-    if path.suffix.lower() in WORKBOOKS:
-        return _read_workbook(path, name)
-    text = read_text(path, DomainError)
+def read_text_sheet(path: Path, text: str, name: str | None = None) -> Sheet:
+    """The table in a text. `name` picks a JSON list; the default is the largest."""
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise DomainError(f"{path}, line {line}: a NUL byte, so this is not CSV, TSV, JSON, xlsx or SQLite")
     if path.suffix.lower() in (".yaml", ".yml", ".toml") or _MARKUP.match(text):
         raise DomainError(f"{path}: HTML, XML, YAML and TOML are not read as tables; save it as CSV or JSON")
+    text = _unfenced(text)
     if path.suffix.lower() in JSON_FILES or _JSON.match(text):
         return _read_json(path, text, name)
     # The blank line makes a quote that is left open on the last line span one.
     return _read_delimited(path, text.encode() + b"\n\n")
+
+
+def _unfenced(text: str) -> str:
+    """Of a table that was pasted with its Markdown fence, only what is inside. Lines keep their numbers."""
+    fenced = _FENCED.match(text)
+    if fenced is None or fenced["before"].count('"') % 2 or not _FENCED_ROW.search(fenced["table"]):
+        return text
+    return "\n" * (fenced["before"].count("\n") + 1) + fenced["table"]
 
 
 def _read_delimited(path: Path, data: bytes) -> Sheet:
@@ -80,12 +89,13 @@ def _chosen(path: Path, sizes: dict[str, int], name: str | None) -> str:
     return name
 
 
-def _read_workbook(path: Path, name: str | None) -> Sheet:
-    from dialog_manager.domain.tables.workbooks import read_worksheets, shown_rows
+def read_workbook(path: Path, name: str | None) -> Sheet:
+    """The worksheet of that name, or else the largest in sight."""
+    from dialog_manager.domain.tables.workbooks import read_worksheets, shown_table
 
     sheets, alone = read_worksheets(path, name)
     name = _chosen(path, {title: sheet.height * sheet.width for title, sheet in sheets.items()}, name)
-    sheet = find_table(path, enumerate(shown_rows(path, sheets[name]), 1))
+    sheet = shown_table(path, sheets[name])
     return replace(sheet, name=None if alone else name, title=name)
 
 

@@ -11,13 +11,18 @@ import sqlalchemy as sql
 from sqlalchemy.exc import SQLAlchemyError
 
 from dialog_manager.domain.tables.database import Database, SqlDatabase, Table, read_staged
-from dialog_manager.domain.tables.sheets import read_sheet
+from dialog_manager.domain.tables.saving import is_open_for_writing, lost_its_end, stops_in_a_row
+from dialog_manager.domain.tables.sheets import WORKBOOKS, read_text_sheet, read_workbook
 from dialog_manager.errors import DomainError, import_extra
-from dialog_manager.files import exists, expanded, is_file
+from dialog_manager.files import exists, expanded, is_file, read_text
 
 _CLOCK_TICK = 0.02  # seconds within which two writes may leave a file with one time stamp
-_MAX_TICKS = 50
+_PAUSE = 1.0  # seconds without a write, after which a file that has lost its end is taken to be saved
+_MAX_WAIT = 2.0
+_LONGEST_SAVE = 60.0
 _SECRETS = ("pass", "pwd", "secret", "token", "odbc_connect")
+
+Status = tuple[int, int, int, int]
 
 
 def open_database(source: str | Path, folder: Path = Path()) -> Database:
@@ -61,12 +66,16 @@ def _parse_url(text: str) -> sql.URL:
     return url.set(drivername="postgresql") if url.drivername == "postgres" else url
 
 
-def _status(path: Path) -> tuple[int, int, int, int]:
+def _status(path: Path) -> Status:
     try:
         status = path.stat()
     except OSError as error:
         raise DomainError(f"{path}: {error.strerror}") from error
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _age(status: Status) -> float:
+    return time.time() - max(status[2:]) / 1e9
 
 
 class TableFile(Database):
@@ -76,19 +85,40 @@ class TableFile(Database):
 
     def __init__(self, path: Path) -> None:
         self.location = path
+        self._text = ""  # as it was last read
 
     def read(self, table: str | None = None, wanted: Sequence[str] | None = None) -> Table:
-        sheet = read_sheet(self.location, table)
-        return read_staged(sheet, wanted)
+        if self.location.suffix.lower() in WORKBOOKS:
+            return read_staged(read_workbook(self.location, table), wanted)
+        text = self._whole_text()
+        read = read_staged(read_text_sheet(self.location, text, table), wanted)
+        self._text = text
+        return read
 
     def version(self, table: str | None) -> Hashable:
-        # Waiting for quiet keeps a half-written file out, and gives the next write another time stamp.
-        for _ in range(_MAX_TICKS):
-            status = _status(self.location)
-            if not 0 <= (age := time.time() - max(status[2:]) / 1e9) < _CLOCK_TICK:
-                break
-            time.sleep(_CLOCK_TICK - age)
+        return self._when_quiet(_CLOCK_TICK)  # which gives the next write another time stamp
+
+    def _when_quiet(self, seconds: float) -> Status:
+        """The file's status once it has not been written to for so long, or after a while in any case."""
+        deadline = time.monotonic() + _MAX_WAIT
+        while 0 <= (age := _age(status := _status(self.location))) < seconds and time.monotonic() < deadline:
+            time.sleep(_CLOCK_TICK if age < seconds - _CLOCK_TICK else seconds - age)
         return status
+
+    def _whole_text(self) -> str:
+        """The file's text, unless it seems to be half saved."""
+        path, before = self.location, self._text
+        status, text = _status(path), read_text(path, DomainError)
+        if before and path.suffix.lower() not in (".json", ".geojson") and lost_its_end(before, text):
+            status, text = self._when_quiet(_PAUSE), read_text(path, DomainError)
+            if stops_in_a_row(before, text):
+                raise DomainError(f"{path}: it stops within a row; if it is whole, end it with a line break")
+            # A spreadsheet may hold its file open for hours.
+            if 0 <= _age(status) < _PAUSE or (_age(status) < _LONGEST_SAVE and is_open_for_writing(path)):
+                raise DomainError(f"{path}: it is being saved")
+        if _status(path) != status:
+            raise DomainError(f"{path}: it is being saved")
+        return text
 
 
 class SqliteFile(SqlDatabase):

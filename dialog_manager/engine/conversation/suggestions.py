@@ -7,11 +7,10 @@ from numpy.typing import NDArray
 
 from dialog_manager.acts import NAME, Item
 from dialog_manager.compiled import Flags, Ints
-from dialog_manager.domain.kinds.number import measure
+from dialog_manager.domain.kinds.number import distance, measure
 from dialog_manager.engine.conversation import search
 from dialog_manager.engine.state import DialogueState
 from dialog_manager.language.message import Relaxation
-from dialog_manager.language.numerals import number_in
 from dialog_manager.language.slots import profiles, type_slot
 
 EXAMPLES = 3
@@ -103,6 +102,6 @@ def _instead(state: DialogueState, venues: Ints, slot: str, unmet: Sequence[Item
 
 def nearest_numbers(state: DialogueState, venues: Ints, slot: str, wanted: Sequence[Item]) -> list[str]:
     """The values that these venues hold, from the nearest to those wanted."""
-    bounds = [number_in(item.value or "") or 0 for item in wanted if item.slot == slot]
+    bounds = [item.value or "" for item in wanted if item.slot == slot]
     values = search.commonest(state, venues, slot, _MAX_NUMBERS)[0]
-    return sorted(values, key=lambda value: min(abs(measure(value)[0] - bound) for bound in bounds))
+    return sorted(values, key=lambda value: min(distance(value, bound) for bound in bounds))

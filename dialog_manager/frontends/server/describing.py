@@ -14,7 +14,7 @@ def about(setup: Setup) -> dict[str, Any]:
     slots = [
         {"name": name, "role": slot.role, "kind": slot.kind, "examples": domain.values(name)[:2]}
         for name, slot in domain.ontology.slots.items()
-        if slot.is_goal
+        if slot.is_goal and name not in domain.venues.withheld
     ]
     greeting = Session(setup, "").start().to_dict() | {"explanation": explanation(setup, None, None, {})}
     del greeting["session"]

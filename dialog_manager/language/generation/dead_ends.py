@@ -3,7 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from dialog_manager.acts import Item
+from dialog_manager.language.generation.currencies import other_currencies
 from dialog_manager.language.generation.phrasebook import Phrasebook
+from dialog_manager.language.grammar import listed
 from dialog_manager.language.message import Message, Relaxation
 
 _LONG_DESCRIPTION = 70  # characters
@@ -16,6 +18,8 @@ def no_match(
     yield book.reply(
         "no_other" if exhausted else "no_match", attempt, description=describer.describe(constraints)
     )
+    if codes := other_currencies(book.domain, constraints):
+        yield book.reply("other_currency", currencies=listed(codes, "or"))
     yield from _relaxations(book, constraints, message.relaxations)
     if message.relaxations and message.relaxations[0].also:
         yield book.reply("widen", attempt)

@@ -16,10 +16,12 @@ class Phrasebook:
     def __init__(self, domain: Domain) -> None:
         if faults := wording_faults(domain):
             raise DomainError("; ".join(faults[:3]))
+        self.domain = domain
         self._templates = reply_templates(domain)
         self.describer = describer = Describer(domain)
         types = domain.values(describer.type_slot) if describer.type_slot else ()
-        slots = [words for name, words in describer.slots.items() if name not in (NAME, describer.type_slot)]
+        unlisted = (NAME, describer.type_slot, *domain.venues.withheld)
+        slots = [words for name, words in describer.slots.items() if name not in unlisted]
         plain = [
             w
             for w in slots
