@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from decimal import Decimal
 from itertools import starmap
 from typing import Any
@@ -40,6 +40,13 @@ TRUTHS = dict.fromkeys(("yes", "true", "1", "y", "t", *sorted(TICKS)), True) | d
 _HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 _REMARKED = re.compile(r"(yes|no)(?: ?\(|, | [-–] )")
 _UNSEEN = re.compile("[\\u200b\\ufeff]|(?<=[✓✔☑⭐★✘❌])\\ufe0f")
+_DATE_HEADING = re.compile(
+    r"(?:\b|_|(?-i:(?=[A-Z])))(?:date|datum|dob|born|when|opened|created|updated|added|joined"
+    r"|released|published|since|until|deadline|expires|expiry)(?:[ _](?:on|at|of .*))?$|^date\b",
+    re.IGNORECASE,
+)
+_DAY_NUMBER = re.compile(r"[2-5]\d{4}(?:\.\d+)?", re.ASCII)  # from 1954 to 2064
+_DAY_ZERO = datetime(1899, 12, 30)
 _GUARDED = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from dropping leading zeros
 _STRING = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _PYTHON_LIST = re.compile(rf"\[(?:{_STRING})(?:, (?:{_STRING}))*+\]")
@@ -125,9 +132,20 @@ def fold(text: str) -> str:
 
 
 def unhyphened(text: str) -> str:
-    """As `fold`, and `full-time` is `full time`. Not for names: two venues may differ by no more."""
-    text = fold(text)
+    """As `fold`, and `full-time.` is `full time`. Not for names: two venues may differ by no more."""
+    text = fold(text).removesuffix(".")
     return _HYPHEN.sub(" ", text) if "-" in text else text
+
+
+def dated(heading: str, cells: Cells) -> Cells:
+    """A column of dates that lost its format holds a spreadsheet's day numbers: 44269 is 2021-03-14."""
+    if not _DATE_HEADING.search(heading):
+        return cells
+    days = {text: _DAY_NUMBER.fullmatch(text.strip()) for text in cells.texts if read_number(text.strip())}
+    if not all(days.values()):
+        return cells
+    dates = {text: _DAY_ZERO + timedelta(minutes=round(float(text) * 1440)) for text in days}
+    return Cells([cell_text(dates.get(text, text)) for text in cells.texts], cells.codes)
 
 
 def tidy(text: str) -> str:

@@ -43,7 +43,7 @@ def wanted_columns(ontology: Ontology) -> list[str]:
 def _currency_columns(name: str, slot: Slot) -> list[str]:
     """Where a table may give the currency of a slot's amounts, if it is money and names none itself."""
     column = slot.column or name
-    if slot.kind != "number" or slot.followed_by or slot.unit not in (None, "$", "¥"):
+    if slot.kind != "number" or slot.followed_by or slot.unit not in (None, "$", "¥", "kr"):
         return []
     general = ["currency", "currency code", "price currency", "ccy", "währung", "devise", "moneda", "valuta"]
     money = slot.unit or _MONEY.search(column)

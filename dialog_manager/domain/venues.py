@@ -77,8 +77,12 @@ class Column:
 
     @cached_property
     def hyphened(self) -> dict[str, int]:
-        """Where each value with a hyphen stands, by its form without."""
-        return {unhyphened(value): position for position, value in enumerate(self.values) if "-" in value}
+        """Where each value with a hyphen or a full stop stands, by its form without."""
+        return {
+            unhyphened(value): position
+            for position, value in enumerate(self.values)
+            if "-" in value or "." in value
+        }
 
     @cached_property
     def measures(self) -> tuple[NDArray[np.float64], NDArray[np.str_]]:

@@ -89,6 +89,7 @@ SAVED = {
     .replace("name,area", "Name,AREA")
     .replace("x,centre", "x,Centre")
     .replace(",no,", ",NO,"),
+    "stop.csv": delimited().replace("t,centre", "t,centre."),
     "missing.csv": delimited([[cell or "N/A" for cell in row] for row in ROWS]),
     "typed.csv": delimited().replace(",", " , ").replace("Bell , ", "Bell, "),
     "short.csv": delimited().replace(",\n", "\n"),
@@ -243,6 +244,12 @@ def test_too_little_of_another_alphabet_to_tell_its_encoding_is_refused(write, i
     text = "name,price\n" + "".join(f"Oak,{n}\n" for n in range(3000)) + "Берёзка,5\n"
     with pytest.raises(DomainError, match=r"line 3002.*UTF-8"):
         init(write("t.csv", text.encode("cp1251")))
+
+
+def test_day_numbers_under_a_heading_of_dates_are_dates(write, init):
+    domain = init(write("t.csv", "name,Opened,Mileage\nOak,44269,44269\nElm,43771.5,43771\n"))
+    assert domain.values("opened") == ("2021-03-14", "2019-11-02 12:00:00")
+    assert domain.values("mileage") == ("44269", "43771")
 
 
 def test_years_as_headings_are_no_data(write, init):

@@ -13,7 +13,7 @@ import numpy as np
 import sqlalchemy as sql
 from sqlalchemy.exc import SQLAlchemyError
 
-from dialog_manager.domain.cells import Cells, cell_text
+from dialog_manager.domain.cells import Cells, cell_text, dated
 from dialog_manager.domain.ontology import fold
 from dialog_manager.domain.tables.layout import Sheet
 from dialog_manager.errors import DomainError
@@ -125,7 +125,7 @@ def read_staged(sheet: Sheet, wanted: Sequence[str] | None) -> Table:
             cells = _fetch(connection, sql.select(*(columns[name] for name in names)))
     except sql.exc.DBAPIError as error:
         raise DomainError(f"the table cannot be put into SQLite: {error.orig}") from error
-    read = _all_columns(header, dict(zip(names, cells)))
+    read = _all_columns(header, dict(zip(names, map(dated, names, cells))))
     read |= dict.fromkeys(hidden, Cells.blank(len(cells[0].codes)))
     return Table(read, sheet.name, sheet.title, sheet.semicolons, hidden, sheet.hidden_rows)
 

@@ -17,7 +17,7 @@ from zipfile import BadZipFile, ZipFile
 
 from dialog_manager.domain.amounts import is_measure
 from dialog_manager.domain.cells import cell_text
-from dialog_manager.domain.currencies import SYMBOLS, currency
+from dialog_manager.domain.currencies import SYMBOLS, currency, sign_of
 from dialog_manager.errors import DomainError
 
 Formatter = Callable[[Any], str]
@@ -164,7 +164,8 @@ def _formatter(pattern: str) -> Formatter | None:
     sign = re.search(rf"[A-Z]{{0,2}}[{SYMBOLS}]", words)
     unit = currency(words) or (sign[0] if sign else words if words == "kr" or is_measure(words) else "")
     if unit and re.search("[#0]|General", pattern):
-        return lambda number: f"{cell_text(number)} {unit}"
+        shown = f"{sign_of(unit)}{{}}" if sign_of(unit)[-1] in SYMBOLS else f"{{}} {unit}"
+        return lambda number: shown.format(cell_text(number))
     layout = re.sub(r'["\\]', "", pattern).replace("#", "0") if pattern.strip('"\\(').startswith("0") else ""
 
     def padded(number: Any) -> str:
