@@ -4,13 +4,15 @@ import os
 import re
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 import platformdirs
 import sqlalchemy as sql
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.exc import IntegrityError, SQLAlchemyError
 
@@ -20,6 +22,7 @@ from dialog_manager.errors import DialogManagerError, newer_format
 from dialog_manager.files import exists, expanded
 
 FORMAT = 1
+DUPLICATES = (IntegrityError, sqlite3.IntegrityError)
 _PATIENCE = 5  # seconds to wait for a connection or a lock
 _SILENCE = 30  # seconds after which the other end of a connection is taken to have gone
 
@@ -63,6 +66,33 @@ TURNS = sql.Table(
 )
 
 
+class Rows(Protocol):
+    @property
+    def rowcount(self) -> int: ...
+
+    def fetchall(self) -> Sequence[Sequence[Any]]: ...
+
+
+class Executor(Protocol):
+    """What a turn needs of a connection."""
+
+    def execute(self, statement: Any, values: dict[str, Any], /) -> Rows: ...
+
+
+class _Direct(NamedTuple):
+    """Hands statements straight to SQLite: SQLAlchemy's way to it costs twice as much as SQLite itself."""
+
+    connection: sqlite3.Connection
+
+    def execute(self, statement: sql.ClauseElement, values: dict[str, Any], /) -> Rows:
+        return self.connection.execute(_sqlite_text(statement, tuple(values)), values)
+
+
+@cache
+def _sqlite_text(statement: sql.ClauseElement, names: tuple[str, ...]) -> str:
+    return str(statement.compile(dialect=sqlite.dialect(paramstyle="named"), column_keys=list(names)))
+
+
 class StoreDatabase:
     """Safe in threads and between processes. A write that returns outlives the process; see `flush`."""
 
@@ -70,6 +100,7 @@ class StoreDatabase:
         """`source` is a SQLite file or a SQLAlchemy URL. Without `create`, the store must be there."""
         self._lock: AbstractContextManager[Any] = nullcontext()
         self._files: dict[str, os.stat_result] = {}
+        self._direct: _Direct | None = None
         text = str(source or platformdirs.user_data_path("dialog-manager") / "dialogues.sqlite3")
         if re.match(r"[a-z][\w+]+:(?!//)", text):
             raise StoreError(f"{without_password(text)} is not a URL of the form dialect://user@host/name")
@@ -78,9 +109,7 @@ class StoreDatabase:
             self._engine = _server_engine(sql.make_url(text))
         else:
             self.location = _sqlite_file(text, create)
-            self._engine = sql.create_engine(
-                "sqlite://", creator=lambda: _open_sqlite(self.location), poolclass=sql.StaticPool
-            )
+            self._engine = sql.create_engine("sqlite://", creator=self._open_sqlite, poolclass=sql.StaticPool)
             # One connection, taken in turn: SQLite has one writer, and its own way to wait is to sleep.
             self._lock = threading.Lock()
         self._check_format(create)
@@ -139,14 +168,36 @@ class StoreDatabase:
 
     @contextmanager
     def _transaction(self) -> Iterator[sql.Connection]:
+        with self._guarded(), self._engine.begin() as connection:
+            yield connection
+
+    @contextmanager
+    def _quick_transaction(self) -> Iterator[Executor]:
+        """For statements that are built once and hold no values of their own."""
+        if self._direct is None:
+            with self._transaction() as connection:
+                yield connection
+        else:
+            with self._guarded(), self._direct.connection:
+                yield self._direct
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
         self._check_files()
         try:
-            with self._lock, self._engine.begin() as connection:
-                yield connection
-        except IntegrityError:
+            with self._lock:
+                yield
+        except DUPLICATES:
             raise OvertakenError from None
-        except SQL_FAULTS as error:
+        except (*SQL_FAULTS, sqlite3.Error) as error:
             raise StoreError(f"the store {self.location}: {cause_of(error)}") from None
+
+    def _open_sqlite(self) -> sqlite3.Connection:
+        connection = sqlite3.connect(self.location, _PATIENCE, check_same_thread=False)
+        for setting in ("foreign_keys = ON", "synchronous = NORMAL", "secure_delete = ON"):
+            connection.execute(f"PRAGMA {setting}")
+        self._direct = _Direct(connection)
+        return connection
 
     def _check_format(self, create: bool) -> None:
         with self._transaction() as connection:
@@ -222,10 +273,3 @@ def _sqlite_file(source: str, create: bool) -> str:
     except OSError as error:
         raise StoreError(f"cannot make the store {path}: {error.strerror}") from error
     return str(path)
-
-
-def _open_sqlite(path: str) -> sqlite3.Connection:
-    connection = sqlite3.connect(path, _PATIENCE, check_same_thread=False)
-    for setting in ("foreign_keys = ON", "synchronous = NORMAL", "secure_delete = ON"):
-        connection.execute(f"PRAGMA {setting}")
-    return connection

@@ -9,11 +9,18 @@ from typing import Any, NamedTuple
 
 import orjson
 import sqlalchemy as sql
-from sqlalchemy.exc import IntegrityError
 
 from dialog_manager.errors import LogError
 from dialog_manager.logs.turn_log import Turn
-from dialog_manager.store.database import DIALOGUES, TURNS, OvertakenError, StoreDatabase, StoreError
+from dialog_manager.store.database import (
+    DIALOGUES,
+    DUPLICATES,
+    TURNS,
+    Executor,
+    OvertakenError,
+    StoreDatabase,
+    StoreError,
+)
 
 __all__ = ["Entry", "Head", "OvertakenError", "Scope", "Selection", "Store", "StoreError"]
 
@@ -87,21 +94,21 @@ _LOG = (
     .order_by(TURNS.c.turn)
 )
 _MOVE, _DROP = DIALOGUES.update().where(_UNMOVED), DIALOGUES.delete().where(_UNMOVED)
+_EXPIRE = DIALOGUES.delete().where(_D.id == sql.bindparam("at"), _D.expires <= sql.bindparam("now"))
 _ADD_DIALOGUE, _ADD_TURN = DIALOGUES.insert(), TURNS.insert()
 
 
 class Store(StoreDatabase):
     def head(self, scope: Scope, session: str) -> Head | None:
         """The session's current dialogue, unless it has expired."""
-        with self._transaction() as connection:
-            row = connection.execute(_HEAD, {"seat": scope.seat(session)}).first()
-            if row is None:
+        with self._quick_transaction() as connection:
+            if not (rows := connection.execute(_HEAD, {"seat": scope.seat(session)}).fetchall()):
                 return None
-            *state, expires = self._checked(row, str, int, int, bool, float)
+            key, turns, size, ended, expires = self._checked(rows[0], str, int, int, int, float)
             if expires <= (now := time.time()):
-                connection.execute(DIALOGUES.delete().where(_D.id == row.id, _D.expires <= now))
+                connection.execute(_EXPIRE, {"at": key, "now": now})
                 return None
-        return Head(*state)
+        return Head(key, turns, size, bool(ended))
 
     def log(self, head: Head | Entry) -> list[Turn]:
         records = self._records(head.id, head.turns)
@@ -122,7 +129,7 @@ class Store(StoreDatabase):
         head = Head(key, int(turn is not None), len(record), turn is not None and turn.ended)
         names = {"domain": scope.domain, "account": scope.account, "owner": scope.owner}
         names |= {"id": key, "seat": scope.seat(session)}
-        with self._transaction() as connection:
+        with self._quick_transaction() as connection:
             if last is not None and last.turns:
                 _change(connection, _MOVE, last, seat=None)
             elif last is not None:
@@ -135,12 +142,12 @@ class Store(StoreDatabase):
     def append(self, last: Head, turn: Turn, life: float) -> Head:
         record = turn.to_json()
         head = Head(last.id, last.turns + 1, last.size + len(record), turn.ended)
-        with self._transaction() as connection:
+        with self._quick_transaction() as connection:
             _change(connection, _MOVE, last, **_state(head, life))
             row = {"dialogue": head.id, "turn": head.turns, "record": record.decode()}
             try:
                 connection.execute(_ADD_TURN, row)
-            except IntegrityError:  # no other writer did that, since the head had not moved
+            except DUPLICATES:  # no other writer did that, since the head had not moved
                 raise self._damaged(f"dialogue {head.id} has turns past its last; start it again") from None
         return head
 
@@ -205,8 +212,8 @@ class Store(StoreDatabase):
         return total
 
     def _records(self, key: str, last: int) -> list[str]:
-        with self._transaction() as connection:
-            records = list(connection.scalars(_LOG, {"at": key, "last": last}))
+        with self._quick_transaction() as connection:
+            records = [row[0] for row in connection.execute(_LOG, {"at": key, "last": last}).fetchall()]
         if not all(isinstance(record, str) for record in records):
             raise self._damaged(f"a turn of dialogue {key} is not text")
         return records
@@ -229,7 +236,7 @@ def _state(head: Head, life: float) -> dict[str, Any]:
     }
 
 
-def _change(connection: sql.Connection, statement: sql.Executable, last: Head, **values: Any) -> None:
+def _change(connection: Executor, statement: sql.Executable, last: Head, **values: Any) -> None:
     if connection.execute(statement, {"at": last.id, "after": last.turns, **values}).rowcount != 1:
         raise OvertakenError
 
