@@ -187,7 +187,7 @@ def test_a_double_click_sends_a_suggestion_once(visit, client, shows):
     page = visit(client)
     suggestion, caught = page.locator("#suggestions button").first, hold(page)
     words = suggestion.text_content()
-    suggestion.dblclick()
+    suggestion.evaluate("each => { each.click(); each.click(); }")  # wherever the first has moved it
     route, reply = caught()
     route.fulfill(response=reply)
     shows(page, words)
