@@ -9,7 +9,6 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.timing import COMMAND, cost
-from dialog_manager import compiled
 from dialog_manager.engine import warm
 
 PARSE = "import json, sys\nfor path in sys.argv[1:]: json.load(open(path))"
@@ -20,7 +19,7 @@ def main() -> None:
         sys.exit("set DIALOG_MANAGER_CORPORA to the folder of the public corpora")
     root = Path(os.environ["DIALOG_MANAGER_CORPORA"]) / "dstc2/dstc2_test"
     flist = root / "scripts/config/dstc2_test.flist"
-    compiled.fill_cache(warm.exercise)
+    warm.warm()
     floor = cost(sys.executable, "-c", PARSE, *root.glob("data/*/*/log.json"), runs=3).seconds
     print(f"json.load of the logs: {floor:.2f} CPU s")
     with tempfile.TemporaryDirectory() as folder:

@@ -17,7 +17,7 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.tables import HEADER, measure, rows
-from dialog_manager import DialogManager, compiled
+from dialog_manager import DialogManager
 from dialog_manager.engine import warm
 from dialog_manager.importing.folder import make_domain
 
@@ -47,7 +47,7 @@ def conversation(row: Row, other: Row, rng: random.Random) -> Iterator[tuple[str
 
 def talk(folder: Path, sample: list[Row]) -> tuple[float, dict[str, list[float]], float]:
     """CPU seconds to the first reply, milliseconds for each kind of turn, and the share of slips found."""
-    compiled.fill_cache(warm.exercise)
+    warm.warm()
     began = time.process_time()
     manager = DialogManager.load(folder)
     manager.session().say(f"tell me about {sample[0]['name']}")

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.timing import median_ms
-from dialog_manager import DialogManager, Session, compiled
+from dialog_manager import DialogManager, Session
 from dialog_manager.acts import Act, Acts, Item, format_acts
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import Ontology, Slot
@@ -146,7 +146,7 @@ def report_speed(root: Path) -> None:
 
 def report_whole_turns(root: Path) -> None:
     """From the user's words to the system's, on the real calls."""
-    compiled.fill_cache(warm.exercise)
+    warm.warm()
     manager = DialogManager.load(
         root / DSTC2 / "ontology_dstc2.json", root / "tables/CamRestaurants-dbase.db"
     )

@@ -10,8 +10,6 @@ from pathlib import Path
 
 import pytest
 
-from dialog_manager.compiled.cache import READY
-
 ROOT = Path(__file__).parent.parent
 
 
@@ -74,11 +72,9 @@ def test_a_read_only_install_talks_outside_the_checkout_and_stays_as_it_is(insta
         options = {"cwd": tmp_path, "env": environment, "check": True, "capture_output": True, "text": True}
         return subprocess.run(command, input=typed, **options).stdout
 
-    where = "import dialog_manager.compiled as c; print(c.__file__, c.cache_folder(), sep='\\n')"
-    module, cache = map(Path, run(home / "bin/python", "-c", where).splitlines())
-    assert module.is_relative_to(packages)
+    module = run(home / "bin/python", "-c", "import dialog_manager; print(dialog_manager.__file__)")
+    assert Path(module).is_relative_to(packages)
     command = home / "bin/dialog-manager"
-    (cache / READY).touch()  # so that no compiler starts, and outlives the test
     transcript = run(command, "chat", "--log", "log.jsonl", typed="tell me about little delhi\nphone?")
     summary = json.loads(run(command, "replay", "log.jsonl", "--json"))
     assert "01632" in transcript

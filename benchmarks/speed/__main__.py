@@ -13,9 +13,8 @@ from pathlib import Path
 
 from benchmarks.speed.inputs import Figures, Input, MadeUp
 from benchmarks.speed.rows import PEERS, ROWS
-from dialog_manager.compiled import fill_cache
 from dialog_manager.compiled.cache import PACKAGE
-from dialog_manager.engine.warm import exercise
+from dialog_manager.engine.warm import warm
 
 PAGE = Path(__file__).parents[2] / "docs/speed.md"
 HEADING = "| Row | Work | Input | Cold | Warm | Against | Peak memory |\n|---|---|---|---|---|---|---|"
@@ -66,7 +65,7 @@ def main() -> None:
     if given.write and given.rows:
         parser.error("--write replaces the whole table, so it takes no rows")
     compileall.compile_dir(PACKAGE, quiet=2)  # as pip does when it installs
-    fill_cache(exercise)  # here, so as to wait for a compiler that is already at it
+    warm()
     table = [HEADING]
     print(HEADING)
     with tempfile.TemporaryDirectory() as folder:

@@ -38,9 +38,7 @@ ROWS = {
     "imports": Row("Importing the core libraries", commands.imports, TOWN),
     "help": Row("`--help`, of the slowest command", commands.slowest_help, TOWN, baseline="imports"),
     "prompt": Row("`chat`, to its prompt", partial(services.terminal, prompt_only=True), TOWN, "", "imports"),
-    "compile-live": _compiling(
-        "Compiling for live dialogues, in the background", "dialog_manager.engine.warm"
-    ),
+    "compile-live": _compiling("Compiling for every kind of live dialogue", "dialog_manager.engine.warm"),
     "compile-simulation": _compiling(
         "Compiling for `evaluate` or `train`", "dialog_manager", "evaluate", "--dialogues=1"
     ),

@@ -10,7 +10,6 @@ import orjson
 
 from benchmarks.speed.inputs import TURNS, Figures, Input
 from benchmarks.speed.services import timed
-from dialog_manager.compiled.cache import READY, cache_folder
 
 
 def _line_by_line(
@@ -56,14 +55,14 @@ def pipe(given: Input) -> Figures:
 
 
 def interpreted_pipe(given: Input, ten_best: bool = False) -> Figures:
-    """An empty cache that is marked as filled, so that no compiler starts."""
-    (empty := given.folder / "empty" / cache_folder().name).mkdir(parents=True, exist_ok=True)
+    """An empty cache, and few turns: the compiler that they start has too little time to matter."""
     requests: list[dict] = given.requests(50)
     for request in requests if ten_best else ():
         request["asr"] = _alternatives(request.pop("text").split())
-    (empty / READY).touch()
     lines = list(map(orjson.dumps, requests))
-    return _line_by_line(given.command("pipe"), lines, DIALOG_MANAGER_CACHE=str(empty.parent))
+    return _line_by_line(
+        given.command("pipe"), lines, DIALOG_MANAGER_CACHE=str(given.folder / f"empty-{ten_best}")
+    )
 
 
 def chat(given: Input) -> Figures:

@@ -6,11 +6,6 @@ interpreted, and numba is not even imported. Compiled code allocates nothing: it
 """
 
 import functools
-import logging
-import os
-import subprocess
-import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
@@ -18,7 +13,8 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from dialog_manager.compiled.cache import PACKAGE, READY, cache_folder, file_of
+from dialog_manager.compiled import live
+from dialog_manager.compiled.marked import MARKED, compiled_form
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -26,11 +22,8 @@ Flags = NDArray[np.bool_]
 Records = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_log = logging.getLogger(__name__)
-_unregistered: list[Callable[..., Any]] = []
 _enabled = False
-_awaiting = False
-_ready: set[Callable[..., Any]] = set()
+_live = False
 
 
 def record(**fields: type) -> np.dtype[Any]:
@@ -40,7 +33,7 @@ def record(**fields: type) -> np.dtype[Any]:
 
 
 def jitable(function: Function) -> Function:
-    _unregistered.append(function)
+    MARKED.append(function)
     return function
 
 
@@ -52,8 +45,10 @@ def kernel(function: Function) -> Function:
 
     @functools.wraps(function)
     def entry(*arguments: Any) -> Any:
-        if _enabled or (_awaiting and _is_ready(function)):
-            return _dispatcher(function)(*arguments)
+        if _enabled:
+            return compiled_form(function)(*arguments)
+        if _live:
+            return live.call(function, arguments)
         return function(*arguments)
 
     return cast(Function, jitable(entry))
@@ -73,59 +68,16 @@ def enable() -> None:
 @contextmanager
 def interpreted() -> Iterator[None]:
     """Run kernels as plain Python for a while, to debug them or to check the compiler."""
-    global _enabled, _awaiting
-    before = _enabled, _awaiting
-    _enabled = _awaiting = False
+    global _enabled, _live
+    before = _enabled, _live
+    _enabled = _live = False
     try:
         yield
     finally:
-        _enabled, _awaiting = before
+        _enabled, _live = before
 
 
-def enable_when_ready(module: str) -> None:
-    """Interpret each kernel until `python -m module` has compiled it, in a process that ends by itself.
-
-    The module calls `fill_cache`. A process rather than a thread: even a short chat then leaves a
-    whole cache for the next, and the compiler does not compete for the interpreter's lock.
-    """
-    global _awaiting
-    if _enabled or _awaiting:
-        return
-    _awaiting = True
-    if (cache_folder() / READY).exists():
-        return
-    try:
-        compiler = subprocess.Popen(
-            [sys.executable, "-m", module],
-            cwd=PACKAGE.parent,
-            env=os.environ | {"DIALOG_MANAGER_CACHE": str(cache_folder().parent)},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-    except OSError as error:  # as where Python is embedded, or may not start processes
-        _log.warning("Cannot start the compiler, so turns are slower: %s. Run python -m %s.", error, module)
-    else:
-        threading.Thread(target=compiler.wait, daemon=True).start()
-
-
-def fill_cache(exercise: Callable[[], None]) -> None:
-    """Compile whatever `exercise` calls, so that `enable_when_ready` need not start it again."""
-    enable()
-    exercise()
-    if not (ready := cache_folder() / READY).exists():
-        ready.touch()
-
-
-def _is_ready(function: Callable[..., Any]) -> bool:
-    if function not in _ready and file_of(function, READY).exists():
-        _ready.add(function)
-    return function in _ready
-
-
-@functools.cache
-def _dispatcher(function: Callable[..., Any]) -> Any:
-    from dialog_manager.compiled.compiler import dispatcher_for
-
-    return dispatcher_for(function, _unregistered)
+def enable_when_ready() -> None:
+    """Interpret each kernel until its compiled code is at hand. No call waits for the compiler."""
+    global _live
+    _live = True

@@ -1,129 +1,168 @@
-"""The one module that imports numba. It uses some of its internals, so pyproject.toml bounds the version."""
+"""A kernel as numba compiles it, and its entries in the cache.
+
+Numba's own cache misses an edit to a callee in another file, trusts a damaged file, and lets two processes
+mix up their entries. So it is given a private folder, which holds one entry while that is loaded or made.
+"""
 
 import functools
 import hashlib
 import inspect
 import logging
-import pickle
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+import shutil
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numba
+from filelock import FileLock
 from llvmlite import binding as llvm
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler, CompileResult
-from numba.core.compiler_lock import global_compiler_lock
-from numba.core.serialize import dumps
-from numba.core.types.containers import BaseNamedTuple
+from numba.core import event
 from numba.extending import overload, overload_method
 
-from dialog_manager.compiled.cache import READY, file_of
+from dialog_manager.compiled import cache
+from dialog_manager.compiled.marked import NotLoadedError
+from dialog_manager.compiled.references import Reference, pass_by_reference
 from dialog_manager.errors import DialogManagerError
-from dialog_manager.files import replacing
 
-# Without numba's runtime there is no reference counting, which would cost more than the work itself.
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+Signature = tuple[Any, ...]
+"""Numba's types of a call's arguments."""
+
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS["_nrt"] = False  # a private option: no reference counting, which costs more than the work itself
 
 _log = logging.getLogger(__name__)
+_lock = threading.RLock()
 _method_names: set[str] = set()
 
 
-def dispatcher_for(function: Callable[..., Any], callees: list[Callable[..., Any]]) -> Any:
-    """The kernel as Python calls it. `callees` are those that numba has yet to be told of; it is emptied.
+class _Gate(event.Listener):
+    """Stops numba from compiling a kernel of its own accord, so that we choose who waits for it."""
 
-    Numba's own cache is not used. It misses an edit to a callee in another file, two processes can mix up
-    its entries, and before it loads anything it imports the whole compiler, which triples the wait.
-    """
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
-    compile_for = dispatcher.compile
+    def __init__(self) -> None:
+        self.dispatchers: set[Any] = set()
+        self.open_to: int | None = None
 
-    @global_compiler_lock
-    def load_or_compile(signature: tuple[Any, ...]) -> Any:
-        if signature in dispatcher.overloads:  # another thread was first
-            return dispatcher.overloads[signature].entry_point
-        processor = dispatcher.targetctx.codegen().magic_tuple()
-        path = file_of(function, hashlib.sha256(f"{signature} {processor}".encode()).hexdigest()[:16])
-        with ExitStack() as stack:
-            if not path.exists():
-                _wait_for_others(path, stack)
-            if path.exists():
-                dispatcher.add_overload(
-                    CompileResult._rebuild(dispatcher.targetctx, *pickle.loads(path.read_bytes()))
-                )
-            else:
-                _announce()
-                _register(callees)
-                compile_for(signature)
-                _keep(dispatcher.overloads[signature], path, file_of(function, READY))
-        return dispatcher.overloads[signature].entry_point
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"] in self.dispatchers and self.open_to != threading.get_ident():
+            raise NotLoadedError
 
-    dispatcher.compile = load_or_compile
-    return dispatcher
+    def on_end(self, ended: Any) -> None:
+        pass
+
+    @contextmanager
+    def opened(self) -> Iterator[None]:
+        self.open_to = threading.get_ident()
+        try:
+            yield
+        finally:
+            self.open_to = None
 
 
-def _wait_for_others(path: Path, stack: ExitStack) -> None:
-    """Processes that start together compile a kernel once between them."""
-    from filelock import FileLock
-
-    with suppress(OSError):  # a cache that cannot be written: nobody else is filling it
-        stack.enter_context(FileLock(f"{path}.lock"))
+_gate = _Gate()
+event.register("numba:compile", _gate)
 
 
-def _keep(result: Any, path: Path, mark: Path) -> None:
-    assert not result.library.has_dynamic_globals, "a kernel reads a large global array, by its address"
-    try:
-        with replacing(path) as file:
-            file.write(dumps(result._reduce()))
-        mark.touch()
-    except (OSError, DialogManagerError) as error:
-        _log.warning("Compiled code is not kept: %s", error)
+def signature_of(arguments: tuple[Any, ...]) -> Signature:
+    """Raises ValueError if an argument is of no type that numba knows."""
+    with _lock:
+        pass_by_reference(arguments)
+    return tuple(map(numba.typeof, arguments))
+
+
+class Compiled:
+    def __init__(self, function: Callable[..., Any], callees: list[Callable[..., Any]]) -> None:
+        """`callees` is emptied when something is first compiled."""
+        self._name, self._callees = cache.name_of(function), callees
+        self._private = cache.writable_folder() / f"private-{uuid.uuid4().hex}"
+        before, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(self._private)
+        try:
+            with self._cleared():
+                self.run = numba.njit(cache=True, nogil=True, **_OPTIONS)(function)
+                """Raises NotLoadedError in place of compiling."""
+        finally:
+            numba.config.CACHE_DIR = before
+        self._files = Path(self.run.stats.cache_path)
+        self._met: set[tuple[type, ...]] = set()
+        _gate.dispatchers.add(self.run)
+
+    def __call__(self, *arguments: Any) -> Any:
+        """Waits for the compiler if need be."""
+        if (classes := tuple(map(type, arguments))) in self._met:
+            with suppress(NotLoadedError):
+                return self.run(*arguments)
+        self.obtain(signature_of(arguments))
+        self._met.add(classes)
+        return self.run(*arguments)
+
+    def obtain(self, signature: Signature) -> None:
+        """Load the code, or else compile it. Processes that start together compile once between them."""
+        with _lock, ExitStack() as stack:
+            if self.load(signature):
+                return
+            entry = cache.writable_folder() / self._entry_name(signature)
+            with suppress(OSError):  # a disk that is full, or has no locks
+                stack.enter_context(FileLock(entry.with_suffix(".lock")))
+            if not self.load(signature):
+                self._compile(signature, entry)
+
+    def load(self, signature: Signature) -> bool:
+        """Whether the code is at hand now. A damaged entry counts as none, and compiling replaces it."""
+        with _lock:
+            for folder in dict.fromkeys((cache.writable_folder(), cache.cache_folder())):
+                if signature not in self.run.signatures:
+                    with self._cleared(), suppress(NotLoadedError, OSError, DialogManagerError):
+                        if cache.unpack(folder / self._entry_name(signature), self._files):
+                            self.run.compile(signature)
+            return signature in self.run.signatures
+
+    def _compile(self, signature: Signature, entry: Path) -> None:
+        _announce()
+        _register(self._callees)
+        try:
+            with self._cleared(), _gate.opened():
+                self.run.compile(signature)
+                cache.pack(self._files, entry)
+        except (OSError, DialogManagerError) as error:
+            if signature not in self.run.signatures:
+                raise
+            _log.warning("Compiled code is not kept: %s", error)
+
+    def _entry_name(self, signature: Signature) -> str:
+        return f"{self._name}.{hashlib.sha256(f'{signature} {_processor()}'.encode()).hexdigest()[:16]}.zip"
+
+    @contextmanager
+    def _cleared(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            shutil.rmtree(self._private, ignore_errors=True)
+
+
+@functools.cache
+def _processor() -> str:
+    """Machines of different kinds may share a cache."""
+    return f"{llvm.get_host_cpu_name()} {numba.config.CPU_NAME} {numba.config.CPU_FEATURES}"
 
 
 @functools.cache
 def _announce() -> None:
     _log.info("Compiling the inner loop. This happens once, and takes under a minute.")
-
-
-class _CalleeLibrary(JITCodeLibrary):
-    """Code that is only linked into its callers.
-
-    Numba would optimise each callee, with all that it calls in turn, and make machine code that never runs.
-    To do both once, for the whole kernel, halves the time to compile.
-    """
-
-    _final_module: Any
-
-    def _optimize_final_module(self) -> None:
-        module = self._shared_module = self._final_module
-        for function in module.functions:
-            if not function.is_declaration and function.linkage == llvm.Linkage.external:
-                function.linkage = "linkonce_odr"  # several callers may each bring a copy
-        # All that is left to emit is the variable in which numba notes each function's environment.
-        variables = [str(each) for each in module.global_variables if each.linkage == llvm.Linkage.common]
-        self._final_module = llvm.parse_assembly("\n".join(variables))
-
-
-class _CalleeCompiler(Compiler):
-    def define_pipelines(self) -> Any:
-        self.state.library = _CalleeLibrary(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
-        return super().define_pipelines()
+    cache.warn_if_not_kept()
 
 
 def _register(callees: list[Callable[..., Any]]) -> None:
-    options = _OPTIONS | {"pipeline_class": _CalleeCompiler}
     while callees:
         function = callees.pop()
         if "." not in function.__qualname__:
-            # Helpers are inlined, as a call copies every field of every tuple. Kernels stay apart:
-            # inlining those too gains a tenth in speed and takes half as long again to compile.
-            inlining = {"forceinline": not hasattr(function, "__wrapped__")}
-            overload(function, jit_options=options | inlining, strict=False)(_function_finder(function))
+            overload(function, jit_options=_OPTIONS, strict=False)(_function_finder(function))
         elif function.__name__ not in _method_names:
             _method_names.add(function.__name__)
-            register = overload_method(BaseNamedTuple, function.__name__, jit_options=options, strict=False)
-            register(_method_finder(function))
+            for owner in (Reference, numba.types.BaseNamedTuple):  # the second is made in compiled code
+                register = overload_method(owner, function.__name__, jit_options=_OPTIONS, strict=False)
+                register(_method_finder(function))
 
 
 def _function_finder(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -17,7 +17,7 @@ class DialogManager:
 
     def __init__(self, domain: Domain, policy: Source | None = None, tracker: Source | None = None) -> None:
         self._setup = Setup.of(Language(domain), policy, tracker)
-        compiled.enable_when_ready("dialog_manager.engine.warm")
+        compiled.enable_when_ready()
 
     @classmethod
     def load(

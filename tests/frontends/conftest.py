@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from dialog_manager import compiled
+from dialog_manager.compiled.cache import cache_folder
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def launch(tmp_path):
 
     def start(*arguments, env=None):
         home = {"HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path / "data")}
-        cache = {"DIALOG_MANAGER_CACHE": str(compiled.cache_folder().parent)}
+        cache = {"DIALOG_MANAGER_CACHE": str(cache_folder().parent)}
         process = subprocess.Popen(
             [sys.executable, "-m", "dialog_manager", *map(str, arguments), "--port", "0"],
             stderr=subprocess.PIPE,

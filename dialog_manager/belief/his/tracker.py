@@ -52,7 +52,7 @@ class HisTracker(NamedTuple):
 
     @kernel
     def update(self, index: Index, observation: Observation, belief: Belief) -> None:
-        model, before, work = self
+        model, before, work = self.model, self.before, self.work
         age(index, before, work)
         read_system(index, observation.system, work)
         read_user(index, observation, model.two_lists, work)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from dialog_manager import compiled
 from dialog_manager.engine.manager import DialogManager
 from dialog_manager.engine.reply import Reply
 from dialog_manager.logs.log_writer import LogWriter
@@ -16,10 +15,8 @@ Turns = tuple[Turn, ...]
 class Chat:
     def __init__(self, manager: DialogManager, log: LogWriter | None = None) -> None:
         self.manager = manager
-        with compiled.interpreted():  # the greeting does not wait for compiled code to load
-            self.session = manager.session()
-            greeting = self.session.start()
-        self.replies = [greeting]
+        self.session = manager.session()
+        self.replies = [self.session.start()]
         """Those of the current dialogue, from the greeting on."""
         self.earlier: list[list[Reply]] = []
         self.over = False
