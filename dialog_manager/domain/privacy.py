@@ -25,35 +25,43 @@ _SECRET = _phrases(
     r"""(?:\w*pass(?: word|wd| code| phrase|wort)s?|pwd?|kennwort|mot de passe|contrasena|senha|wachtwoord
     |пароль|(?:wifi|wi fi|user|admin|login|db) pass|secrets?|token|hash|credentials?|cvv|cvc|t?otp
     |login|user name
-    |(?:security|secret) (?:question|answer)|combination
+    |(?:security|secret) (?:question|answer)|2 fa seed|codes? (?:for|to) (?:the )?(?:door|gate|alarm|safe)
     |(?:api|access|private|secret|licen[cs]e|wifi|wi fi|wlan|network|wpa\d?|ssh|encryption|signing|auth) keys?
     |(?:door|gate|alarm|access|entry|entrance|lock|locker|padlock|box|safe|key|pad|security|wifi|wi fi|unlock
-    |recovery|backup|verification|activation|garage|keysafe|lockbox|keypad|keybox) (?:codes?|combo|pin)
-    |key safe|lock box)(?: (?:\d+|no|number|code|key|hint|salt|value|plain|text|for .*))*$"""
+    |auth|recovery|backup|verification|activation|garage|keysafe|lockbox|keypad|keybox)
+    \s?(?:codes?|combo|combination|pin)
+    |key safe|lock box)(?: (?:\d+|no|number|code|key|hint|salt|value|plain|reset|for .*))*$"""
 )
-_PIN = _phrases(f"pin{_NUMBERED}?$")
+_PIN = _phrases(f"pin{_NUMBERED}?(?: for .*)?$")
+# These say little until the cells are long numbers: a `Gate` may be B7, and a `Pass` may be weekly.
+_IF_DIGITS = _phrases(
+    f"(?:pass|gate|alarm|door|safe|lock|entry|combination|account|acct|card|cc|sin){_NUMBERED}?"
+)
 _PERSONAL = _phrases(
     rf"""ssn|social security|national (?:insurance|id|identity)|nino|iban|sort code|next of kin|maiden name
     |(?:ni|nhs|passport|tax|taxpayer|driving licen[cs]e|drivers? (?:s )?licen[cs]e|account|acct|routing|card
     |bank|medicare|aadhaar|identity){_NUMBERED}|bank (?:account|acct)|(?:credit|debit) card$
     |(?:home|private|personal|residential) (?:address|street|post code|phone|telephone|tel|mobile|cell|e mail
-    |number)|(?:medical|health|clinical) (?:notes?|history|records?|conditions?|issues?|info|information)"""
+    |number)|(?:medical|health|clinical) (?:notes?|history|records?|conditions?$|issues?$)
+    |(?:owner|host|manager|landlord|guardian|parent) (?:s )?(?:dob|date of birth|birth date)"""
 )
 _INTERNAL = _phrases(
     """confidential|do not (?:share|publish|disclose)|(?:internal|staff|office) (?:use )?only
     |(?:internal|private|staff|admin|hr) (?:notes?|comments?|remarks?)|(?:cost|wholesale) price|supplier cost
-    |(?:profit|gross) margin|mark up"""
+    |(?:profit|gross) margin|^margin$|mark up|^commission$|unit cost"""
 )
 _OF_PEOPLE = _phrases(
-    """salary|salaries|wages?|pay|bonus|income|compensation|earnings|pension|payroll|gehalt|salaire|salario
+    r"""salary|salaries|wages?|(?<!self\s)pay|bonus|income|compensation|earnings|pension|payroll|gehalt|salaire|salario
     |date of birth|birth (?:date|day)|dob|d o b|geburtsdatum|emergency (?:contact|phone|number)|passport
-    |ethnicity|race|marital|sexual|sexuality|criminal|convictions?|blood (?:type|group)|diagnosis|medications?
-    |sick|sickness|disciplinary|appraisal|performance|credit (?:score|limit)"""
+    |ethnicity|marital|sexual|sexuality|criminal|convictions?|blood (?:type|group)|diagnosis|medications?
+    |sick|sickness|disciplinary|appraisal|credit (?:score|limit)"""
 )
 _OF_INSIDERS = _phrases(
     r"""(?<!work\s)(?<!office\s)(?<!mail\s)(?<!business\s)(?<!web\s)(?:address|street
     |post code|postal code|zip)|age|born|religion|disability|disabilities|allergy|allergies|medical|health$
-    |conditions?|pregnant|balance"""
+    |conditions?|pregnant|balance|race|performance|review score|birth year|year of birth|spouse|children
+    |dependants|visa|immigration|union|gender identity|reason for leaving|stock options|^home$
+    |(?:hourly|day|daily) rate|comp$|^gross$"""
 )
 _INSIDER = _phrases(
     """(?:employee|staff|staff member|team member|member|colleague|worker|patient|student|pupil|customer
@@ -85,6 +93,7 @@ _KEY = re.compile(
     r"\$(?:2[aby]|argon2\w*|[156])\$\S{20,}|pbkdf2\S{20,}|eyJ[\w-]+\.[\w-]+\.[\w-]+|AKIA[A-Z0-9]{16}"
     r"|sk-[\w-]{16,}|[0-9a-f]{32,}|(?=.*\d)(?=.*[A-Z])(?=.*[a-z])(?!.*[a-z]{7})[A-Za-z0-9+/]{24,}={0,2}"
 )
+_DIGITS = re.compile(r"[#*]?\d(?:[ -]?\d){3,}[#*]?")
 _NATIONAL_ID = re.compile(r"\d{3}-\d\d-\d{4}|[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]")
 _IBAN = re.compile(r"[A-Z]{2}\d\d(?: ?[A-Z0-9]){11,30}")
 _CARD = re.compile(r"[2-6]\d{3}(?:[ -]?\d){11,12}")
@@ -103,6 +112,7 @@ def private_columns(columns: Mapping[str, Cells], entity: str) -> dict[str, str]
         answers = bool(sample) and all(text.lower() in TRUTHS for text in sample)
         postal = located and _most(sample, re.compile(r"\d{3} ?\d{3}").fullmatch)  # as in India
         headed = _SECRET.search(heading) or (_PIN.search(heading) and not postal)
+        headed = headed or (_IF_DIGITS.fullmatch(heading) and _most(sample, _DIGITS.fullmatch))
         if (headed and not answers) or _most(sample, _KEY.fullmatch) or _tells_a_secret(texts):
             found[name] = SECRET
         elif (
@@ -126,7 +136,7 @@ def _plain(heading: str) -> str:
     words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=.)[(\[].*", "", spaced)))
     return (
         f"confidential {words}"
-        if re.search(r"[(\[](?:private|internal|secret|conf|do not)", spaced)
+        if re.search(r"[(\[](?:private|personal|internal|secret|conf|do not)", spaced)
         else words
     )
 

@@ -55,6 +55,7 @@ def left_out(write, tmp_path):
             for heading in ("wifi_password", "APIKEY", "Passwort", "Internal notes", "Notes (private)")
         ),
         *((heading, NUMBERS) for heading in ("Bank account", "Sort code", "Passport no.", "Cost price")),
+        ("Gate", NUMBERS),
         ("Owner's home address", STREETS),
         ("Pay to", ["GB82 WEST 1234 5698 7654 32", "DE89370400440532013000", ""]),
         ("Billing", ["4111 1111 1111 1111", "5555555555554444", "378282246310005"]),
@@ -94,6 +95,7 @@ def test_what_is_personal_about_staff_is_left_out(file, heading, cells, left_out
         ("cafes.csv", {"Notes": ["The wifi password is on the receipt.", "Dress code: smart", ""]}),
         ("shops.csv", {"City": WORDS, "PIN code": ["110001", "400001", "560001"], "Promo code": WORDS}),
         ("parts.csv", {"Pin count": NUMBERS, "Barcode": ["5012345678900", "4006381333931", ""]}),
+        ("flights.csv", {"Gate": ["B7", "12", "A1"], "Colour combination": WORDS}),
         ("dishes.csv", {"Salt": ["low", "high", "low"], "Allergies": WORDS}),
         ("jobs.csv", {"Department": WORDS, "Salary": NUMBERS, "Address": STREETS}),
         ("doctors.csv", {"Department": WORDS, "Address": STREETS, "Notes": ["Treats diabetes", "", ""]}),
