@@ -180,8 +180,12 @@ def _rows_are_people(
 
 def _tells_a_secret(texts: Sequence[str]) -> bool:
     text = "\n".join(texts).lower()
-    likely = (pattern for words, pattern in _TELLTALES.items() if any(word in text for word in words.split()))
-    return any(re.search(pattern, text) for pattern in likely)
+    return any(
+        re.search(pattern, text[max(0, found.start() - 20) : found.end() + 200])
+        for words, pattern in _TELLTALES.items()
+        for word in words.split()
+        for found in re.finditer(word, text)
+    )
 
 
 def _identifies(text: str) -> bool:

@@ -29,8 +29,9 @@ class Reader:
 
     def is_empty(self, part: str) -> bool:
         word = part.lower()
-        empty = word in self._empty or (not self._names and PLACEHOLDER.fullmatch(part) is not None)
-        return empty and word not in self._listed
+        if word in self._empty or (not self._names and PLACEHOLDER.fullmatch(part)):
+            return word not in self._listed
+        return False
 
     def parts(self, text: str) -> list[str]:
         return [part for part in split(text, self.slot.separator) if not self.is_empty(part)]

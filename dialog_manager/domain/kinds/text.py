@@ -18,14 +18,18 @@ class Text(SlotKind):
 
     def __init__(self, reader: "Reader") -> None:
         slot = reader.slot
-        self._parts, self._is_goal = reader.parts, slot.is_goal
+        self._parts, self._is_empty = reader.parts, reader.is_empty
+        self._is_goal, self._whole = slot.is_goal, slot.separator is None
         # A phone number of "none" is only missing, but a list may be known to have nothing in it.
         self._may_lack = reader.is_empty(NONE) and (slot.is_goal or bool(slot.separator))
         self.listed = tuple(map(escaped, slot.values)) if slot.is_goal else slot.values
         self.expected = "text"
 
     def read(self, text: str) -> list[str]:
-        if parts := self._parts(text):
+        if self._whole and not text.startswith("["):  # most cells of a large table, so worth a short cut
+            if not self._is_empty(value := tidy(text)):
+                return [escaped(value) if self._is_goal else value]
+        elif parts := self._parts(text):
             return list(map(escaped, parts)) if self._is_goal else parts
         return [NOT_ANY] if self._may_lack and tidy(text).lower() == NONE else []
 

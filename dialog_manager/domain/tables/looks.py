@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import cache, reduce
 from io import StringIO
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from xml.etree import ElementTree
 from xml.parsers import expat
 from zipfile import BadZipFile, ZipFile
@@ -47,16 +47,13 @@ def read_look(path: Path, title: str) -> Look:
         raise DomainError(f"{path}: cannot be read as a workbook: {error}") from error
 
 
-def _scan(data: bytes, start: Callable[[str, Mapping[str, str]], None]) -> None:
+def _scan(part: IO[bytes], start: Callable[[str, Mapping[str, str]], None]) -> None:
     parser = expat.ParserCreate()
     parser.StartElementHandler = start
-    parser.Parse(data, True)
+    parser.ParseFile(part)
 
 
 def _xlsx(path: Path, title: str) -> Look:
-    with ZipFile(path) as book:
-        styles = _styles(book) if "xl/styles.xml" in book.namelist() else {}
-        data = book.read(_sheet_part(book, title))
     look, row, column = Look(), -1, -1
 
     def start(tag: str, given: Mapping[str, str]) -> None:
@@ -73,9 +70,22 @@ def _xlsx(path: Path, title: str) -> Look:
         elif tag == "col" and (given.get("hidden") in _TRUE or float(given.get("width", 1)) == 0):
             look.hidden_columns.update(range(int(given["min"]) - 1, min(int(given["max"]), _MAX_REPEATS)))
 
-    if styles or re.search(rb"""hidden=.[1t]|(?:ht|width)=.0(?:\.0*)?["']""", data):
-        _scan(data, start)
+    with ZipFile(path) as book, book.open(_sheet_part(book, title)) as part:
+        styles = _styles(book) if "xl/styles.xml" in book.namelist() else {}
+        if styles or _may_hide(part):
+            part.seek(0)
+            _scan(part, start)
     return look
+
+
+def _may_hide(part: IO[bytes]) -> bool:
+    """A glance that spares most sheets a second parsing."""
+    text = b""
+    while chunk := part.read(1 << 20):
+        text = text[-20:] + chunk
+        if any(re.search(pattern, text) for pattern in (rb"hidden=.[1t]", rb"ht=.0", rb"width=.0")):
+            return True
+    return False
 
 
 def _styles(book: ZipFile) -> dict[str, Formatter]:
@@ -130,8 +140,8 @@ def _ods(path: Path, title: str) -> Look:
                 for row in rows:
                     look.formats[row].update(dict.fromkeys(cells, shown))
 
-    with ZipFile(path) as book:
-        _scan(book.read("content.xml"), start)
+    with ZipFile(path) as book, book.open("content.xml") as part:
+        _scan(part, start)
     return look
 
 

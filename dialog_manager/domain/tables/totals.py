@@ -19,18 +19,22 @@ def without_totals(rows: Iterator[Row]) -> Iterator[Row]:
     group: deque[Row] = deque(maxlen=_MAX_SUMMED)  # since the last total
     doubtful: list[Row] = []  # a total if no venue follows
     for row in rows:
-        labels = [cell.strip().lower() for cell in row[:3]] if _HINT.search(" ".join(row[:3]).lower()) else []
-        label = next((label for label in labels if _SURE.search(label) or _WORD.search(label)), None)
+        label = _label(row) if _HINT.search(" ".join(row[:3]).lower()) else None
         if label is not None and _sums_up(row, label, group):
             group.clear()
         elif label is not None and _is_bare(label) and not _words(row, label):
             doubtful.append(row)
         else:
-            if sum(map(bool, row)) > 1:
+            if len(row) - row.count("") > 1:
                 yield from doubtful
                 doubtful.clear()
                 group.append(row)
             yield row
+
+
+def _label(row: Row) -> str | None:
+    cells = (cell.strip().lower() for cell in row[:3])
+    return next((cell for cell in cells if _SURE.search(cell) or _WORD.search(cell)), None)
 
 
 def _number(cell: str) -> float | None:
