@@ -19,7 +19,7 @@ from scipy.stats import binomtest
 from benchmarks.markdown import heading
 from benchmarks.recordings import CACHE, VOICES, Recordings, digest, meaning
 from dialog_manager import DialogManager, Reply, compiled
-from dialog_manager.acts import NAME, format_acts
+from dialog_manager.acts import GREETING, NAME, format_acts
 from dialog_manager.domain.domain import DEFAULT_DOMAIN, Domain
 from dialog_manager.domain.encoding import Codec, Coded
 from dialog_manager.domain.index import NOTHING
@@ -30,7 +30,6 @@ from dialog_manager.language.speakable import spoken_words
 from dialog_manager.language.utterances import Utterances
 from dialog_manager.language.vendors import Transcripts
 from dialog_manager.language.wording import USER_TEMPLATES
-from dialog_manager.logs.dialogue import GREETING
 from dialog_manager.simulation.episode import SUCCESS_REWARD, USER
 from dialog_manager.simulation.evaluation import interval
 from dialog_manager.simulation.simulator import EVALUATION, Simulator
@@ -106,7 +105,7 @@ class Trial:
         profile, stream = batch.profiles[0], batch.streams[0, USER]
         codec, session, repeats = Codec(self.domain), manager.session(), Counter[str]()
         user, system, prompt = User.empty(codec.index), codec.system_items(GREETING), GREETING
-        understanding, voice = session.setup.language.understanding, self.voices[number % len(self.voices)]
+        understanding, voice = session.setup.language.understander, self.voices[number % len(self.voices)]
         arrive(codec.index, profile, stream, user)
         while (length := respond(codec.index, profile, stream, np.array(system, ITEM), user)) != HUNG_UP:
             acts = codec.user_acts(user.agenda.act[:length])

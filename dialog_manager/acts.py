@@ -23,10 +23,15 @@ MAX_TEXT_LENGTH = 10_000
 USER_ACT_TYPES = (
     "hello", "inform", "request", "confirm", "affirm", "negate", "deny", "reqalts", "reqmore", "repeat",
     "restart", "help", "ack", "thankyou", "bye", "null", "silence",
-    "options", "count", "unknown", "unsupported",
+    "options", "count", "unknown", "unsupported", "pick",
 )
+REMARKS = frozenset((
+    "lead", "noted", "ignored", "inapplicable", "new", "asked", "yes", "no", "unmet", "mark", "namesakes",
+    "relax", "unrecorded", "examples", "kept", "total", "continued", "attempt", "standing",
+))
+"""What the system says around its moves. `language/message.py` gives the meaning of each."""
 # fmt: on
-ACT_TYPES = frozenset((*USER_ACT_TYPES, "select", "confreq"))
+ACT_TYPES = frozenset((*USER_ACT_TYPES, "select", "confreq", *REMARKS))
 RANGE_OPERATORS = ("<", "<=", ">", ">=")
 
 Scale = Literal["probability", "log"]
@@ -70,6 +75,7 @@ NBest = tuple[Hypothesis, ...]
 """Distinct hypotheses, best first. What their scores leave below 1 is "something else was said"."""
 
 NULL: Acts = (Act("null"),)
+GREETING: Acts = (Act("hello"),)
 
 _PLAIN = re.compile(r"[\w.+-]+(?: [\w.+-]+)*")
 _QUOTED = r""" "(?:[^"\\]|\\.)*+" | '(?:[^'\\]|\\.)*+'(?=\s*[,)=!<>]) """

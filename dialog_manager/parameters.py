@@ -12,7 +12,7 @@ from dialog_manager.compiled import Floats
 from dialog_manager.errors import ParameterError, explain, newer_format
 from dialog_manager.files import FileKind, decoded, replacing
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 200_000_000
 MAX_WEIGHT = 1e100  # so that no sum of them, nor its square, overflows
 

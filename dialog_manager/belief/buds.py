@@ -6,13 +6,13 @@ import numpy as np
 
 from dialog_manager.belief.buds_goals import Messages, begin_turn, propagate, read_mentions
 from dialog_manager.belief.buds_model import BudsModel, Event, Mention
-from dialog_manager.belief.cues import discourse_cue, is_first, method_cue, tells
+from dialog_manager.belief.cues import discourse_cue, method_cue, tells
 from dialog_manager.belief.plausibility import NEGLIGIBLE, Plausibility, factor, is_judged, note_posteriors
 from dialog_manager.belief.signs import read_turn
 from dialog_manager.belief.state import Belief, Discourse, History, Method, clear, mention
 from dialog_manager.compiled import Floats, jitable, kernel
 from dialog_manager.domain.index import NOTHING, Index
-from dialog_manager.domain.observation import Move, Observation
+from dialog_manager.domain.observation import Move, Observation, is_first
 
 _HISTORIES, _METHODS = len(History), len(Method)
 

@@ -42,15 +42,6 @@ def discourse_cue(items: Records) -> int:
 
 
 @jitable
-def is_first(items: Records, at: int) -> bool:
-    """Whether no earlier item makes the same move on the same slot. A repeat is no further evidence."""
-    for before in range(at):
-        if items[before].move == items[at].move and items[before].slot == items[at].slot:
-            return False
-    return True
-
-
-@jitable
 def tells(system: Records, slot: int) -> bool:
     """Whether the system's act gives a venue's value for the slot."""
     for item in system:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dialog_manager.belief.cues import discourse_cue, is_first, method_cue, tells
+from dialog_manager.belief.cues import discourse_cue, method_cue, tells
 from dialog_manager.belief.state import (
     FIRST_VALUE,
     Belief,
@@ -23,7 +23,7 @@ from dialog_manager.belief.state import (
 from dialog_manager.compiled import Flags, Floats, Records, jitable, kernel
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.index import Index
-from dialog_manager.domain.observation import Move, Observation, is_wish
+from dialog_manager.domain.observation import Move, Observation, is_first, is_wish
 
 
 class FocusTracker(NamedTuple):

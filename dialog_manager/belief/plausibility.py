@@ -1,8 +1,8 @@
 """How plausible each hypothesis is: a learnt factor on the user-act node, the same in every domain.
 
-A recogniser scores what it heard. It does not know that callers answer the question, ask for a phone number
-after an offer and mostly want what some venue has, nor that its errors scatter around the truth. A small
-network reads such signs, and gives the logarithm of the factor.
+A recogniser scores what it heard. It does not know that callers answer the question and ask for a phone
+number after an offer, nor how its errors scatter. A small network reads such signs, and gives the logarithm
+of the factor.
 """
 
 import math
@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from dialog_manager.belief.buds_goals import Messages
 from dialog_manager.belief.perceptron import HIDDEN, backward, forward, weight_count
-from dialog_manager.belief.signs import PEERS, Sign, begins_search, is_courtesy, is_unmet, read_hypothesis
+from dialog_manager.belief.signs import PEERS, Sign, begins_search, is_courtesy, read_hypothesis
 from dialog_manager.belief.state import Belief
 from dialog_manager.compiled import Floats, Ints, jitable, kernel
-from dialog_manager.domain.index import Index, words_for
+from dialog_manager.domain.index import Index
 from dialog_manager.domain.observation import Move, Observation
 from dialog_manager.errors import ParameterError
 
@@ -41,7 +41,6 @@ class Plausibility(NamedTuple):
     turn: Floats
     """The signs of the turn."""
     believed: Ints
-    venues: Ints
     logit: Floats
 
     @staticmethod
@@ -53,7 +52,6 @@ class Plausibility(NamedTuple):
             records=np.zeros((PEERS, _POSTERIOR + 1)),
             turn=np.zeros(_TURN_SIGNS),
             believed=np.zeros(index.goals, np.int64),
-            venues=np.zeros(words_for(index.venues), np.int64),
             logit=np.zeros(1),
         )
 
@@ -73,7 +71,6 @@ def factor(
     for at in range(_SIGNS):
         units[at] = judge.turn[at] if at < _TURN_SIGNS else 0.0
     read_hypothesis(index, observation, number, belief, messages, units)
-    units[Sign.UNMET] = is_unmet(index, judge.believed, items, judge.venues)
     forward(judge.theta, units, judge.logit)
     logit = judge.logit[0]
     if logit > 0:

@@ -1,10 +1,12 @@
 """A belief by name."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
+from dialog_manager.acts import Item
 from dialog_manager.belief.state import FIRST_VALUE, Belief, History, Method
 from dialog_manager.domain.encoding import Codec
+from dialog_manager.moves import by_slot
 
 NEGLIGIBLE = 1e-4
 _METHODS = [method.name.lower() for method in Method]
@@ -20,9 +22,19 @@ class BeliefReport:
     """By slot, the values that stand apart from the unmentioned ones. The rest is "none of these"."""
     method: Distribution
     requested: Distribution
+    excluded: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """By slot, the values that the user has ruled out."""
+
+    def to_dict(self) -> dict[str, object]:
+        beliefs: dict[str, object] = {"goal": self.goal, "method": self.method, "requested": self.requested}
+        if self.excluded:
+            beliefs["excluded"] = {slot: list(values) for slot, values in self.excluded.items()}
+        return beliefs
 
 
-def report(codec: Codec, belief: Belief, negligible: float = NEGLIGIBLE) -> BeliefReport:
+def report(
+    codec: Codec, belief: Belief, refusals: Sequence[Item], negligible: float = NEGLIGIBLE
+) -> BeliefReport:
     """A range is one value, such as `>=3`. An "either" shares its probability among its values."""
     goal = {}
     for slot, groups in enumerate(belief.groups.tolist()):
@@ -39,7 +51,10 @@ def report(codec: Codec, belief: Belief, negligible: float = NEGLIGIBLE) -> Beli
             goal[codec.slots[slot]] = _likeliest_first(values, negligible)
     requested = dict(zip(codec.slots, belief.history[:, History.REQUESTED].tolist()))
     method = dict(zip(_METHODS, belief.method.tolist()))
-    return BeliefReport(goal, _likeliest_first(method, negligible), _likeliest_first(requested, negligible))
+    excluded = {slot: tuple(item.value or "" for item in items) for slot, items in by_slot(refusals).items()}
+    return BeliefReport(
+        goal, _likeliest_first(method, negligible), _likeliest_first(requested, negligible), excluded
+    )
 
 
 def value_names(codec: Codec, slot: int, value: int) -> list[str]:

@@ -18,11 +18,11 @@ from dialog_manager.belief.state import (
     group_of,
 )
 from dialog_manager.compiled import Floats, Ints, Records, jitable
-from dialog_manager.domain import matching
 from dialog_manager.domain.index import ANY, NOTHING, Index
 from dialog_manager.domain.observation import Move, Observation
 
 PEERS = 10  # a hypothesis is compared with this many from the top of the list
+_ROUNDING = 1e-9  # of a sum of scores, which a root would magnify
 
 
 class Sign(IntEnum):
@@ -64,20 +64,19 @@ class Sign(IntEnum):
     ECHO = 32  # the system has just named the value,
     CORRECTION = 33  # or another
     INAPPLICABLE = 34
-    UNMET = 35  # (once) no venue has its values and the believed ones of the other slots
-    TOLD = 36
-    CHECK = 37
-    DENIAL = 38
-    REQUEST = 39
-    REQUEST_OF_GOAL = 40
-    REQUEST_OF_STATED = 41
-    REQUEST_AGAIN = 42
-    REQUEST_OF_TOLD = 43
-    YES = 44
-    NO = 45
-    ALTERNATIVE = 46
-    REPEAT = 47
-    BYE = 48
+    TOLD = 35
+    CHECK = 36
+    DENIAL = 37
+    REQUEST = 38
+    REQUEST_OF_GOAL = 39
+    REQUEST_OF_STATED = 40
+    REQUEST_AGAIN = 41
+    REQUEST_OF_TOLD = 42
+    YES = 43
+    NO = 44
+    ALTERNATIVE = 45
+    REPEAT = 46
+    BYE = 47
 
 
 @jitable
@@ -88,7 +87,7 @@ def read_turn(index: Index, observation: Observation, belief: Belief, signs: Flo
         unlisted -= hypothesis.score
         blank += hypothesis.score * (hypothesis.start == hypothesis.stop)
     move = system[0].move if len(system) else NOTHING
-    signs[Sign.UNLISTED], signs[Sign.BLANK] = max(unlisted, 0.0) ** 0.25, math.sqrt(blank)
+    signs[Sign.UNLISTED], signs[Sign.BLANK] = max(unlisted - _ROUNDING, 0.0) ** 0.25, math.sqrt(blank)
     signs[Sign.LONE] = len(observation.hypotheses) == 1
     signs[Sign.OPENING] = move == Move.HELLO
     signs[Sign.AFTER_QUESTION] = move == Move.REQUEST or move == Move.SELECT
@@ -121,7 +120,6 @@ def read_turn(index: Index, observation: Observation, belief: Belief, signs: Flo
 def read_hypothesis(
     index: Index, observation: Observation, number: int, belief: Belief, messages: Messages, signs: Floats
 ) -> None:
-    """All but UNMET."""
     hypothesis, telling = observation.hypotheses[number], 0
     items = observation.items[hypothesis.start : hypothesis.stop]
     for item in items:
@@ -200,22 +198,6 @@ def begins_search(index: Index, believed: Ints, items: Records) -> bool:
         if item.move == Move.INFORM and item.slot == index.parent != NOTHING and item.value != ANY:
             return bool(ANY != believed[item.slot] != item.value)
     return False
-
-
-@jitable
-def is_unmet(index: Index, believed: Ints, items: Records, venues: Ints) -> bool:
-    wishes, anew = False, begins_search(index, believed, items)
-    for item in items:
-        wishes = wishes or (item.move == Move.INFORM and item.slot != NOTHING and item.value != ANY)
-    if not wishes or index.venues == 0:
-        return False
-    matching.select_all(index, venues)
-    for slot in range(index.goals):
-        value = ANY if anew else believed[slot]
-        for item in items:
-            value = item.value if item.slot == slot and item.move == Move.INFORM else value
-        matching.keep(index, venues, slot, value)
-    return matching.count(venues) == 0
 
 
 @jitable

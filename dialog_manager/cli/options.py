@@ -57,6 +57,9 @@ Tracker = Annotated[
         "Default: the policy's own."
     ),
 ]
+Understander = Annotated[
+    str | None, Option(help="module:attribute, of your own reader of words. Default: the built-in one.")
+]
 Seed = Annotated[int, Option(min=0, max=2**63 - 1, help="The same seed gives the same result.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Logs = Annotated[
@@ -92,8 +95,9 @@ class Manager:
     database: Database = None
     policy: Policy = None
     tracker: Tracker = None
+    understander: Understander = None
 
     def load(self) -> "DialogManager":
         from dialog_manager.engine.manager import DialogManager
 
-        return DialogManager.load(self.domain, self.database, self.policy, self.tracker)
+        return DialogManager.load(self.domain, self.database, self.policy, self.tracker, self.understander)

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -52,6 +52,11 @@ class Domain:
         the last good snapshot serves and a warning is logged.
         """
         return self if self._follower is None else self._follower.current()
+
+    @property
+    def tasks(self) -> Mapping[str, "Domain"]:
+        """What a caller may come for, by name. Each task is a domain of one table."""
+        return {self.ontology.entity: self}
 
     def values(self, slot: str) -> tuple[str, ...]:
         """The slot's values: the ontology's, then the others that the table holds."""

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from dialog_manager.acts import DONTCARE, NAME, NONE, RANGE_OPERATORS, THIS, Act, Acts, Item, NBest
+from dialog_manager.acts import DONTCARE, NAME, NONE, RANGE_OPERATORS, REMARKS, THIS, Act, Acts, Item, NBest
 from dialog_manager.compiled import Records
 from dialog_manager.domain import matching
 from dialog_manager.domain.domain import Domain
-from dialog_manager.domain.index import ANY, NOTHING, index_of, slot_names
+from dialog_manager.domain.index import ANY, MEMBERS, NOTHING, index_of, slot_names
 from dialog_manager.domain.kinds.number import COMPARE, measure, meeting
-from dialog_manager.domain.observation import ASKED, HYPOTHESIS, ITEM, Move, Observation
+from dialog_manager.domain.observation import ASKED, HYPOTHESIS, ITEM, Aside, Move, Observation
 from dialog_manager.domain.ontology import fold
 from dialog_manager.errors import LimitError
 
@@ -26,6 +26,10 @@ _BARE_MOVES = {
     if move.name in "HELLO REQMORE REPEAT BYE AFFIRM NEGATE REQALTS RESTART THANKYOU ACK".split()  # noqa: SIM905
 }
 _QUESTIONS = {"confirm": Move.CONFIRM, "select": Move.SELECT, "confreq": Move.ASSUME, "request": Move.ASSUME}
+
+_UNCODED = REMARKS | {"unknown", "pick"}
+_ASIDES = dict.fromkeys(("inform", "help", "unknown", "unsupported", "restart"), Aside.OTHER)
+_ASIDES |= dict.fromkeys(("options", "count"), Aside.SURVEY)
 
 
 class Codec:
@@ -66,7 +70,7 @@ class Codec:
         return (Item(name, DONTCARE if value == ANY else NONE),)
 
     def observation(
-        self, system: Sequence[Coded], heard: NBest, from_asr: NBest | None = None
+        self, system: Sequence[Coded], heard: NBest, from_asr: NBest | None = None, stated: bool = False
     ) -> Observation:
         items: list[Coded] = []
         hypotheses = []
@@ -76,8 +80,9 @@ class Codec:
                 start = len(items)
                 items += self.user_items(hypothesis.acts)
                 score = hypothesis.score * share
-                hypotheses.append((start, len(items), score, source, score))
-        return Observation(np.array(system, ITEM), np.array(items, ITEM), np.array(hypotheses, HYPOTHESIS))
+                hypotheses.append((start, len(items), score, source, score, *_beside(hypothesis.acts)))
+        arrays = np.array(system, ITEM), np.array(items, ITEM), np.array(hypotheses, HYPOTHESIS)
+        return Observation(*arrays, stated)
 
     def user_items(self, acts: Acts) -> list[Coded]:
         """Parts that are ill-formed or outside the domain are left out."""
@@ -85,9 +90,18 @@ class Codec:
         for act in acts:
             if act.type in _BARE_MOVES:
                 coded.append((_BARE_MOVES[act.type], NOTHING, NOTHING, False))
-            if act.items and act.type != "unknown":
+            if act.items and act.type not in _UNCODED:
                 coded += self._user_act(act)
         return coded
+
+    def can_use(self, wish: Item) -> bool:
+        """Whether a wish or refusal bears on the search."""
+        if not 0 <= (slot := self.slot(wish.slot)) < self.index.goals:
+            return False
+        numeric = self.domain.ontology.slots[self.slots[slot]].kind == "number"
+        if numeric and not np.isnan(measure(wish.value or "")[0]):
+            return True
+        return wish.op in ("=", "!=") and self.value(slot, wish.value) != NOTHING
 
     def _user_act(self, act: Act) -> Iterator[Coded]:
         wishes: dict[int, list[Item]] = {}
@@ -145,9 +159,11 @@ class Codec:
         venues = np.zeros(index.sets.shape[1], np.int64)
         matching.having_any(index, venues, slot, np.array(members, np.int64))
         applies = index.applies[:, members if slot == index.parent else [ANY]].any(axis=1)
+        named = [*members, *[NOTHING] * MEMBERS][:MEMBERS] if items[0].op == "=" else [NOTHING] * MEMBERS
         self._sets.append(items)
         self.index = index._replace(
             sets=np.vstack([index.sets, venues]),
+            members=np.vstack([index.members, named]),
             applies=np.ascontiguousarray(np.column_stack([index.applies, applies])),
         )
         return self._sizes[slot] + len(self._sets) - 1
@@ -230,8 +246,9 @@ class Codec:
             elif move in (Move.INFORM, Move.ANSWER, Move.NO_MATCH):
                 named = (Item(NAME, NONE),) if slot == NOTHING else self.items(slot, value)
                 parts.setdefault("inform", []).extend(named)
-            elif move == Move.EXCLUDE:
-                parts.setdefault("inform", []).append(self._excluded(slot, value))
+            elif move in (Move.EXCLUDE, Move.UNAVOIDED):
+                act_type = "inform" if move == Move.EXCLUDE else "unmet"
+                parts.setdefault(act_type, []).append(self.refusal(slot, value))
             else:
                 act_type = "confreq" if move == Move.ASSUME else Move(move).name.lower()
                 parts.setdefault(act_type, []).extend(self._named(slot, value))
@@ -243,7 +260,7 @@ class Codec:
         for move, slot, value, implied in coded.tolist():
             act_type = "inform" if move == Move.EXCLUDE else Move(move).name.lower()
             if move == Move.EXCLUDE:
-                named: tuple[Item, ...] = (self._excluded(slot, value),)
+                named: tuple[Item, ...] = (self.refusal(slot, value),)
             elif implied or slot == ASKED:
                 named = (Item(THIS, DONTCARE),) if move == Move.INFORM else ()
             else:
@@ -251,7 +268,9 @@ class Codec:
             last = acts[-1] if acts else Act("")
             same_slot = bool(named) and any(item.slot == named[0].slot for item in last.items)
             corrects = last.type == "deny" and len(last.items) == 1 and move == Move.INFORM and same_slot
-            if corrects or (last.type == act_type != "deny" and not same_slot):
+            # `user_items` reads the wishes of an act last, so nothing else may follow one within it.
+            in_order = move not in (Move.EXCLUDE, Move.DENY) and any(item.slot != THIS for item in named)
+            if corrects or (last.type == act_type and in_order and not same_slot):
                 acts[-1] = Act(last.type, last.items + named)
             else:
                 acts.append(Act(act_type, named))
@@ -262,5 +281,15 @@ class Codec:
             return ()
         return (Item(self.slots[slot]),) if value == NOTHING else self.items(slot, value)
 
-    def _excluded(self, slot: int, value: int) -> Item:
+    def refusal(self, slot: int, value: int) -> Item:
         return Item(self.slots[slot], self.items(slot, value)[0].value, "!=")
+
+
+def _beside(acts: Acts) -> tuple[int, int]:
+    """A HYPOTHESIS's `aside` and `namesake`."""
+    aside = namesake = 0
+    for act in acts:
+        aside = max(aside, _ASIDES.get(act.type, Aside.NONE))
+        if act.type == "pick" and act.items and (place := act.items[0].value or "").isdecimal():
+            namesake = int(place[:9])
+    return aside, namesake

@@ -16,6 +16,7 @@ from dialog_manager.domain.venues import Column
 
 ANY = 0  # the value `dontcare`
 NOTHING = -1  # no slot, value or venue
+MEMBERS = 16
 WORD = 63  # venues in a word of a bitset. The sign bit stays clear, so Python and machine integers agree.
 
 SLOT = record(
@@ -41,12 +42,15 @@ class Index(NamedTuple):
     """[slot, venue + 1]: where each cell's values are in `cell_value`."""
     cell_value: NDArray[np.int32]
     posting_start: Ints
-    """For each value of a goal slot, where the non-zero words of its bitset of venues are."""
+    """For each value of a goal slot, where the non-zero words of its bitset of venues are. In the place of
+    `dontcare` stand the venues of which the slot's value is not known."""
     posting_word: Ints
     posting_bits: Ints
     sets: Ints
     """[set, word]: the venues of each range or "either" that a dialogue has mentioned. In its slot,
     set `k` is the value `slots[slot].values + k`."""
+    members: Ints
+    """[set, MEMBERS]: the first values that each "either" names, and then NOTHING."""
 
 
 def slot_names(domain: Domain) -> tuple[str, ...]:
@@ -79,28 +83,34 @@ def _build(domain: Domain) -> Index:
     slots["dependent"] = [bool(ontology.slots[name].applies_to) for name in names]
     slots["prose"] = [np.mean([0, *(v.count(" ") for v in column.values[:100])]) > 4 for column in columns]
     offsets = np.cumsum([0, *(len(column.entries) for column in columns[:-1])], dtype=np.int32)
-    lengths, words, bits = (np.concatenate(part) for part in zip(*map(_postings, columns[:goals])))
+    applies = _applicability(domain)
+    parent = NOTHING if ontology.parent is None else names.index(ontology.parent)
+    kinds = columns[parent].firsts(np.arange(venues, dtype=np.int32)) + 1 if ontology.parent else ANY
+    postings = (_postings(column, row[kinds]) for column, row in zip(columns, applies))
+    lengths, words, bits = (np.concatenate(part) for part in zip(*postings))
     return Index(
         slots=slots,
         goals=goals,
         name=names.index(NAME),
-        parent=NOTHING if ontology.parent is None else names.index(ontology.parent),
+        parent=parent,
         venues=venues,
-        applies=_applicability(domain),
+        applies=applies,
         cell_start=np.stack([column.starts for column in columns]) + offsets[:, None],
         cell_value=np.concatenate([column.entries for column in columns]) + np.int32(1),
         posting_start=np.concatenate([[0], np.cumsum(lengths)]),
         posting_word=words,
         posting_bits=bits,
         sets=np.zeros((0, words_for(venues)), np.int64),
+        members=np.zeros((0, MEMBERS), np.int64),
     )
 
 
-def _postings(column: Column) -> tuple[Ints, Ints, Ints]:
+def _postings(column: Column, applicable: Flags) -> tuple[Ints, Ints, Ints]:
     """For each value the number of its non-zero words; then the places and bits of all those words."""
-    venue = np.repeat(np.arange(len(column.starts) - 1), np.diff(column.starts))
-    order = np.argsort(column.entries, kind="stable")
-    venue, value = venue[order], column.entries[order] + 1
+    sizes = np.diff(column.starts)
+    unknown, order = np.flatnonzero((sizes == 0) & applicable), np.argsort(column.entries, kind="stable")
+    venue = np.concatenate([unknown, np.repeat(np.arange(len(sizes)), sizes)[order]])
+    value = np.concatenate([np.full(len(unknown), ANY), column.entries[order] + 1])
     word = venue // WORD
     first = np.flatnonzero(np.diff(value, prepend=NOTHING) | np.diff(word, prepend=NOTHING))
     bits = np.bitwise_or.reduceat(1 << venue % WORD, first)

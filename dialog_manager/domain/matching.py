@@ -32,7 +32,7 @@ def add(venues: Ints, venue: int) -> None:
     venues[venue // WORD] |= 1 << (int(venue) % WORD)
 
 
-@jitable
+@kernel
 def select_all(index: Index, venues: Ints) -> None:
     for word in range(len(venues) - 1):
         venues[word] = _FULL
@@ -78,7 +78,7 @@ def following(venues: Ints, venue: int) -> int:
     return NOTHING
 
 
-@jitable
+@kernel
 def keep(index: Index, venues: Ints, slot: int, value: int) -> None:
     """Keep the venues that have the value."""
     if is_set(index, slot, value):
@@ -101,6 +101,13 @@ def drop(index: Index, venues: Ints, slot: int, value: int) -> None:
     row = index.slots[slot].first + value
     for at in range(index.posting_start[row], index.posting_start[row + 1]):
         venues[index.posting_word[at]] &= ~index.posting_bits[at]
+
+
+@kernel
+def rule_out(index: Index, venues: Ints, slot: int, value: int) -> None:
+    """Keep the venues that are known not to have the value. An empty cell may hide it."""
+    drop(index, venues, slot, value)
+    drop(index, venues, slot, ANY)
 
 
 @kernel
@@ -141,6 +148,14 @@ def has(index: Index, venue: int, slot: int, value: int) -> bool:
         if index.cell_value[at] == value:
             return True
     return value == ANY
+
+
+@jitable
+def may_have(index: Index, venue: int, slot: int, value: int) -> bool:
+    """Whether `rule_out` would drop a venue."""
+    if first_value(index, venue, slot) != NOTHING:
+        return has(index, venue, slot, value)
+    return index.parent == NOTHING or index.applies[slot, max(ANY, first_value(index, venue, index.parent))]
 
 
 @jitable

@@ -37,6 +37,16 @@ class Move(IntEnum):
     OFFER = 17  # the value is the venue, or NOTHING if the table lacks it
     ANSWER = 18  # an INFORM that the user asked for. Read back from a log, it is an INFORM.
     NO_MATCH = 19  # once bare, then once for each constraint
+    UNMET = 20  # a wish that the venue does not meet. These come last, and no tracker is given them,
+    UNAVOIDED = 21  # nor a refused value that the venue may have
+
+
+class Aside(IntEnum):
+    """What a hypothesis holds that is no evidence for a tracker."""
+
+    NONE = 0
+    OTHER = 1  # it was understood, but the table has no use for it
+    SURVEY = 2  # it asks what there is, or how many
 
 
 ITEM = record(
@@ -51,6 +61,8 @@ HYPOTHESIS = record(
     score=np.float64,
     from_asr=np.bool_,  # of the second list. Where there are two, each has half of the probability.
     posterior=np.float64,  # the score, unless the tracker knows better. The memory goes by it.
+    aside=np.int32,
+    namesake=np.int32,  # which of the venues of a name it means, from 1; or 0
 )
 
 
@@ -61,6 +73,8 @@ class Observation(NamedTuple):
     """The ITEMs of all hypotheses."""
     hypotheses: Records
     """What their scores leave below 1 is "something else was said"."""
+    stated: bool = False
+    """The system's act came with the turn, so it is news to the tracker even if the user said nothing."""
 
 
 @jitable
@@ -89,6 +103,15 @@ def apply_context(observation: Observation) -> None:
             item.slot, item.implied = asked, True
         elif checks == 1 and (item.move == Move.NEGATE or (item.move == Move.AFFIRM and explicit)):
             item.slot, item.value, item.implied = checked, value, True
+
+
+@jitable
+def is_first(items: Records, at: int) -> bool:
+    """Whether no earlier item makes the same move on the same slot. A repeat is no further evidence."""
+    for before in range(at):
+        if items[before].move == items[at].move and items[before].slot == items[at].slot:
+            return False
+    return True
 
 
 @jitable

@@ -94,7 +94,7 @@ class Column:
     def currencies(self) -> list[str]:
         return sorted(set(self.measures[1].tolist()) - {""})
 
-    @property
+    @cached_property
     def has_lists(self) -> bool:
         return bool((np.diff(self.starts) > 1).any())
 
@@ -153,3 +153,8 @@ class Venues:
     def cell(self, venue: int, slot: str) -> tuple[str, ...]:
         """The values of one cell: none, one or several."""
         return self.columns[slot].cell(venue)
+
+    def row(self, venue: int) -> dict[str, str | list[str]]:
+        """The cells that are not empty. In a column that has several values to a cell, each is a list."""
+        cells = ((slot, column, column.cell(venue)) for slot, column in self.columns.items())
+        return {slot: list(cell) if column.has_lists else cell[0] for slot, column, cell in cells if cell}

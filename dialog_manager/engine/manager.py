@@ -15,8 +15,16 @@ from dialog_manager.logs.turn_log import Turn
 class DialogManager:
     """Safe to share between threads. Its sessions share nothing that changes."""
 
-    def __init__(self, domain: Domain, policy: Source | None = None, tracker: Source | None = None) -> None:
-        self._setup = Setup.of(Language(domain), policy, tracker)
+    def __init__(
+        self,
+        domain: Domain,
+        policy: Source | None = None,
+        tracker: Source | None = None,
+        understander: Source | None = None,
+    ) -> None:
+        self._setup = Setup.of(Language(domain, understander), policy, tracker)
+        if understander is not None:
+            _ = self._setup.language.understander  # a wrong name is refused now, and not in the first turn
         compiled.enable_when_ready()
 
     @classmethod
@@ -26,9 +34,10 @@ class DialogManager:
         database: str | Path | None = None,
         policy: Source | None = None,
         tracker: Source | None = None,
+        understander: Source | None = None,
     ) -> "DialogManager":
         """The arguments take what the command's options of the same names take."""
-        return cls(Domain.load(domain, database), policy, tracker)
+        return cls(Domain.load(domain, database), policy, tracker, understander)
 
     @property
     def setup(self) -> Setup:

@@ -23,12 +23,14 @@ from dialog_manager.compiled import Floats, is_compilable
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.index import index_of, slot_names
 from dialog_manager.engine.checked_tracker import CheckedTracker
+from dialog_manager.engine.migrations import migrated
 from dialog_manager.errors import ParameterError
 from dialog_manager.files import DATA
+from dialog_manager.language.understander import Understander
 from dialog_manager.parameters import ParameterFile, Part
 from dialog_manager.policy.actions import action_names
 from dialog_manager.policy.handcrafted import HandcraftedPolicy
-from dialog_manager.policy.shared import SharedPolicy
+from dialog_manager.policy.network import NetworkPolicy
 from dialog_manager.policy.situation import Policy
 from dialog_manager.policy.softmax import SoftmaxPolicy
 
@@ -73,10 +75,10 @@ def _softmax(domain: Domain, part: Part) -> Factory[Policy]:
 
 
 def _shared(domain: Domain, part: Part) -> Factory[Policy]:
-    return partial(_copy_policy, SharedPolicy.create(index_of(domain), part.tables.get("theta")))
+    return partial(_copy_policy, NetworkPolicy.create(index_of(domain), part.tables.get("theta")))
 
 
-def _copy_policy(policy: SoftmaxPolicy | SharedPolicy, domain: Domain) -> Policy:
+def _copy_policy(policy: SoftmaxPolicy | NetworkPolicy, domain: Domain) -> Policy:
     """The parameters are shared between dialogues; the working vector is not."""
     return policy._replace(features=policy.features.copy())
 
@@ -127,6 +129,19 @@ def find_tracker(
     return _find("tracker", TRACKER_KINDS, domain, source or DEFAULT_TRACKER)
 
 
+def find_understander(domain: Domain, source: Source | None) -> Understander:
+    if source is None:
+        from dialog_manager.language.understanding import Understanding  # slow, and acts do without it
+
+        return Understanding(domain)
+    factory = source if callable(source) else find_code("dialog_manager.understanders", str(source))
+    if not callable(factory) or not callable(getattr(made := factory(domain), "understand", None)):
+        raise ParameterError(
+            f"no understander {source!r}: give module:attribute, of a class with `understand`"
+        )
+    return made
+
+
 def names(role: str) -> list[str]:
     """All that `--tracker` or `--policy` takes by name."""
     files = {path.stem: ParameterFile.load(path) for path in sorted(SHIPPED.glob("*.json"))}
@@ -142,7 +157,9 @@ def _find(role: str, kinds: Kinds, domain: Domain, source: Source) -> Plugin[Any
         return Plugin(name, kinds[name](domain, Part(kind=name)))
     shipped = {path.stem: path for path in SHIPPED.glob("*.json")}
     if name in shipped or os.path.exists(name):  # noqa: PTH110 (Path.exists raises on a name that is too long)
-        return _from_file(role, kinds, domain, name, ParameterFile.load(shipped.get(name, Path(name))))
+        return _from_file(
+            role, kinds, domain, name, migrated(ParameterFile.load(shipped.get(name, Path(name))))
+        )
     if found := find_code(_GROUPS[role], name):
         return _from_code(role, domain, name, found)
     raise ParameterError(

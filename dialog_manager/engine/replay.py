@@ -2,13 +2,12 @@
 
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
 from itertools import product
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 from weakref import WeakSet
 
 from dialog_manager.acts import Acts, NBest, format_acts
@@ -16,16 +15,15 @@ from dialog_manager.belief.report import NEGLIGIBLE, BeliefReport, Distribution,
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.encoding import Codec
 from dialog_manager.domain.index import NOTHING
-from dialog_manager.engine import exchange
-from dialog_manager.engine.conversation.decisions import Response
 from dialog_manager.engine.plugins import Source
 from dialog_manager.engine.setup import Language, Setup
-from dialog_manager.engine.state import DialogueState
+from dialog_manager.engine.state import Decision, TaskState
+from dialog_manager.engine.turn import Response, State
 from dialog_manager.errors import LimitError, LogError
 from dialog_manager.logs.dialogue import Dialogue, LoggedTurn
 from dialog_manager.logs.tracker_output import DialogueOutput, Joint, TurnOutput
 from dialog_manager.logs.turn_log import nbest_json
-from dialog_manager.policy.situation import Policy
+from dialog_manager.moves import find, moves_in
 
 ASIDE = "(not asked)"
 
@@ -43,8 +41,13 @@ class ReplayedTurn:
     joint: Joint | None
     acts: Acts
     """What the manager would reply."""
-    action: str | None
-    """The policy's summary action. None for a turn that no policy is asked about."""
+    decision: Decision | None
+    """None for a turn that no policy is asked about."""
+
+    @property
+    def action(self) -> str | None:
+        """The policy's summary action."""
+        return self.decision.action if self.decision else None
 
     @property
     def output(self) -> TurnOutput:
@@ -57,34 +60,24 @@ class ReplayedTurn:
             "turn": logged.number,
             "system": None if logged.prompt is None else format_acts(logged.prompt),
             "heard": nbest_json(self.heard),
-            "belief": {
-                "goal": goal,
-                "method": _notable(belief.method),
-                "requested": _notable(belief.requested),
-            },
+            "belief": BeliefReport(
+                goal, _notable(belief.method), _notable(belief.requested), belief.excluded
+            ).to_dict(),
             "logged": None if logged.reply is None else format_acts(logged.reply),
             "act": format_acts(self.acts),
             "action": self.action,
         }
 
 
-@dataclass
-class Step:
-    """A logged turn that has just been tracked."""
+class Step(NamedTuple):
+    """A logged turn that has just been tracked, with our own reply."""
 
     turn: LoggedTurn
     heard: NBest
-    respond: Callable[[], Response]
-
-    @cached_property
-    def response(self) -> Response:
-        """Ours. The policy is asked only where someone needs it, since fitting seldom does."""
-        return self.respond()
+    response: Response
 
 
-def follow(
-    state: DialogueState, language: Language, policy: Policy, dialogue: Dialogue, asr: bool = False
-) -> Iterator[Step]:
+def follow(state: State, dialogue: Dialogue, asr: bool = False) -> Iterator[Step]:
     """Yields once each turn is tracked, and goes on with the logged reply.
 
     Where a turn log has none, it goes on with the policy's, as `pipe` did.
@@ -93,19 +86,17 @@ def follow(
         # A call lacks its last reply, but what the user said there restarted nothing.
         settled = replace(turn, reply=()) if dialogue.is_call and turn.reply is None else turn
         with placed(dialogue, turn):
-            taken = exchange.take_again(state, language, settled, asr)
-            step = Step(turn, taken.heard, partial(exchange.respond, state, policy, taken))
-            yield step
+            hearing = state.hear_again(settled, asr)
+            response = state.respond(hearing, state.decide(hearing))
+            yield Step(turn, hearing.heard, response)
             if dialogue.is_call:
                 continue  # each turn states its own prompt
             if turn.reply is not None:
-                exchange.say_again(state, turn)
-                continue
-            message, decision = step.response
-            if any(act.type == "bye" for act in message.acts):
+                state.say_again(turn)
+            elif find(response.said, "bye"):
                 state.clear()
             else:
-                state.said(message.acts, decision.venue if decision else None)
+                state.say(response.said, response.venue)
 
 
 @contextmanager
@@ -119,20 +110,16 @@ def placed(dialogue: Dialogue, turn: LoggedTurn) -> Iterator[None]:
 
 def replay(setup: Setup, dialogue: Dialogue, *, asr: bool = False) -> list[ReplayedTurn]:
     """`asr` gives the tracker a second list, understood from the ASR list, where a turn has both."""
-    domain = setup.domain
-    state, policy = DialogueState(domain, setup.tracker.make(domain)), setup.policy.make(domain)
-    if domain not in _doubted and (stranger := _stranger(state.codec, dialogue)):
+    domain, state = setup.domain, State(setup)
+    if domain not in _doubted and (stranger := _stranger(state.focus.codec, dialogue)):
         _doubted.add(domain)
         _log.warning(
             "%s: the domain has no %s. If the log is of another, give --domain.", dialogue.place, stranger
         )
     turns, belief = [], BeliefReport({}, {"none": 1.0}, {})
-    for step in follow(state, setup.language, policy, dialogue, asr):
-        with placed(dialogue, step.turn):
-            message, decision = step.response
-        action = decision.action if decision else None
-        belief = _with_faded(state.belief(0.0), belief)
-        turns.append(ReplayedTurn(step.turn, step.heard, belief, _joint(state), message.acts, action))
+    for turn, heard, (said, _, decision) in follow(state, dialogue, asr):
+        belief = _with_faded(state.focus.belief(0.0), belief)
+        turns.append(ReplayedTurn(turn, heard, belief, _joint(state.focus), moves_in(said), decision))
     return turns
 
 
@@ -196,7 +183,7 @@ def _with_faded(belief: BeliefReport, before: BeliefReport) -> BeliefReport:
 
     slots = {**belief.goal, **before.goal}
     goal = {slot: kept(belief.goal.get(slot, {}), before.goal.get(slot, {})) for slot in slots}
-    return BeliefReport(goal, kept(belief.method, before.method), belief.requested)
+    return BeliefReport(goal, kept(belief.method, before.method), belief.requested, belief.excluded)
 
 
 def _items(acts: Acts) -> set[object]:
@@ -207,7 +194,7 @@ def _notable(distribution: Distribution) -> dict[str, float]:
     return {name: p for name, p in distribution.items() if p > NEGLIGIBLE}
 
 
-def _joint(state: DialogueState) -> Joint | None:
+def _joint(state: TaskState) -> Joint | None:
     """The tracker's own joint hypotheses by name. An "either" shares its probability, as in a marginal."""
     if (joint := getattr(state.tracker, "joint", None)) is None:
         return None

@@ -1,15 +1,18 @@
 """What the manager gives back for a turn."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from dialog_manager.acts import Acts, NBest, format_acts
+from dialog_manager.belief.report import BeliefReport
 from dialog_manager.engine.setup import Language
-from dialog_manager.engine.state import Belief, Decision
+from dialog_manager.engine.state import Decision
 from dialog_manager.errors import DialogManagerError
+from dialog_manager.language.message import Message
 from dialog_manager.language.speakable import speakable
 from dialog_manager.logs.turn_log import Turn, nbest_json
+from dialog_manager.moves import moves_in
 
 SILENCES = 3
 """In a row, after which the caller is taken to have walked away."""
@@ -34,18 +37,31 @@ class Reply:
     turn: int
     """From 1. The greeting is turn 0."""
     heard: NBest
-    acts: Acts
+    said: Acts
+    """All that the text says: the system's moves, and the remarks that go with them."""
     text: str
     ended: bool
-    belief: Belief
+    belief: BeliefReport
     voicing: Voicing = field(repr=False, compare=False)
+    venue: Mapping[str, str | list[str]] | None = None
+    """The cells of the row on offer, but for the empty ones."""
     decision: Decision | None = None
     """What the policy chose from. None if it was not asked, as for the greeting and for "help"."""
 
     @property
+    def acts(self) -> Acts:
+        """The system's moves."""
+        return moves_in(self.said)
+
+    @property
     def act(self) -> str:
-        """The system's acts in the Cambridge notation."""
+        """The same in the Cambridge notation."""
         return format_acts(self.acts)
+
+    @property
+    def ignored(self) -> tuple[str, ...]:
+        """The wishes that could not be used, or that the venue does not meet."""
+        return Message(self.said).ignored
 
     @property
     def listen(self) -> bool:
@@ -55,7 +71,7 @@ class Reply:
     @property
     def speech(self) -> str:
         """The text for a synthesiser."""
-        return speakable(self.text, (*self.acts, *self.voicing.prompt), self.voicing.language.hints.profiles)
+        return speakable(self.text, (*self.said, *self.voicing.prompt), self.voicing.language.hints.profiles)
 
     @property
     def hints(self) -> tuple[str, ...]:
@@ -64,9 +80,6 @@ class Reply:
 
     def to_dict(self) -> dict[str, Any]:
         """The reply of the turn protocol."""
-        belief: dict[str, Any] = {key: getattr(self.belief, key) for key in ("goal", "method", "requested")}
-        if self.belief.excluded:
-            belief["excluded"] = {slot: list(values) for slot, values in self.belief.excluded.items()}
         return {
             "session": self.session,
             "turn": self.turn,
@@ -77,7 +90,9 @@ class Reply:
             "ended": self.ended,
             "listen": self.listen,
             "hints": list(self.hints),
-            "belief": belief,
+            "belief": self.belief.to_dict(),
+            "venue": self.venue,
+            "ignored": list(self.ignored),
         }
 
 

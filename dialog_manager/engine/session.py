@@ -1,20 +1,23 @@
 """One caller's dialogue. Its turn log is all its state: the belief is a cache, made by tracking the log."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
 from typing import Any
 
-from dialog_manager.acts import NBest, Scale
-from dialog_manager.engine import exchange
+from dialog_manager.acts import GREETING, Scale
+from dialog_manager.belief.report import BeliefReport
+from dialog_manager.domain.index import NOTHING
 from dialog_manager.engine.plugins import Source
 from dialog_manager.engine.reply import Reply, Voicing
 from dialog_manager.engine.setup import Setup
-from dialog_manager.engine.state import Belief, Decision, DialogueState
+from dialog_manager.engine.state import Decision
+from dialog_manager.engine.turn import State
 from dialog_manager.errors import DialogManagerError, LimitError, TurnConflictError
 from dialog_manager.language.message import Message
-from dialog_manager.logs.dialogue import GREETING
 from dialog_manager.logs.log_file import logged_turns
 from dialog_manager.logs.protocol import Request, parse_request
-from dialog_manager.logs.turn_log import Turn
+from dialog_manager.logs.turn_log import Chosen, Turn
+from dialog_manager.moves import find, moves_in
 
 MAX_TURNS = 1000
 
@@ -51,8 +54,8 @@ class Session:
         return bool(self._turns) and self._turns[-1].ended
 
     @property
-    def belief(self) -> Belief:
-        return self._state.belief()
+    def belief(self) -> BeliefReport:
+        return self._state.focus.belief()
 
     def start(self) -> Reply:
         """Begin a new dialogue, and give the greeting."""
@@ -135,52 +138,54 @@ class Session:
 
     def _take(self, request: Request) -> Reply:
         """One turn, from the user's words to ours."""
-        state, language = self._state, self._setup.language
-        taken = exchange.take(state, language, request)
-        message, decision = exchange.respond(state, self._policy, taken)
-        text = language.generation.say(message)
-        state.said(message.acts, decision.venue if decision else None, text)
-        turn = self._record(request, taken.heard)
-        self._turns = [*self._turns, turn]
-        return self._reply(len(self._turns), state, decision)
-
-    def _record(self, request: Request, heard: NBest) -> Turn:
-        """Of the turn that has just been answered."""
-        setup, (acts, venue, text) = self._setup, self._state.recall.last
-        return Turn(
+        state, setup = self._state, self._setup
+        hearing = state.hear(request)
+        said, venue, decision = state.respond(hearing, state.decide(hearing))
+        text = setup.language.generation.say(Message(said))
+        state.say(said, venue)
+        venue, moves = state.transcript.last.venue, moves_in(said)
+        turn = Turn(
             session=self.id,
             turn=len(self._turns) + 1,
+            time=datetime.now(UTC).isoformat(timespec="milliseconds"),
             text=request.text,
             asr=request.asr,
             acts=request.acts,
             system=request.system,
-            heard=heard,
-            act=acts,
+            understood=None if hearing.understood == hearing.heard else hearing.understood,
+            heard=hearing.heard,
+            decision=Chosen(decision.action, (*decision.options.items(),), decision.reason)
+            if decision
+            else None,
+            act=moves,
+            said=None if said == moves else said,
             reply=text,
-            venue=None if venue is None else setup.domain.venues.keys[venue],
-            ended=any(act.type == "bye" for act in acts),
+            venue=None if venue in (None, NOTHING) else setup.domain.venues.keys[venue],
+            ended=find(moves, "bye") is not None,
             policy=setup.policy.name,
             tracker=setup.tracker.name,
+            parameters=setup.parameters,
         )
+        self._turns = [*self._turns, turn]
+        return self._reply(len(self._turns), state, decision)
 
-    def _reply(self, number: int, state: DialogueState, decision: Decision | None = None) -> Reply:
+    def _reply(self, number: int, state: State, decision: Decision | None = None) -> Reply:
         """That of a recorded turn. `state` is the one that it left."""
-        turn = self._turns[number - 1]
-        said = turn.heard or (), turn.act or (), turn.reply or "", turn.ended
-        voicing = Voicing.after(self._turns[:number], self._setup.language, state.prompt)
-        return Reply(self.id, number, *said, state.belief(), voicing, decision)
+        turn, task = self._turns[number - 1], state.focus
+        said = turn.heard or (), turn.said or turn.act or (), turn.reply or "", turn.ended
+        voicing = Voicing.after(self._turns[:number], self._setup.language, task.ground.prompt)
+        venue = None if (row := state.on_offer) is None else task.domain.venues.row(row)
+        return Reply(self.id, number, *said, task.belief(), voicing, venue, decision)
 
     def _rebuild(self) -> None:
-        self._policy = self._setup.policy.make(self._setup.domain)
         self._state = self._tracked(self._turns)
 
-    def _tracked(self, turns: Sequence[Turn]) -> DialogueState:
+    def _tracked(self, turns: Sequence[Turn]) -> State:
         """Past replies are never decided again."""
-        domain = self._setup.domain
-        state = DialogueState(domain, self._setup.tracker.make(domain))
+        state = State(self._setup)
         for turn in logged_turns(turns):
-            exchange.take_again(state, self._setup.language, turn)
-            exchange.say_again(state, turn)
+            state.listen(state.hear_again(turn))
+            state.say_again(turn)
         return state
 
 

@@ -1,33 +1,39 @@
 """The parts that a dialogue runs on. They are read-only, and shared between dialogues."""
 
+import hashlib
 import threading
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from dialog_manager.belief.state import Tracker
+from dialog_manager.compiled import Ints
 from dialog_manager.domain.domain import Domain
-from dialog_manager.engine.plugins import Plugin, Source, find_policy, find_tracker
+from dialog_manager.domain.index import NOTHING, slot_names
+from dialog_manager.engine.plugins import Plugin, Source, find_policy, find_tracker, find_understander
+from dialog_manager.language.slots import headline_slots, type_slot
+from dialog_manager.language.understander import Understander
 from dialog_manager.policy.situation import Policy
 
 if TYPE_CHECKING:
     from dialog_manager.language.generation import Generation
     from dialog_manager.language.hints import Hints
-    from dialog_manager.language.understanding import Understanding
 
 
 class Language:
     """Understanding and generation for one snapshot of a domain. Each is built when first needed."""
 
-    def __init__(self, domain: Domain, lineage: "list[Language] | None" = None) -> None:
-        self.domain = domain
+    def __init__(
+        self, domain: Domain, understander: Source | None = None, lineage: "list[Language] | None" = None
+    ) -> None:
+        self.domain, self._source = domain, understander
         self._newest = [self] if lineage is None else lineage
 
     @cached_property
-    def understanding(self) -> "Understanding":
-        from dialog_manager.language.understanding import Understanding
-
-        return Understanding(self.domain)
+    def understander(self) -> Understander:
+        return find_understander(self.domain, self._source)
 
     @cached_property
     def generation(self) -> "Generation":
@@ -45,11 +51,18 @@ class Language:
         """That of the table as it stands now, built once for all the dialogues that will use it."""
         with _refreshing:
             if (domain := self.domain.refreshed()) is not self._newest[0].domain:
-                self._newest[0] = Language(domain, self._newest)
+                self._newest[0] = Language(domain, self._source, self._newest)
             return self._newest[0]
 
 
 _refreshing = threading.Lock()
+
+
+def headlines(domain: Domain) -> Ints:
+    """As a `Situation` holds them."""
+    slots, kind = slot_names(domain), domain.ontology.parent or type_slot(domain)
+    first = slots.index(kind) if kind in domain.ontology.goal_slots else NOTHING
+    return np.array([first, *map(slots.index, headline_slots(domain))], np.int64)
 
 
 @dataclass(frozen=True)
@@ -68,6 +81,17 @@ class Setup:
     @property
     def domain(self) -> Domain:
         return self.language.domain
+
+    @cached_property
+    def parameters(self) -> str:
+        """A hash that tells the numbers in use from others that went by the same names."""
+        digest = hashlib.sha256()
+        for plugin, role in ((self.policy, "policy"), (self.tracker, "tracker")):
+            part = plugin.file and getattr(plugin.file, role)
+            digest.update(f"{part.kind} {part.settings}".encode() if part else plugin.name.encode())
+            for name, table in sorted(part.tables.items()) if part else ():
+                digest.update(name.encode() + table.tobytes())
+        return digest.hexdigest()[:12]
 
     def switched(self, policy: Source | None, tracker: Source | None) -> "Setup":
         found = self.policy if policy is None else find_policy(self.domain, policy)

@@ -1,58 +1,156 @@
-"""The manager's half of a turn. Chat, server, replay and the simulator all go through these functions."""
+"""A turn by name, from the user's words to the system's acts. Live use, resuming and replay share it."""
 
-from dialog_manager.belief.state import Tracker
-from dialog_manager.compiled import Flags, Floats, jitable, kernel
-from dialog_manager.domain.index import Index
-from dialog_manager.domain.observation import Observation, apply_context
-from dialog_manager.policy.mask import apply_mask
-from dialog_manager.policy.memory import forget, note_user
-from dialog_manager.policy.situation import Policy, Situation, summarise
+from typing import NamedTuple
 
-BEST = -1.0  # in place of a random draw: take the likeliest action
+from dialog_manager.acts import NAME, REMARKS, Act, Acts, Hypothesis, NBest
+from dialog_manager.discourse import references
+from dialog_manager.discourse.memory import LIKELY, SURE
+from dialog_manager.discourse.transcript import Heard, Transcript
+from dialog_manager.domain.index import NOTHING
+from dialog_manager.engine import remarks
+from dialog_manager.engine.setup import Setup
+from dialog_manager.engine.state import Decision, TaskState
+from dialog_manager.engine.talk import Talk, has_business, talk_about
+from dialog_manager.logs.dialogue import LoggedTurn
+from dialog_manager.logs.protocol import Request
+from dialog_manager.moves import asks_about_venue, find, items_of, offered_name, wishes
+from dialog_manager.policy.mask import SETTLED
 
-
-@jitable
-def begin(index: Index, tracker: Tracker, situation: Situation) -> None:
-    tracker.reset(index, situation.belief)
-    forget(situation.memory)
-
-
-@jitable
-def listen(index: Index, tracker: Tracker, observation: Observation, situation: Situation) -> None:
-    """Take in a turn. The system's act in it has been through `note_system`."""
-    apply_context(observation)
-    for hypothesis in observation.hypotheses:
-        hypothesis.posterior = hypothesis.score
-    tracker.update(index, observation, situation.belief)
-    note_user(index, observation, situation.memory)
-    summarise(index, situation)
-    apply_mask(index, situation)
+_RESTART = Act("restart")
 
 
-@jitable
-def decide(index: Index, policy: Policy, situation: Situation, weights: Floats, draw: float) -> int:
-    """A summary action: by a uniform draw from [0, 1), or the BEST."""
-    weights[:] = 0.0
-    policy.weigh(index, situation, weights)
-    return choose(weights, situation.allowed, draw)
+class Hearing(NamedTuple):
+    """The user's side of a turn."""
+
+    understood: NBest
+    heard: NBest
+    """The same, with its references resolved."""
+    from_asr: NBest | None
+    """A second list, where an ASR list came beside the acts."""
+    system: Acts | None
+    restart: bool
+
+    @property
+    def acts(self) -> Acts:
+        """What the user probably did, if anything."""
+        return _likely(self.heard)
 
 
-@kernel
-def choose(weights: Floats, allowed: Flags, draw: float) -> int:
-    """Leaves in `weights` the probabilities of the allowed actions."""
-    total, best = 0.0, -1
-    for action in range(len(weights)):
-        if not (allowed[action] and weights[action] > 0):
-            weights[action] = 0.0
-        total += weights[action]
-        if allowed[action] and (best < 0 or weights[action] > weights[best]):
-            best = action
-    if total == 0:
-        weights[best] = total = 1.0
-    chosen, below = best, 0.0
-    for action in range(len(weights)):
-        weights[action] /= total
-        if below <= draw < below + weights[action]:
-            chosen = action
-        below += weights[action]
-    return chosen
+class Response(NamedTuple):
+    said: Acts
+    venue: int | None
+    decision: Decision | None
+    """None if the reply is not the policy's."""
+
+
+class State:
+    """One dialogue: a belief for each task, the task in focus, and the transcript that they share."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self._policy = setup.policy.make(setup.domain)
+        self._trackers = {name: setup.tracker.make(task) for name, task in setup.domain.tasks.items()}
+        self.clear()
+
+    def clear(self) -> None:
+        """Forget everything, as if the greeting had just been said."""
+        self.transcript, tasks = Transcript(), self.setup.domain.tasks
+        self.tasks = {
+            name: TaskState(tasks[name], made, self.transcript) for name, made in self._trackers.items()
+        }
+        self.focus = next(iter(self.tasks.values()))
+
+    def hear(self, request: Request, restart: bool | None = None, resolved: NBest | None = None) -> Hearing:
+        """Words become acts, and references values. A log may have settled `restart` and `resolved`."""
+        task = self.focus
+        task.settle(request.system)
+        texts = request.asr if request.text is None else [(request.text, 1.0)]
+        read = (
+            None
+            if texts is None
+            else self.setup.language.understander.understand(texts, task.ground.context())
+        )
+        understood, from_asr = (read or (), None) if request.acts is None else (request.acts, read)
+        if restart is None:
+            restart = sum(each.score for each in understood if _RESTART in each.acts) >= SURE
+        heard = references.resolved(task.ground, understood) if resolved is None else resolved
+        from_asr = from_asr and references.resolved(task.ground, from_asr)
+        if restart:
+            self.clear()
+        self.transcript.add_heard(
+            Heard(_likely(heard), _likely(understood), heard[0].score if heard else 0.0)
+        )
+        return Hearing(understood, heard, from_asr, None if restart else request.system, restart)
+
+    def hear_again(self, turn: LoggedTurn, asr: bool = False) -> Hearing:
+        """A logged turn as it was heard then. `asr` adds an ASR list that was left unused."""
+        with_asr = turn.heard is None or turn.asr_use == "beside" or (asr and turn.asr_use is None)
+        request = Request(
+            session="",
+            text=turn.text if turn.heard is None else None,
+            asr=turn.asr if with_asr else None,
+            acts=turn.understood or turn.heard,
+            system=turn.prompt if turn.prompt_stated else None,
+        )
+        restart = None if turn.reply is None else _RESTART in turn.reply
+        return self.hear(request, restart, turn.heard if turn.understood else None)
+
+    def listen(self, hearing: Hearing) -> None:
+        """Track a turn whose reply is in the log."""
+        self.focus.listen(_trackable(hearing), hearing.from_asr, hearing.system)
+
+    def decide(self, hearing: Hearing) -> Decision:
+        return self.focus.step(self._policy, _trackable(hearing), hearing.from_asr, hearing.system)
+
+    def respond(self, hearing: Hearing, decision: Decision) -> Response:
+        """All that is to be said. The state stays as it is."""
+        ground, acts = self.focus.ground, hearing.acts
+        aside, unusable = remarks.left_aside(ground, acts), remarks.unusable(ground, acts)[:1]
+        if unusable == wishes(acts) != [] and hearing.heard[0].score > SETTLED:
+            if unusable[0].slot in ground.domain.ontology.goal_slots and not asks_about_venue(acts):
+                acts, aside = (Act("unknown", tuple(unusable)),), ()  # as understanding would have put it
+        talk = talk_about(ground, acts) or Talk((), has_business(acts) or not hearing.restart)
+        before = (_RESTART,) * hearing.restart + talk.acts
+        if not talk.goes_on:
+            return Response(_joined(before, aside), talk.venue, None)
+        said = _joined((*before, *aside), remarks.said_for(ground, acts, decision))
+        return Response(said, decision.venue, None if decision.reason == "unheard" else decision)
+
+    def say(self, said: Acts, venue: int | None) -> None:
+        self.focus.said(said, venue)
+
+    def say_again(self, turn: LoggedTurn) -> None:
+        """The system makes its logged reply."""
+        venue = None if turn.venue is None else self.focus.domain.venue(turn.venue)
+        gone = turn.venue is not None and venue is None  # and a namesake must not take its place
+        self.say(turn.said or turn.reply or (), NOTHING if gone else venue)
+
+    @property
+    def on_offer(self) -> int | None:
+        """The venue that the last reply is about, or the one before it if that still suits."""
+        last = self.transcript.last
+        if offered_name(last.prompt):
+            return None if last.venue == NOTHING else last.venue
+        apologises = find(last.prompt, "inform") is not None
+        return self.focus.ground.venue if self.focus.situation.facts[0].suits and not apologises else None
+
+
+def _likely(heard: NBest) -> Acts:
+    return heard[0].acts if heard and heard[0].score >= LIKELY else ()
+
+
+def _trackable(hearing: Hearing) -> NBest:
+    """Not a question about a venue that is not known, or the next venue would be given the answer."""
+    stranger = any(item.slot == NAME for item in items_of(hearing.acts, "unknown"))
+    return (Hypothesis((Act("unknown"),)),) if stranger and asks_about_venue(hearing.acts) else hearing.heard
+
+
+def _joined(first: Acts, second: Acts) -> Acts:
+    """Two parts of a reply as one: the moves, then the remarks, and last the question that stands."""
+    (own, standing), (more, later) = _split(first), _split(second)
+    return *sorted((*own, *more), key=lambda act: act.type in REMARKS), *standing, *later
+
+
+def _split(acts: Acts) -> tuple[Acts, Acts]:
+    end = next((at for at, act in enumerate(acts) if act.type == "standing"), len(acts))
+    return acts[:end], acts[end:]

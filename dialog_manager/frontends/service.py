@@ -25,6 +25,7 @@ from dialog_manager.engine.setup import Setup
 from dialog_manager.errors import DialogManagerError, LimitError, ParameterError, TurnConflictError
 from dialog_manager.files import DATA
 from dialog_manager.frontends.limits import Limits
+from dialog_manager.language.understander import Context
 from dialog_manager.logs.protocol import Request
 from dialog_manager.store.dialogues import Head, OvertakenError, Scope, Selection, Store, StoreError
 
@@ -113,7 +114,9 @@ class _Flusher:
 def _warm_up(setup: Setup) -> int:
     """Load what the first caller would wait for, and weigh a session: that depends on domain and tracker."""
     Session(setup, "first").say("hello")
-    setup.language.understanding.text("is there anythng cheep", ())  # slips call for the English dictionary
+    setup.language.understander.understand(
+        [("is there anythng cheep", 1.0)], Context()
+    )  # slips call for the English dictionary
     tracemalloc.start()
     try:
         Session(setup, "second").say("hello")

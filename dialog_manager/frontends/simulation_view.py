@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dialog_manager.acts import format_acts
+from dialog_manager.acts import Act, Item, format_acts
 from dialog_manager.domain.domain import Domain
 from dialog_manager.frontends.terminal import aligned, printable
 from dialog_manager.language.generation import Generation
@@ -36,8 +36,8 @@ class TranscriptView:
                     f"            {each.score:.2f} {format_acts(each.acts)}" for each in turn.heard or ()
                 )
             new, offered = turn.venue not in (None, offered), turn.venue or offered
-            asked = () if new else tuple(item.slot for act in acts for item in act.items[1:])
-            message = Message(acts, asked=tuple(dict.fromkeys(asked)), new_offer=new)
+            asked = Act("asked", tuple(Item(item.slot) for act in acts for item in act.items[1:]))
+            message = Message((*(turn.said or acts), Act("new") if new else asked))
             yield f"  system  {self._words[1].say(message) if self._words else format_acts(acts)}"
         reward = SUCCESS_REWARD * transcript.success - len(transcript.turns)
         yield f"  {'success' if transcript.success else 'failure'}, reward {reward:g}\n"

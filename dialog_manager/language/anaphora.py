@@ -1,4 +1,4 @@
-"""The values that point at something said before. Understanding writes them, and the engine resolves them.
+"""The values that point at something said before. Understanding writes them, and the discourse resolves them.
 
 Besides these, `name=@2` is the second of a list or of the offers so far.
 """
@@ -20,6 +20,8 @@ THAN = Item(NAME, "@than")
 """The name beside it is the venue to compare with, as in "cheaper than Sakura", and not the one wanted."""
 CHECKED = Item(NAME, "@checked")
 """A venue of which the answer to the last yes-or-no question is yes."""
+GONE = Item(NAME, "@gone")
+"""A venue that has left the table since it was offered."""
 
 
 def points_back(item: Item) -> bool:

@@ -1,12 +1,11 @@
 """What a slot's name says about it in English: its label, its kind, and what a yes-or-no slot is about."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from weakref import WeakKeyDictionary
 
-from dialog_manager.acts import Item
 from dialog_manager.domain.cells import truth
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.kinds.number import currency_of
@@ -122,13 +121,6 @@ def headline_slots(domain: Domain) -> list[str]:
         p.name for p in goals if p.slot.role == "ask" and p.kind not in ("near", "name", *_HEADLINE_KINDS)
     ]
     return (known + asked)[:_MAX_HEADLINES]
-
-
-def by_slot(items: Iterable[Item]) -> dict[str, list[Item]]:
-    groups: dict[str, list[Item]] = {}
-    for item in dict.fromkeys(items):
-        groups.setdefault(item.slot, []).append(item)
-    return groups
 
 
 @cache

@@ -17,7 +17,7 @@ from dialog_manager.learning import recording
 from dialog_manager.learning.learner import Arrays, Shard, Task, added, tally
 from dialog_manager.learning.regression import Regression, design, moments
 from dialog_manager.parameters import ParameterFile, Part
-from dialog_manager.policy.shared import WEIGHTS, SharedPolicy, first_weights
+from dialog_manager.policy.network import WEIGHTS, NetworkPolicy, first_weights
 from dialog_manager.simulation.episode import SUCCESS_REWARD
 from dialog_manager.simulation.insight import Insight
 
@@ -56,7 +56,7 @@ class SharedLearner:
     def _collect_block(self, state: Arrays, shard: Shard, start: int) -> Arrays:
         simulator, index = self._task.simulator, self._task.simulator.index
         batch = simulator.batch([*shard.seed, start], min(BLOCK, shard.dialogues - start), sampling=True)
-        policy = SharedPolicy.create(index, state["theta"])
+        policy = NetworkPolicy.create(index, state["theta"])
         tracker = BudsTracker.create(index, self._model, state["model"])
         outcomes, decisions = recording.run(simulator, tracker, policy, batch, None, policy.features)
 

@@ -14,6 +14,7 @@ from pydantic import ValidationError
 
 from dialog_manager import compiled
 from dialog_manager.domain.domain import Domain
+from dialog_manager.engine.migrations import migrated
 from dialog_manager.engine.plugins import DEFAULT_POLICY, DOMAIN_POLICY, find_code
 from dialog_manager.errors import ParameterError
 from dialog_manager.learning.gradient import METHODS, GradientLearner
@@ -144,7 +145,7 @@ class Training:
         )
 
     def _resume(self) -> None:
-        file = ParameterFile.load(self.checkpoint)
+        file = migrated(ParameterFile.load(self.checkpoint))
         changed = differences(file.recipe, self._recipe)
         if file.training is None or _HISTORY not in file.training.tables:
             raise ParameterError(f"{self.checkpoint} is not a checkpoint: move it away, or give --afresh")

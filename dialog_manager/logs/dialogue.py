@@ -4,10 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from dialog_manager.acts import Act, Acts, NBest, Scale, ranked
+from dialog_manager.acts import Acts, NBest, Scale, ranked
 from dialog_manager.errors import LogError
-
-GREETING: Acts = (Act("hello"),)
 
 OnError = Callable[[LogError], None]
 
@@ -49,6 +47,10 @@ class LoggedTurn:
     """The key of the venue that the reply offered, which tells apart venues of one name."""
     asr_use: Literal["alone", "beside"] | None = None
     """How the logging manager tracked the ASR list: as the source of `heard`, or beside it."""
+    understood: NBest | None = None
+    """`heard` before its references were resolved."""
+    said: Acts | None = None
+    """`reply` with its remarks."""
 
     @property
     def asr(self) -> tuple[tuple[str, float], ...] | None:

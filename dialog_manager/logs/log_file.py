@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any, BinaryIO, Literal, NamedTuple
 from zlib import crc32
 
+from dialog_manager.acts import GREETING
 from dialog_manager.errors import DialogManagerError, LogError
 from dialog_manager.files import decoded
-from dialog_manager.logs.dialogue import GREETING, Dialogue, LoggedTurn
+from dialog_manager.logs.dialogue import Dialogue, LoggedTurn
 from dialog_manager.logs.protocol import read_object
 from dialog_manager.logs.turn_log import MAX_RECORD_BYTES, Turn, logged_session
 
@@ -192,6 +193,8 @@ def logged_turns(turns: Iterable[Turn]) -> Iterator[LoggedTurn]:
                 prompt_stated=turn.system is not None,
                 venue=turn.venue,
                 asr_use=_asr_use(turn),
+                understood=turn.understood,
+                said=turn.said,
             )
         before = turn
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
+from dialog_manager.acts import GREETING
 from dialog_manager.errors import LogError
 from dialog_manager.files import FileKind, is_file, open_private
-from dialog_manager.logs.dialogue import GREETING
 from dialog_manager.logs.turn_log import Turn
 
 _TURN_KEY = re.compile(rb'"(turn"\s*:\s*\d|start"\s*:\s*true|(text|asr|acts|heard|error)"\s*:)')

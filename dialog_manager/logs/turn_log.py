@@ -1,10 +1,10 @@
 """A record of the turn log: a request of the turn protocol, with what came of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 from pydantic import ConfigDict
@@ -27,8 +27,16 @@ from dialog_manager.logs.protocol import (
     validated,
 )
 
-FORMAT = 1
+FORMAT = 2
 MAX_RECORD_BYTES = 16 * MAX_REQUEST_BYTES
+
+
+class Chosen(NamedTuple):
+    """A decision as it is logged."""
+
+    action: str
+    options: tuple[tuple[str, float], ...]
+    reason: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +61,15 @@ class Turn:
     policy: str | None = None
     tracker: str | None = None
     label: Label | None = None
+    time: str | None = field(default=None, compare=False)
+    """When the turn was taken, in ISO 8601."""
+    understood: NBest | None = None
+    """The list before its references were resolved, if it had any."""
+    decision: Chosen | None = None
+    said: Acts | None = None
+    """The acts with their remarks, if there were any."""
+    parameters: str | None = None
+    """A hash of the policy's and the tracker's numbers."""
 
     @property
     def has_input(self) -> bool:
@@ -75,17 +92,22 @@ class Turn:
             session=self.session,
             turn=self.turn,
             start=self.turn == 0 or None,
+            time=self.time,
             text=self.text,
             asr=None if self.asr is None else [{"text": text, "score": score} for text, score in self.asr],
             acts=None if self.acts is None else nbest_json(self.acts),
             system=_notation(self.system),
+            understood=None if self.understood is None else nbest_json(self.understood),
             heard=None if self.heard is None else nbest_json(self.heard),
+            decision=self.decision and self.decision._asdict() | {"options": dict(self.decision.options)},
             act=_notation(self.act),
+            said=_notation(self.said),
             reply=self.reply,
             venue=self.venue,
             ended=self.ended,
             policy=self.policy,
             tracker=self.tracker,
+            parameters=self.parameters,
             label=self.label and _label_json(self.label),
         )
 
@@ -140,6 +162,15 @@ class _LabelFields(Wire):
         return Label(_present(**self.goal), self.method, self.requested, acts, self.transcription, stated)
 
 
+class _DecisionFields(Wire):
+    action: str
+    options: dict[str, float]
+    reason: str
+
+    def converted(self) -> Chosen:
+        return Chosen(self.action, tuple(self.options.items()), self.reason)
+
+
 class _RecordFields(RequestFields):
     format: int = FORMAT
     heard: ActEntries | None = None
@@ -150,9 +181,22 @@ class _RecordFields(RequestFields):
     policy: str | None = None
     tracker: str | None = None
     label: _LabelFields | None = None
+    time: str | None = None
+    understood: ActEntries | None = None
+    decision: _DecisionFields | None = None
+    said: str | None = None
+    parameters: str | None = None
 
 
 _KEYS = tuple(_RecordFields.model_fields)
+_SINCE_FORMAT_2 = ("time", "understood", "decision", "said", "parameters")
+
+
+def _migrated(data: Mapping[str, Any]) -> Mapping[str, Any]:
+    """In the present format. Before it, keys of these names could only be another logger's own."""
+    if data.get("format") == FORMAT:
+        return data
+    return {key: value for key, value in data.items() if key not in _SINCE_FORMAT_2}
 
 
 def logged_session(data: Mapping[str, Any]) -> Any:
@@ -172,16 +216,21 @@ def _own_keys(data: Mapping[str, Any]) -> dict[str, Any]:
 
 @lru_cache(maxsize=256)
 def _likely_meant(key: str) -> str | None:
-    return next(iter(get_close_matches(key.lower(), _KEYS, 1, 0.75)), None)
+    return next(iter(get_close_matches(key.lower(), set(_KEYS).difference(_SINCE_FORMAT_2), 1, 0.75)), None)
+
+
+def _logged_list(entries: ActEntries) -> NBest:
+    return read_nbest(entries, "probability", parse_logged_acts)
 
 
 def _read(data: Mapping[str, Any]) -> Turn:
     if fault := newer_format(data.get("format"), FORMAT):
         raise LogError(fault)
+    data = _migrated(data)
     if "act" in data and "heard" in data and "format" not in data and "reply" not in data:
         # A captured reply: its `text` is the system's, and its belief follows from the rest.
         known = {key: value for key, value in data.items() if key in _KEYS}
-        data = known | {"text": None, "reply": data.get("text")}
+        data = known | {"text": None, "reply": data.get("text"), "venue": None}
     data = _own_keys(data)
     fields = validated(_RecordFields, data)
     if fields.heard is not None or (fields.turn == 0 and fields.act is not None):
@@ -195,9 +244,12 @@ def _read(data: Mapping[str, Any]) -> Turn:
         asr=request.asr,
         acts=request.acts,
         system=request.system,
-        heard=read_field(
-            "heard", fields.heard, lambda heard: read_nbest(heard, "probability", parse_logged_acts)
-        ),
+        heard=read_field("heard", fields.heard, _logged_list),
+        time=fields.time,
+        understood=read_field("understood", fields.understood, _logged_list),
+        decision=fields.decision.converted() if fields.decision else None,
+        said=read_field("said", fields.said, parse_logged_acts),
+        parameters=fields.parameters,
         act=read_field("act", fields.act, parse_logged_acts),
         reply=fields.reply,
         venue=fields.venue,

@@ -27,7 +27,7 @@ class HandcraftedPolicy(NamedTuple):
     @kernel
     def weigh(self, index: Index, situation: Situation, weights: Floats) -> None:
         action = _answer_request(self, index, situation)
-        if action == NOTHING and not situation.facts[0].suits:
+        if action == NOTHING and (situation.facts[0].disputed != NOTHING or not situation.facts[0].suits):
             action = _resolve_doubt(self, index, situation)
         if action == NOTHING and not situation.facts[0].fits:
             action = _narrow_search(self, index, situation)
@@ -63,12 +63,17 @@ def _resolve_doubt(policy: HandcraftedPolicy, index: Index, situation: Situation
     """Choose between two close values, or confirm one; but a doubt about "any" changes no search."""
     for action in range(GLOBAL_ACTIONS, len(situation.actions)):
         kind, goal = situation.actions[action].kind, situation.goals[situation.actions[action].slot]
-        if not situation.allowed[action] or goal.first <= policy.doubtful:
+        disputed = situation.actions[action].slot == situation.facts[0].disputed
+        if not situation.allowed[action] or (goal.first <= policy.doubtful and not disputed):
             continue
         close = goal.first + goal.second > ACCEPTED and goal.second > policy.doubtful
         if close and kind == Kind.SELECT:
             return action
-        if not close and kind == Kind.CONFIRM and goal.first <= policy.trusted and goal.value != ANY:
+        if (
+            not close
+            and kind == Kind.CONFIRM
+            and (disputed or (goal.first <= policy.trusted and goal.value != ANY))
+        ):
             return action
     return NOTHING
 

@@ -1,4 +1,4 @@
-"""The inputs of the shared policy: continuous, and with the same meaning in every domain and slot."""
+"""The inputs of the network policy: continuous, and with the same meaning in every domain and slot."""
 
 import math
 from enum import IntEnum
@@ -6,6 +6,7 @@ from enum import IntEnum
 from dialog_manager.belief.perceptron import Vector
 from dialog_manager.belief.state import UNMENTIONED, Discourse, Method
 from dialog_manager.compiled import jitable, kernel
+from dialog_manager.discourse.memory import LIKELY
 from dialog_manager.domain import matching
 from dialog_manager.domain.index import ANY, NOTHING, Index
 from dialog_manager.domain.observation import Move
@@ -45,7 +46,7 @@ class Input(IntEnum):
     HEARD_NAME = 26
     HEARD_REQUEST = 27
     UNHEARD = 28  # the probability that the last turn was not understood
-    UNMET = 29  # the likeliest value, short of accepted, that no match has
+    UNMET = 29  # the likeliest value, too faint for the search, that no match has
 
 
 class SlotInput(IntEnum):
@@ -120,9 +121,9 @@ def _misfits(index: Index, situation: Situation, slot: int) -> bool:
 
 @jitable
 def _unmet(index: Index, situation: Situation, slot: int) -> float:
-    """An offer would pass over such a value in silence."""
+    """An offer cannot meet such a value."""
     goal = situation.goals[slot]
-    if index.venues == 0 or goal.first > ACCEPTED or not constrains(index, situation, slot, HINTED):
+    if index.venues == 0 or goal.first > LIKELY or not constrains(index, situation, slot, HINTED):
         return 0.0
     return 0.0 if matching.any_has(index, situation.matches, slot, goal.value) else goal.first
 

@@ -6,13 +6,12 @@ import numpy as np
 
 from dialog_manager.belief.state import FIRST_VALUE, INAPPLICABLE, Belief, History
 from dialog_manager.compiled import Flags, Floats, Ints, Records, jitable, kernel, record
+from dialog_manager.discourse.memory import LIKELY, PLAUSIBLE, Memory, is_moot, is_refused
 from dialog_manager.domain import matching
 from dialog_manager.domain.index import ANY, NOTHING, Index, words_for
 from dialog_manager.policy.actions import summary_actions
-from dialog_manager.policy.memory import Memory, is_excluded
 
-ACCEPTED = 0.8  # a value this likely is trusted, and the database is searched with it
-DOUBTFUL = 0.25  # from here up, a value is worth a question or a new offer
+ACCEPTED = 0.8  # a value this likely is trusted. The table is searched with it from LIKELY.
 HINTED = 0.08  # a wish or request this likely is met where that costs nothing
 
 GOAL = record(
@@ -21,17 +20,22 @@ GOAL = record(
     runner_up=np.int64,
     second=np.float64,
     applies=np.bool_,
+    doubt=np.int64,  # a value that the user may well want, and that the search does not use; or NOTHING
+    waived=np.bool_,  # the value is left over from another search, and would leave this one with nothing
     narrowing=np.float64,  # set by `rate_questions`
 )
 FACTS = record(
-    accepted=np.int64,  # slots that constrain the search
+    accepted=np.int64,  # slots with an ACCEPTED value
     indifferent=np.int64,  # slots accepted as `dontcare`
-    doubtful=np.int64,  # slots with a value that is DOUBTFUL and not accepted
+    doubtful=np.int64,  # slots with a value that is PLAUSIBLE and not accepted
     matches=np.int64,
     unseen=np.int64,  # matches that have not been offered
-    fits=np.bool_,  # a venue is on offer, and it meets the accepted constraints
-    suits=np.bool_,  # and the doubtful values too
+    fits=np.bool_,  # a venue is on offer, and it is among the matches
+    suits=np.bool_,  # and it meets the doubts too
     requested=np.float64,  # the probability of the likeliest unanswered request
+    rated=np.bool_,  # `rate_questions` has run in this turn
+    disputed=np.int64,  # set by the mask: the slot whose doubt the next offer would break, or NOTHING,
+    reason=np.int64,  # and why it leaves one action, as a `mask.Reason`
 )
 
 
@@ -43,15 +47,19 @@ class Situation(NamedTuple):
     facts: Records
     """[1] of FACTS."""
     matches: Ints
-    """The bitset of the venues that meet the accepted constraints."""
+    """The bitset of the venues that meet the memory's query and exclusions."""
     actions: Records
     """[action] of ACTION."""
     allowed: Flags
     """[action]: the mask."""
+    headlines: Ints
+    """The slot that says what kind a venue is, or NOTHING; and then the slots that describe one best."""
+    candidates: Ints
+    """Working space, for a bitset."""
     workspace: Ints
 
     @staticmethod
-    def empty(index: Index) -> "Situation":
+    def empty(index: Index, headlines: Ints) -> "Situation":
         actions, words = summary_actions(index), words_for(index.venues)
         return Situation(
             belief=Belief.empty(index),
@@ -61,6 +69,8 @@ class Situation(NamedTuple):
             matches=np.zeros(words, np.int64),
             actions=actions,
             allowed=np.zeros(len(actions), np.bool_),
+            headlines=headlines,
+            candidates=np.zeros(words, np.int64),
             workspace=np.zeros(2 * matching.SAMPLE + words, np.int64),
         )
 
@@ -78,46 +88,40 @@ class Policy(Protocol):
 @jitable
 def constrains(index: Index, situation: Situation, slot: int, threshold: float) -> bool:
     goal = situation.goals[slot]
-    return slot != index.name and goal.applies and goal.first > threshold and goal.value != ANY
-
-
-@jitable
-def is_moot(index: Index, situation: Situation, slot: int) -> bool:
-    """Whether the accepted parent rules the slot out, so that its exclusions do not bear on the search."""
-    return not situation.goals[slot].applies and situation.goals[index.parent].first > ACCEPTED
+    wanted = goal.applies and not goal.waived and goal.first > threshold and goal.value != ANY
+    return wanted and slot != index.name
 
 
 @kernel
 def summarise(index: Index, situation: Situation) -> None:
-    """Reduce the belief to each slot's two likeliest values, and search the database."""
+    """Reduce the belief to each slot's two likeliest values, and search the table."""
     facts, memory = situation.facts[0], situation.memory
     state = memory.state[0]
     for slot in range(index.goals):
         _summarise_goal(situation, slot)
-    facts.accepted = facts.indifferent = facts.doubtful = 0
-    facts.suits = state.venue != NOTHING
-    matching.select_all(index, situation.matches)
+    kind_is_known = index.parent != NOTHING and situation.goals[index.parent].first > LIKELY
     for slot in range(index.goals):
         goal = situation.goals[slot]
-        if index.slots[slot].dependent and situation.goals[index.parent].first > ACCEPTED:
-            # Not every tracker knows that a hotel has no cuisine.
+        if kind_is_known and index.slots[slot].dependent:  # not every tracker knows that a hotel has no food
             goal.applies = index.applies[slot, situation.goals[index.parent].value]
-        if constrains(index, situation, slot, ACCEPTED):
-            matching.keep(index, situation.matches, slot, goal.value)
-            facts.accepted += 1
-        elif constrains(index, situation, slot, DOUBTFUL):
-            facts.doubtful += 1
-            facts.suits = facts.suits and matching.has(index, state.venue, slot, goal.value)
-        elif goal.applies and goal.first > ACCEPTED and slot != index.name:
-            facts.indifferent += 1
-    for at in range(state.exclusions):
-        if not is_moot(index, situation, memory.excluded[at, 0]):
-            matching.drop(index, situation.matches, memory.excluded[at, 0], memory.excluded[at, 1])
+        memory.query[slot] = goal.value if constrains(index, situation, slot, LIKELY) else ANY
+    _search(index, situation)
     facts.matches = matching.count(situation.matches)
     facts.unseen = matching.count_outside(situation.matches, memory.offered)
-    facts.fits = state.by_name or matching.contains(situation.matches, state.venue)
-    facts.suits = state.by_name or (facts.fits and facts.suits)
-    facts.requested = 0.0
+    facts.fits = facts.suits = state.by_name or matching.contains(situation.matches, state.venue)
+    facts.accepted = facts.indifferent = facts.doubtful = 0
+    for slot in range(index.goals):
+        goal = situation.goals[slot]
+        if constrains(index, situation, slot, ACCEPTED):
+            facts.accepted += 1
+        elif constrains(index, situation, slot, PLAUSIBLE):
+            facts.doubtful += 1
+        elif goal.applies and goal.first > ACCEPTED and slot != index.name:
+            facts.indifferent += 1
+        goal.doubt = _doubt(index, situation, slot)
+        if facts.suits and goal.doubt != NOTHING and not state.by_name:
+            facts.suits = matching.has(index, state.venue, slot, goal.doubt)
+    facts.requested, facts.rated = 0.0, False
     for slot in range(len(index.slots)):
         if memory.notes[slot].pending > 0:
             facts.requested = max(facts.requested, situation.belief.history[slot, History.REQUESTED])
@@ -128,10 +132,10 @@ def _summarise_goal(situation: Situation, slot: int) -> None:
     belief, goal = situation.belief, situation.goals[slot]
     goal.value = goal.runner_up = NOTHING
     goal.first = goal.second = goal.narrowing = 0.0
-    goal.applies = belief.goal[slot, INAPPLICABLE] < 0.5
+    goal.applies, goal.waived = belief.goal[slot, INAPPLICABLE] < 0.5, False
     for group in range(FIRST_VALUE, belief.groups[slot]):
         probability, value = belief.goal[slot, group], belief.value[slot, group]
-        if probability > goal.second and not is_excluded(situation.memory, slot, value):
+        if probability > goal.second and not is_refused(situation.memory, slot, value):
             if probability > goal.first:
                 goal.runner_up, goal.second = goal.value, goal.first
                 goal.value, goal.first = value, probability
@@ -139,20 +143,57 @@ def _summarise_goal(situation: Situation, slot: int) -> None:
                 goal.runner_up, goal.second = value, probability
 
 
+@jitable
+def _search(index: Index, situation: Situation) -> None:
+    """After a restaurant, "and a hotel": the old wishes carry over, but not so far that nothing is found."""
+    memory, matches, kind = situation.memory, situation.matches, situation.headlines[0]
+    state = memory.state[0]
+    if kind != NOTHING and state.venue != NOTHING and memory.notes[kind].wished == state.turn:
+        if not matching.has(index, state.venue, kind, memory.query[kind]):
+            state.began = state.turn
+    matching.select_all(index, matches)
+    for at in range(state.exclusions):
+        if not is_moot(index, memory, memory.excluded[at, 0]):
+            matching.rule_out(index, matches, memory.excluded[at, 0], memory.excluded[at, 1])
+    for carried in (False, True):
+        for slot in range(index.goals):
+            value = memory.query[slot]
+            if value == ANY or (memory.notes[slot].wished < state.began) != carried:
+                continue
+            if carried and not matching.any_has(index, matches, slot, value):
+                memory.query[slot], situation.goals[slot].waived = ANY, True
+            else:
+                matching.keep(index, matches, slot, value)
+
+
+@jitable
+def _doubt(index: Index, situation: Situation, slot: int) -> int:
+    goal, heard = situation.goals[slot], situation.memory.notes[slot].wish
+    if goal.waived or not goal.applies:
+        return NOTHING
+    if heard > ANY and heard != situation.memory.query[slot]:
+        return heard
+    faint = situation.memory.query[slot] == ANY and constrains(index, situation, slot, PLAUSIBLE)
+    return goal.value if faint else NOTHING
+
+
 @kernel
 def rate_questions(index: Index, situation: Situation) -> None:
     """Set each open slot's `narrowing`: the share of the matches that an answer would rule out."""
+    if situation.facts[0].rated:
+        return
+    situation.facts[0].rated = True
     tally = situation.workspace[: matching.SAMPLE]
     sample = situation.workspace[matching.SAMPLE : 2 * matching.SAMPLE]
     taken = matching.take_sample(situation.matches, max(1, situation.facts[0].matches), sample)
     for slot in range(index.goals):
         goal = situation.goals[slot]
-        if index.slots[slot].askable and goal.applies and goal.first <= ACCEPTED:
+        if index.slots[slot].askable and goal.applies and goal.first <= LIKELY:
             goal.narrowing = matching.narrowing(index, sample[:taken], slot, tally)
 
 
 @jitable
 def worth_asking(index: Index, situation: Situation, slot: int) -> float:
     """After `rate_questions`. The parent comes first, and a question that was passed over can wait."""
-    worth = 2.0 if slot == index.parent else situation.goals[slot].narrowing if index.venues > 0 else 1.0
-    return worth / (1 + situation.memory.notes[slot].asked)
+    worth = situation.goals[slot].narrowing if index.venues > 0 else 1.0
+    return (2.0 if slot == index.parent and worth > 0 else worth) / (1 + situation.memory.notes[slot].asked)

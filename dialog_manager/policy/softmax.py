@@ -10,7 +10,7 @@ from dialog_manager.compiled import Flags, Floats, Ints, Records, jitable, kerne
 from dialog_manager.domain.index import NOTHING, Index
 from dialog_manager.errors import ParameterError
 from dialog_manager.policy.actions import Kind, summary_actions
-from dialog_manager.policy.features import (
+from dialog_manager.policy.grid import (
     LEVELS,
     SLOT_LEVELS,
     Feature,

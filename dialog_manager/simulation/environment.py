@@ -11,10 +11,12 @@ from dialog_manager.belief.perceptron import Vector
 from dialog_manager.domain.domain import DEFAULT_DOMAIN, Domain
 from dialog_manager.domain.encoding import Codec
 from dialog_manager.engine.plugins import Source, find_tracker
+from dialog_manager.engine.step import listen
 from dialog_manager.errors import DialogManagerError, import_extra
 from dialog_manager.policy.actions import action_names
+from dialog_manager.policy.expansion import expand
 from dialog_manager.policy.inputs import Input, SlotInput, read_all
-from dialog_manager.simulation.episode import SUCCESS_REWARD, answer, hear, open_call
+from dialog_manager.simulation.episode import SUCCESS_REWARD, conclude, observed, open_call, speak
 from dialog_manager.simulation.profiles import Callers
 from dialog_manager.simulation.simulator import TRAINING, Simulator
 
@@ -69,7 +71,7 @@ class DialogEnv(gymnasium.Env[Vector, int]):
         batch = self._simulator.batch([int(self.np_random.integers(2**63)), TRAINING], 1, sampling=False)
         self._caller = batch.profiles[0], batch.streams[0]
         open_call(self._index, self._tracker, self._call, *self._caller)
-        self._open = hear(self._index, self._tracker, self._call, *self._caller)
+        self._hear()
         return self._observed()
 
     def step(self, action: int) -> tuple[Vector, float, bool, bool, dict[str, Any]]:
@@ -79,8 +81,13 @@ class DialogEnv(gymnasium.Env[Vector, int]):
             raise DialogManagerError(
                 f"an action is a number from 0 to {len(self.action_names) - 1}, not {action}"
             )
-        answer(self._index, self._call, int(action))
-        self._open = hear(self._index, self._tracker, self._call, *self._caller)
+        call = self._call
+        conclude(
+            self._index,
+            call,
+            expand(self._index, call.situation, int(action), observed(call).system, call.reply),
+        )
+        self._hear()
         observation, info = self._observed()
         info["success"] = not self._open and bool(self._call.user.mind[0].success)
         # The limit on turns is the user's patience, a part of the task, so it terminates and never truncates.
@@ -94,9 +101,14 @@ class DialogEnv(gymnasium.Env[Vector, int]):
         if self.render_mode != "ansi":
             return None
         call, lengths = self._call, self._call.lengths[0]
-        system = format_acts(self._codec.system_acts(call.system[: lengths.system]))
+        system = format_acts(self._codec.system_acts(call.reply[: lengths.reply]))
         user = format_acts(self._codec.user_acts(call.user.agenda.act[: lengths.act]))
         return f"system  {system}\nuser    {user if self._open else '(hangs up)'}"
+
+    def _hear(self) -> None:
+        self._open = speak(self._index, self._call, *self._caller)
+        if self._open:
+            listen(self._index, self._tracker, observed(self._call), self._call.situation)
 
     def _observed(self) -> tuple[Vector, dict[str, Any]]:
         observation = np.zeros(self._size, np.float32)

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from dialog_manager.belief.state import Tracker
 from dialog_manager.compiled import Floats, Ints, Records, jitable, kernel, record
+from dialog_manager.discourse.memory import note_system
 from dialog_manager.domain.index import NOTHING, Index
 from dialog_manager.domain.observation import ITEM, Move, Observation, put
-from dialog_manager.engine.turn import BEST, begin, decide, listen
-from dialog_manager.policy.expansion import MAX_ITEMS, expand
-from dialog_manager.policy.memory import note_system
+from dialog_manager.engine.step import BEST, Choice, begin, step
+from dialog_manager.policy.expansion import MAX_ITEMS
 from dialog_manager.policy.situation import Policy, Situation
 from dialog_manager.simulation.chance import uniform
 from dialog_manager.simulation.channel import Channel, transmit
@@ -21,7 +21,7 @@ from dialog_manager.simulation.user import HUNG_UP, User, arrive, respond
 SUCCESS_REWARD = 20.0  # and each turn costs 1
 USER, CHANNEL, POLICY = range(3)  # a dialogue's random streams
 
-LENGTHS = record(system=np.int64, act=np.int64, items=np.int64, hypotheses=np.int64)
+LENGTHS = record(system=np.int64, reply=np.int64, act=np.int64, items=np.int64, hypotheses=np.int64)
 OUTCOME = record(success=np.bool_, turns=np.int64)
 
 
@@ -32,15 +32,15 @@ class Call(NamedTuple):
     user: User
     channel: Channel
     system: Records
-    """The system's last act."""
-    draft: Records
+    """The system's last prompt: what the user is answering."""
+    reply: Records
     weights: Floats
     lengths: Records
     """[1] of LENGTHS: how much of each buffer is in use."""
 
     @staticmethod
-    def empty(index: Index, rivals: Ints) -> "Call":
-        situation, acts = Situation.empty(index), np.zeros((2, MAX_ITEMS), ITEM)
+    def empty(index: Index, headlines: Ints, rivals: Ints) -> "Call":
+        situation, acts = Situation.empty(index, headlines), np.zeros((2, MAX_ITEMS), ITEM)
         weights, lengths = np.zeros(len(situation.actions)), np.zeros(1, LENGTHS)
         return Call(situation, User.empty(index), Channel.empty(rivals), acts[0], acts[1], weights, lengths)
 
@@ -86,15 +86,17 @@ class Probe(NamedTuple):
 def open_call(index: Index, tracker: Tracker, call: Call, profile: np.record, streams: Ints) -> None:
     begin(index, tracker, call.situation)
     arrive(index, profile, streams[USER], call.user)
-    call.lengths[0].system = put(call.system, 0, Move.HELLO, NOTHING, NOTHING)
+    conclude(index, call, put(call.reply, 0, Move.HELLO, NOTHING, NOTHING))
 
 
-@jitable
-def hear(index: Index, tracker: Tracker, call: Call, profile: np.record, streams: Ints) -> bool:
-    """The user speaks and the manager listens. False if the user has hung up."""
+@kernel
+def speak(index: Index, call: Call, profile: np.record, streams: Ints) -> bool:
+    """The user answers the system's reply, through the channel. False if they have hung up."""
     lengths, channel = call.lengths[0], call.channel
     system = call.system[: lengths.system]
-    lengths.act = respond(index, profile, streams[USER], system, call.user)
+    lengths.act = respond(
+        index, profile, streams[USER], call.reply[:1] if _asks_again(call) else system, call.user
+    )
     if lengths.act == HUNG_UP:
         return False
     lengths.hypotheses = transmit(
@@ -103,20 +105,33 @@ def hear(index: Index, tracker: Tracker, call: Call, profile: np.record, streams
     lengths.items = 0
     for hypothesis in channel.hypotheses[: lengths.hypotheses]:
         lengths.items = max(lengths.items, hypothesis.stop)
-    note_system(index, system, call.situation.memory)
-    observation = Observation(
-        system, channel.items[: lengths.items], channel.hypotheses[: lengths.hypotheses]
-    )
-    listen(index, tracker, observation, call.situation)
     return True
 
 
 @jitable
-def answer(index: Index, call: Call, action: int) -> None:
+def observed(call: Call) -> Observation:
+    lengths, channel = call.lengths[0], call.channel
+    hypotheses = channel.hypotheses[: lengths.hypotheses]
+    return Observation(call.system[: lengths.system], channel.items[: lengths.items], hypotheses, False)
+
+
+@jitable
+def _asks_again(call: Call) -> bool:
+    return call.reply[0].move == Move.REPEAT
+
+
+@kernel
+def conclude(index: Index, call: Call, length: int) -> None:
+    """The system makes the reply of this length. Unless it only asks for a repeat, that is the new prompt."""
     lengths = call.lengths[0]
-    lengths.system = expand(index, call.situation, action, call.system[: lengths.system], call.draft)
-    for at in range(lengths.system):
-        call.system[at] = call.draft[at]
+    lengths.reply = length
+    if _asks_again(call):
+        return
+    lengths.system = 0
+    for item in call.reply[:length]:
+        if item.move < Move.UNMET:
+            lengths.system = put(call.system, lengths.system, item.move, item.slot, item.value)
+    note_system(index, call.system[: lengths.system], call.situation.memory)
 
 
 @kernel
@@ -127,14 +142,13 @@ def run_batch(index: Index, tracker: Tracker, policy: Policy, call: Call, batch:
         if len(probe.draws):
             _copy(probe.draws[number], probe.model)
         open_call(index, tracker, call, profile, streams)
-        while hear(index, tracker, call, profile, streams):
-            if not batch.masked:
-                call.situation.allowed[:] = True
+        while speak(index, call, profile, streams):
             draw = uniform(streams[POLICY]) if batch.sampling else BEST
-            action = decide(index, policy, call.situation, call.weights, draw)
-            answer(index, call, action)
+            choice = Choice(draw, batch.masked, call.weights, call.reply)
+            action, length = step(index, tracker, policy, observed(call), call.situation, choice)
             if len(probe.actions):
                 _record(index, call, profile, streams, action, probe, turn)
+            conclude(index, call, length)
             turn += 1
         outcome, mind = batch.outcomes[number], call.user.mind[0]
         outcome.success, outcome.turns = mind.success, mind.turns

@@ -7,9 +7,10 @@ import numpy as np
 from dialog_manager.belief.perceptron import Vector
 from dialog_manager.belief.state import UNMENTIONED, group_of
 from dialog_manager.compiled import Ints, Records, jitable, kernel
+from dialog_manager.discourse.memory import PLAUSIBLE
 from dialog_manager.domain import matching
 from dialog_manager.domain.index import ANY, NOTHING, Index
-from dialog_manager.policy.situation import ACCEPTED, DOUBTFUL, Situation, constrains
+from dialog_manager.policy.situation import ACCEPTED, Situation, constrains
 from dialog_manager.simulation.chance import has_quirk, uniform
 from dialog_manager.simulation.channel import Channel
 from dialog_manager.simulation.user import User
@@ -63,7 +64,7 @@ def describe(index: Index, profile: np.record, user: User, situation: Situation,
             insights[Insight.UNSAID] += 0.5 * (not wish.said)
             insights[Insight.MISSED] += (1 - believed) * wish.said
         if situation.goals[slot].value != wish.value:
-            insights[Insight.SUSPECTED_WRONGLY] += constrains(index, situation, slot, DOUBTFUL)
+            insights[Insight.SUSPECTED_WRONGLY] += constrains(index, situation, slot, PLAUSIBLE)
             insights[Insight.ACCEPTED_WRONGLY] += constrains(index, situation, slot, ACCEPTED)
     insights[Insight.RIGHT_VENUE] = right
 

@@ -13,6 +13,7 @@ from dialog_manager.compiled import Ints, Records
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.index import Index, index_of
 from dialog_manager.engine.plugins import Plugin
+from dialog_manager.engine.setup import headlines
 from dialog_manager.errors import DomainError
 from dialog_manager.policy.situation import Policy
 from dialog_manager.simulation.chance import seeds
@@ -44,7 +45,11 @@ class Simulator:
         return index_of(self.domain)
 
     def call(self) -> Call:
-        return Call.empty(self.index, arbitrary_rivals(self.index) if self.rivals is None else self.rivals)
+        return Call.empty(
+            self.index,
+            headlines(self.domain),
+            arbitrary_rivals(self.index) if self.rivals is None else self.rivals,
+        )
 
     def batch(self, seed: Seed, dialogues: int, *, sampling: bool) -> Batch:
         streams = seeds(np.random.default_rng([*seed, 1]), dialogues, 3)

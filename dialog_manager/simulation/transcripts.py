@@ -10,10 +10,11 @@ from dialog_manager.compiled import Records
 from dialog_manager.domain.encoding import Codec
 from dialog_manager.domain.index import ANY, NOTHING
 from dialog_manager.domain.observation import ASKED, Move
-from dialog_manager.engine.turn import BEST, decide
+from dialog_manager.engine.step import BEST, Choice, step
 from dialog_manager.logs.dialogue import Label
 from dialog_manager.logs.turn_log import Turn
-from dialog_manager.simulation.episode import Call, answer, hear, open_call
+from dialog_manager.moves import moves_in
+from dialog_manager.simulation.episode import Call, conclude, observed, open_call, speak
 from dialog_manager.simulation.evaluation import BLOCK, Contender
 from dialog_manager.simulation.simulator import EVALUATION, Simulator
 
@@ -71,16 +72,19 @@ def transcripts(
         profile, streams = batch.profiles[number % BLOCK], batch.streams[number % BLOCK]
         open_call(index, tracker, call, profile, streams)
         transcript = Transcript(codec, f"simulated-{seed}-{number + 1}", call)
-        while hear(index, tracker, call, profile, streams):
+        while speak(index, call, profile, streams):
             label, heard = transcript.label(), _heard(codec, call)
-            answer(index, call, decide(index, policy, call.situation, call.weights, BEST))
-            system: Records = call.system[: call.lengths[0].system]
+            choice = Choice(BEST, True, call.weights, call.reply)
+            conclude(index, call, step(index, tracker, policy, observed(call), call.situation, choice)[1])
+            system: Records = call.reply[: call.lengths[0].reply]
+            said = codec.system_acts(system)
             turn = Turn(
                 session=transcript.session,
                 turn=len(transcript.turns) + 1,
                 acts=heard,
                 heard=heard,
-                act=codec.system_acts(system),
+                act=moves_in(said),
+                said=None if said == moves_in(said) else said,
                 venue=domain.venues.keys[system[0].value] if system[0].move == Move.OFFER else None,
                 ended=bool(system[0].move == Move.BYE),
                 policy=contender.policy.name,

@@ -27,6 +27,7 @@ MIND = record(
     rejected=np.int64,  # the venue that the user wants an alternative to, or NOTHING
     checking=np.int64,  # the slot of an unanswered yes-or-no question, or NOTHING
     turns=np.int64,
+    length=np.int64,  # of the last act
     useless=np.int64,  # system turns in a row that brought the user no nearer
     misheard=np.bool_,
     considered=np.bool_,  # the user has decided whether to check a detail
@@ -62,6 +63,9 @@ def respond(index: Index, profile: np.record, stream: Ints, system: Records, use
     mind, opening = user.mind[0], user.mind[0].turns == 0
     if system[0].move == Move.BYE:
         return HUNG_UP
+    if system[0].move == Move.REPEAT:
+        mind.useless += 1
+        return _say(profile, user, mind.length)
     mind.misheard = not (opening or mind.finished or mind.misheard) and happens(stream, profile.mishears)
     user.agenda.depth[0] = 0
     if not (opening or mind.misheard):
@@ -71,15 +75,22 @@ def respond(index: Index, profile: np.record, stream: Ints, system: Records, use
         mind.finished = True
     if not (mind.misheard or mind.finished):
         _plan(index, profile, stream, user)
-    if mind.useless >= profile.patience or mind.turns >= profile.most_turns:
-        return HUNG_UP
-    mind.turns += 1
     if mind.misheard:
-        return put(user.agenda.act, 0, Move.REPEAT, NOTHING, NOTHING)
+        return _say(profile, user, put(user.agenda.act, 0, Move.REPEAT, NOTHING, NOTHING))
     if mind.finished:
         at = put(user.agenda.act, 0, Move.THANKYOU, NOTHING, NOTHING) if happens(stream, 0.5) else 0
-        return put(user.agenda.act, at, Move.BYE, NOTHING, NOTHING)
-    return pop(user.agenda, user.goal, profile, stream)
+        return _say(profile, user, put(user.agenda.act, at, Move.BYE, NOTHING, NOTHING))
+    return _say(profile, user, pop(user.agenda, user.goal, profile, stream))
+
+
+@jitable
+def _say(profile: np.record, user: User, length: int) -> int:
+    """The act of this length, if the user has patience left."""
+    mind = user.mind[0]
+    if mind.useless >= profile.patience or mind.turns >= profile.most_turns:
+        return HUNG_UP
+    mind.turns, mind.length = mind.turns + 1, length
+    return length
 
 
 @jitable
@@ -176,7 +187,7 @@ def _take_no_match(index: Index, system: Records, user: User) -> bool:
     for item in system[1:]:
         wish = goal.wishes[item.slot]
         if item.move == Move.EXCLUDE:
-            matching.drop(index, goal.venues, item.slot, item.value)
+            matching.rule_out(index, goal.venues, item.slot, item.value)
             nothing_else = nothing_else or item.slot == index.name
             # Ruling out another value than the one wanted does no harm, unless a cell holds both.
             wrong = item.slot != index.name and (wish.value == item.value or plan.flawed == NOTHING)

@@ -12,7 +12,7 @@ from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.index import index_of
 from dialog_manager.engine.plugins import find_tracker
 from dialog_manager.engine.replay import tracker_outputs
-from dialog_manager.engine.state import DialogueState
+from dialog_manager.engine.state import TaskState
 from dialog_manager.logs.corpus import read_logs
 from dialog_manager.logs.scoring import score
 from tests.belief.exact_network import ABSENT, ExactNetwork
@@ -42,7 +42,7 @@ def random_model(domain, seed):
 
 def tracking(domain, model=None):
     model = model or BudsModel.of(index_of(domain), handcrafted_tables())
-    return DialogueState(domain, BudsTracker.create(index_of(domain), model))
+    return TaskState(domain, BudsTracker.create(index_of(domain), model))
 
 
 def random_turn(domain, chance):
@@ -157,7 +157,7 @@ def test_history_and_method_follow_their_tables(domain_of):
 
 
 def after(domain, *turns, tracker="buds"):
-    state = DialogueState(domain, find_tracker(domain, tracker).make(domain))
+    state = TaskState(domain, find_tracker(domain, tracker).make(domain))
     for system, entries in turns:
         state.listen(
             nbest([(entries, 1.0)] if isinstance(entries, str) else entries), None, parse_acts(system)

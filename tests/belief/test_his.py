@@ -14,7 +14,7 @@ from dialog_manager.belief.his.workspace import PARTITIONS, REST, Voice
 from dialog_manager.belief.state import INAPPLICABLE
 from dialog_manager.domain.index import index_of
 from dialog_manager.engine.plugins import SHIPPED, find_tracker
-from dialog_manager.engine.state import DialogueState
+from dialog_manager.engine.state import TaskState
 from dialog_manager.errors import ParameterError
 from dialog_manager.parameters import ParameterFile
 
@@ -27,7 +27,7 @@ NOISY = [
 
 def tracking(domain, model):
     model.derive()
-    return DialogueState(domain, HisTracker.create(index_of(domain), model))
+    return TaskState(domain, HisTracker.create(index_of(domain), model))
 
 
 def hear(state, system, entries, from_asr=None):
@@ -46,7 +46,7 @@ def name(request):
 
 @pytest.fixture
 def state(town, name):
-    return DialogueState(town, find_tracker(town, name).make(town))
+    return TaskState(town, find_tracker(town, name).make(town))
 
 
 @pytest.mark.parametrize("goal_change", [False, True])
@@ -130,7 +130,7 @@ def test_repeated_weak_evidence_adds_up(state):
 
 def test_a_second_list_that_agrees_helps_and_one_that_differs_hurts(town, name):
     def west(from_asr):
-        state = DialogueState(town, find_tracker(town, name).make(town))
+        state = TaskState(town, find_tracker(town, name).make(town))
         heard = [("inform(area=west)", 0.5), ("null()", 0.5)]
         return hear(state, "request(area)", heard, from_asr).goal["area"]["west"]
 

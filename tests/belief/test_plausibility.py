@@ -11,9 +11,9 @@ from dialog_manager.belief import plausibility
 from dialog_manager.belief.buds import BudsTracker
 from dialog_manager.belief.buds_model import BudsModel, handcrafted_tables
 from dialog_manager.domain.index import NOTHING, index_of
-from dialog_manager.engine import turn
+from dialog_manager.engine import step
 from dialog_manager.engine.plugins import SHIPPED
-from dialog_manager.engine.state import DialogueState
+from dialog_manager.engine.state import TaskState
 from dialog_manager.parameters import ParameterFile
 
 OFFER = 'inform(name="The Golden Wok",type=restaurant,food=chinese)'
@@ -32,11 +32,11 @@ def after(town, theta, heard, system=OFFER, first="inform(type=restaurant,food=c
     """The state, and the hypotheses' posteriors, when a list follows one clear turn."""
     compiled.enable()
     index = index_of(town)
-    state = DialogueState(town, BudsTracker.create(index, BudsModel.of(index, handcrafted_tables()), theta))
+    state = TaskState(town, BudsTracker.create(index, BudsModel.of(index, handcrafted_tables()), theta))
     state.listen(nbest([(first, 1.0)]))
     state.settle(parse_acts(system))
     observation = state.codec.observation(state.codec.system_items(parse_acts(system)), nbest(heard))
-    turn.listen(state.codec.index, state.tracker, observation, state.situation)
+    step.listen(state.codec.index, state.tracker, observation, state.situation)
     return state, observation.hypotheses["posterior"]
 
 

@@ -106,6 +106,7 @@ class Player:
         if expected is not None:
             assert reply.ended == ("ends" in expected), "only a goodbye ends a dialogue"
             missed = {f"act {act.type}" for act in reply.acts if act.type in _MISSES}
+            missed |= {f"ignores {act.items[0]}" for act in reply.said if act.type == "inapplicable"}
             assert missed <= {*expected} or "again" in expected, "not understood"
         informs = [act for act in reply.acts if act.type == "inform"]
         for act in informs:
@@ -232,6 +233,9 @@ class Player:
 
     def check_act(self, act_type):
         return self._act(act_type) is not None
+
+    def check_ignores(self, wish):
+        return wish in self.reply.ignored
 
     def check_again(self):
         return self.reply.text == self.replies[-2].text

@@ -55,12 +55,17 @@ class Table:
             either = [self._holds(row, item, "=") for item in own if item.op == "="]
             bounds = [self._holds(row, item, item.op) for item in own if item.op[0] in "<>"]
             refused = [self._holds(row, item, "=") for item in own if item.op == "!="]
-            if (either and not any(either)) or not all(bounds) or any(refused):
+            unknown = refused and not self.cell(row, slot) and self._applies(row, slot)
+            if (either and not any(either)) or not all(bounds) or any(refused) or unknown:
                 return False
         return True
 
     def matches(self, items):
         return [row for row in range(len(self.rows)) if self.meets(row, items)]
+
+    def _applies(self, row, slot):
+        kinds = [kind.lower() for kind in self.domain.ontology.slots[slot].applies_to]
+        return not kinds or any(kind in kinds for kind in self.cell(row, self.domain.ontology.parent))
 
     def _holds(self, row, item, op):
         cell = self.cell(row, item.slot)

@@ -9,7 +9,7 @@ import pytest
 from dialog_manager import DialogManager
 from dialog_manager.importing.folder import make_domain
 
-STANDARD = {"hello", "request", "confirm", "select", "inform", "reqmore", "repeat", "bye"}
+STANDARD = {"hello", "request", "confirm", "select", "inform", "reqmore", "repeat", "bye", "help"}
 NOISE = """
 null() help() repeat() affirm() negate() thankyou() ack() hello() reqalts() reqmore() request(phone)
 request(food) confirm(pricerange=cheap) inform(=dontcare) inform(food=thai) inform(area=north)
@@ -34,11 +34,11 @@ def test_noisy_act_lists_are_tracked_as_they_came_and_get_standard_acts(manager)
             assert [(str(each.acts[0]), each.score) for each in reply.heard] == entries
 
 
-def test_acts_are_never_read_in_the_light_of_our_wording(manager):
+def test_a_plain_no_ends_the_call_only_after_anything_else(manager):
     session = manager.session()
     assert session.act("inform(food=thai,area=north)").act.startswith("inform(name=none")
-    assert session.act("affirm()").belief.goal["area"]["north"] > 0.8
-    assert not session.act("negate()", system="reqmore()").ended
+    assert not session.act("negate()").ended
+    assert session.act("negate()", system="reqmore()").ended
 
 
 def test_two_sides_that_ask_for_a_repeat_do_not_loop(manager):
@@ -46,8 +46,7 @@ def test_two_sides_that_ask_for_a_repeat_do_not_loop(manager):
     offer = session.act("inform(food=thai,pricerange=cheap,area=east)").act
     assert session.act("null()").act == "repeat()"
     assert session.act("repeat()").act == offer
-    assert session.act("null()").act == "repeat()"
-    assert session.act("null()").act != "repeat()"
+    assert [session.act("null()").act == "repeat()" for _ in range(4)] == [True, True, True, False]
 
 
 def test_a_doubtful_restart_or_no_loses_nothing(manager):
@@ -90,6 +89,7 @@ def test_a_dialogue_under_way_keeps_its_table_and_a_new_one_sees_the_edit(inns):
     session.say("tell me about the Bell")
     edit("DELETE FROM inns WHERE name = 'The Bell'")
     edit("INSERT INTO inns VALUES ('The Albatross', 'east', '01 666')")
+    session.switch(policy="handcrafted")
     assert "01 333" in session.say("phone?").text
     assert "01 666" in manager.session().say("phone number of an inn in the east").text
 

@@ -11,7 +11,7 @@ from prompt_toolkit.document import Document
 from rich.cells import cell_len
 
 from dialog_manager import DialogManager
-from dialog_manager.engine.state import Belief
+from dialog_manager.belief.report import BeliefReport
 from dialog_manager.frontends.chat.belief_view import belief_rows, drawn
 from dialog_manager.frontends.chat.chat import Chat
 from dialog_manager.frontends.chat.commands import obey
@@ -143,7 +143,9 @@ def test_tab_completes(chat, typed, completed):
 
 @pytest.mark.parametrize("width", [20, 40, 80])
 def test_bars_fit_the_width_and_cannot_drive_the_terminal(width):
-    belief = Belief({"name": {"東京" * 40: 0.7, "\x1b[2J\n": 0.3}, "pricerange": {"cheap": 0.1}}, {}, {}, {})
+    belief = BeliefReport(
+        {"name": {"東京" * 40: 0.7, "\x1b[2J\n": 0.3}, "pricerange": {"cheap": 0.1}}, {}, {}, {}
+    )
     rows = ["".join(parts) for parts in drawn(belief_rows(belief), width)]
     assert len(rows) == 3 and all(cell_len(row) <= width and row.isprintable() for row in rows)
     assert [slot for slot, _, _ in belief_rows(belief, most=2)] == ["name", "pricerange"]

@@ -117,7 +117,7 @@ def test_any_text_gives_probabilities_and_only_what_the_domain_holds(load, name)
 
     def use(said):
         text, system = said
-        heard = manager.setup.language.understanding.text(text[:MAX_TEXT_LENGTH], parse_acts(system))
+        heard = manager.setup.language.understander.text(text[:MAX_TEXT_LENGTH], parse_acts(system))
         assert_well_formed(heard, table.domain, system)
 
     fuzz(300, make, None, use)

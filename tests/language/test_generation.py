@@ -7,12 +7,12 @@ from dialog_manager.acts import DONTCARE, NONE, Act, Item, parse_acts
 from dialog_manager.domain.domain import Domain
 from dialog_manager.errors import DomainError
 from dialog_manager.language.generation import Generation
-from dialog_manager.language.message import Message, Relaxation
+from dialog_manager.language.message import Message, Relaxation, counted
 from dialog_manager.language.wording import wording_faults
 
 
-def say(domain, acts, **fields):
-    return Generation(domain).say(Message(parse_acts(acts), **fields))
+def say(domain, acts, *remarks):
+    return Generation(domain).say(Message(parse_acts("|".join([acts, *remarks]))))
 
 
 def reworded(domain, wording=None, **slots):
@@ -30,24 +30,22 @@ def test_an_offer_says_why_it_fits(town):
 def test_an_answer_does_not_repeat_the_offer(town):
     answer = 'inform(name="Sakura",food=japanese,addr="20 Guildhall Lane",phone="01632 960404")'
     expected = "The address of Sakura is 20 Guildhall Lane, and its phone number is 01632 960404."
-    assert say(town, answer, asked=("addr", "phone")) == expected
+    assert say(town, answer, "asked(addr,phone)") == expected
 
 
 def test_a_yes_or_no_question_gets_the_verdict_and_the_true_value(town):
-    reply = say(
-        town, 'inform(name="Sakura",area=centre)', checked=(Item("area", "north"),), verdicts=(False,)
-    )
+    reply = say(town, 'inform(name="Sakura",area=centre)', "no(area=north)")
     assert reply == "No, Sakura is in the centre."
 
 
 def test_an_empty_cell_gets_no_verdict(town):
-    reply = say(town, 'inform(name="Sakura",music=none)', checked=(Item("music", "jazz"),), verdicts=(False,))
+    reply = say(town, 'inform(name="Sakura",music=none)', "no(music=jazz)")
     assert reply.startswith("I don't have")
 
 
 def test_no_match_names_the_ways_forward_and_proposes_the_first(town):
-    ways = (Relaxation("area", 3, ("east", "south")), Relaxation("food", 1, ("indian",)))
-    assert say(town, "inform(name=none,type=restaurant,food=thai,area=north)", relaxations=ways) == (
+    ways = "relax(area=east,area=south,=3)|relax(food=indian,=1)"
+    assert say(town, "inform(name=none,type=restaurant,food=thai,area=north)", ways) == (
         "Sorry, I don't know of any Thai restaurant in the north. "
         "I do have Thai restaurants in the east or the south. I also have an Indian restaurant in the north. "
         "Shall I try another area?"
@@ -59,7 +57,7 @@ def test_the_last_alternative_ends_with_that_is_all(town):
 
 
 def test_a_question_acknowledges_and_gives_examples(town):
-    reply = say(town, "request(area)", understood=(Item("food", "thai"),), examples=("north", "south"))
+    reply = say(town, "request(area)", "noted(food=thai)|examples(area=north,area=south)")
     assert (
         reply == "All right, a Thai place. Which part of town would you like? "
         "For example, you could say north or south."
@@ -70,7 +68,7 @@ def test_a_question_acknowledges_and_gives_examples(town):
     "acts", ["repeat()", "request(area)", "unsupported()", "inform(name=none,food=thai)"]
 )
 def test_the_second_time_is_worded_differently(town, acts):
-    assert say(town, acts, attempt=0) != say(town, acts, attempt=1)
+    assert say(town, acts) != say(town, acts, "attempt(=1)")
 
 
 @pytest.mark.parametrize(
@@ -134,14 +132,14 @@ def random_message(domain, rng):
     types = "hello request confirm select confreq inform inform inform reqmore repeat bye help options count"
     act_type = rng.choice([*types.split(), "unknown", "unsupported", "restart", "null", "affirm"])
     items = [item() for _ in range(rng.randint(0, 4))]
-    return Message(
-        (Act(act_type, tuple(items)),),
-        asked=tuple(each.slot for each in items[: rng.randint(0, 2)]),
-        new_offer=rng.random() < 0.5,
-        relaxations=tuple(Relaxation(each.slot, 2, ()) for each in items[: rng.randint(0, 2)]),
-        total=rng.randint(0, 9),
-        attempt=rng.randint(0, 3),
-    )
+    remarks = [
+        Act("asked", tuple(Item(each.slot) for each in items[: rng.randint(0, 2)])),
+        *[Act("new")] * rng.randint(0, 1),
+        *(Relaxation(each.slot, 2, ()).act() for each in items[: rng.randint(0, 2)]),
+        Act(rng.choice(["unmet", "ignored", "mark"]), tuple(items[: rng.randint(0, 1)])),
+    ]
+    numbers = *counted("total", rng.randint(0, 9)), *counted("attempt", rng.randint(0, 3))
+    return Message((Act(act_type, tuple(items)), *remarks, *numbers))
 
 
 def assert_whole_sentences(domain):

@@ -11,7 +11,7 @@ from distributed import LocalCluster
 from dialog_manager import compiled
 from dialog_manager.domain.domain import Domain
 from dialog_manager.engine.plugins import SHIPPED, find_policy, find_tracker
-from dialog_manager.engine.state import DialogueState
+from dialog_manager.engine.state import TaskState
 from dialog_manager.errors import ParameterError
 from dialog_manager.learning.gradient import METHODS, GradientLearner
 from dialog_manager.learning.learner import Shard, Task
@@ -133,7 +133,7 @@ def test_at_least_400_model_parameters_bear_on_the_belief(town):
         )
     with compiled.interpreted():
         for call in calls:
-            state = DialogueState(town, tracker._replace(model=tracker.model._replace(**views)))
+            state = TaskState(town, tracker._replace(model=tracker.model._replace(**views)))
             for turn in call.turns:
                 state.listen(turn.heard)
                 state.said(turn.act)

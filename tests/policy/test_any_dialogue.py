@@ -8,11 +8,13 @@ import pytest
 
 from dialog_manager import compiled
 from dialog_manager.acts import USER_ACT_TYPES, nbest
+from dialog_manager.domain.domain import Domain
 from dialog_manager.engine.plugins import find_policy, find_tracker, names
-from dialog_manager.engine.state import DialogueState
+from dialog_manager.engine.state import TaskState
 from dialog_manager.files import DATA
 
 PAIRS = [("handcrafted", tracker) for tracker in names("tracker")] + [(p, None) for p in names("policy")[1:]]
+KINDS = {name: slot.applies_to for name, slot in Domain.load().ontology.slots.items() if slot.applies_to}
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +52,8 @@ def meets(row, items):
         wanted = [item.value for item in own if item.op == "="]
         if wanted and not set(wanted) & set(values):
             return False
-        if any(item.op == "!=" and item.value in values for item in own):
+        unknown = not row[slot] and row["type"] in KINDS.get(slot, [row["type"]])
+        if any(item.op == "!=" and (item.value in values or unknown) for item in own):
             return False
         if any(item.op == ">=" and not (row[slot] and int(row[slot]) >= int(item.value)) for item in own):
             return False
@@ -64,15 +67,14 @@ def test_beliefs_stay_normalised_and_replies_true(town, rows, policy, tracker):
     make_tracker, chance = find_tracker(town, tracker, found).make, random.Random(policy + str(tracker))
     offers = apologies = 0
     for _ in range(40):
-        state, chooser = DialogueState(town, make_tracker(town)), found.make(town)
+        state, chooser = TaskState(town, make_tracker(town)), found.make(town)
         for _ in range(25):
-            state.listen(random_list(town, chance))
+            decision = state.step(chooser, random_list(town, chance))
             belief = state.situation.belief
             goals = [belief.goal[slot, :groups] for slot, groups in enumerate(belief.groups)]
             for distribution in (*goals, *belief.history, belief.method, belief.discourse):
                 assert distribution.min() >= -1e-12
                 assert distribution.sum() == pytest.approx(1, abs=1e-6)
-            decision = state.decide(chooser)
             assert np.isclose(sum(decision.options.values()), 1)
             state.said(decision.acts, decision.venue)
             if decision.acts[0].type == "inform":

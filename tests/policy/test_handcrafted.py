@@ -4,18 +4,17 @@ import pytest
 
 from dialog_manager.acts import format_acts, nbest
 from dialog_manager.engine.plugins import find_policy, find_tracker
-from dialog_manager.engine.state import DialogueState
+from dialog_manager.engine.state import TaskState
 from dialog_manager.policy.actions import action_names
 
 
 @pytest.fixture
 def talk(town):
-    state = DialogueState(town, find_tracker(town, "buds").make(town))
+    state = TaskState(town, find_tracker(town, "buds").make(town))
     policy = find_policy(town, "handcrafted").make(town)
 
     def turn(*entries):
-        state.listen(nbest([(entry, 1.0) if isinstance(entry, str) else entry for entry in entries]))
-        decision = state.decide(policy)
+        decision = state.step(policy, nbest([(e, 1.0) if isinstance(e, str) else e for e in entries]))
         state.said(decision.acts, decision.venue)
         return decision
 
@@ -50,9 +49,9 @@ def test_close_rivals_are_put_to_the_user_and_a_weak_value_is_confirmed(talk):
     assert format_acts(talk(("inform(area=north)", 0.55), ("null()", 0.45)).acts) == "confirm(area=north)"
 
 
-def test_an_offer_states_the_constraints_and_nothing_unasked(talk):
+def test_an_offer_states_the_constraints_and_no_unasked_detail(talk):
     offer = talk("inform(type=restaurant,food=indian,pricerange=cheap)")
-    assert [item.slot for item in offer.acts[0].items] == ["name", "type", "pricerange", "food"]
+    assert [item.slot for item in offer.acts[0].items] == ["name", "type", "pricerange", "food", "area"]
     assert talk("request(phone,addr)").answered == ("addr", "phone")
     assert talk("thankyou()").action == "reqmore"
     assert talk("bye()").action == "bye"

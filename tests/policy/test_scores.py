@@ -6,19 +6,19 @@ import pytest
 from dialog_manager import compiled
 from dialog_manager.acts import nbest
 from dialog_manager.engine.plugins import find_tracker
-from dialog_manager.engine.state import DialogueState
-from dialog_manager.policy.features import GRID, nearest_grid_point
-from dialog_manager.policy.shared import WEIGHTS, SharedPolicy
+from dialog_manager.engine.state import TaskState
+from dialog_manager.policy.grid import GRID, nearest_grid_point
+from dialog_manager.policy.network import WEIGHTS, NetworkPolicy
 from dialog_manager.policy.softmax import SoftmaxPolicy
 
 
-@pytest.mark.parametrize("kind", [SoftmaxPolicy, SharedPolicy])
+@pytest.mark.parametrize("kind", [SoftmaxPolicy, NetworkPolicy])
 def test_the_score_is_the_gradient_of_the_log_probability(town, kind):
     compiled.enable()
-    state, generator = DialogueState(town, find_tracker(town, "buds").make(town)), np.random.default_rng(0)
+    state, generator = TaskState(town, find_tracker(town, "buds").make(town)), np.random.default_rng(0)
     state.listen(nbest([("inform(food=thai,area=north)", 0.5), ("inform(food=indian)", 0.3), ("bye()", 0.2)]))
     index, situation = state.codec.index, state.situation
-    size = WEIGHTS if kind is SharedPolicy else len(kind.create(index).theta)
+    size = WEIGHTS if kind is NetworkPolicy else len(kind.create(index).theta)
     theta = generator.normal(0, 0.3, size)
 
     def probabilities(policy):
@@ -31,7 +31,7 @@ def test_the_score_is_the_gradient_of_the_log_probability(town, kind):
     assert 3 < np.count_nonzero(here) < len(here)
     for action in np.flatnonzero(here):
         score, direction = np.zeros(size, np.float32), generator.normal(size=size)
-        policy.add_score(policy.features, here.astype(np.float32), action, score)
+        policy.add_score(policy.grid, here.astype(np.float32), action, score)
         up, down = (
             probabilities(kind.create(index, theta + step * direction))[action] for step in (1e-3, -1e-3)
         )

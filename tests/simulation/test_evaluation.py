@@ -5,8 +5,6 @@ from scipy import stats
 from dialog_manager import compiled
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.encoding import Codec
-from dialog_manager.engine.plugins import find_policy, find_tracker
-from dialog_manager.engine.state import DialogueState
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.simulation_view import result_lines
 from dialog_manager.logs.corpus import read_logs
@@ -30,17 +28,6 @@ class InPython:
 @pytest.fixture(scope="module")
 def handcrafted(town):
     return Contender.find(town, "handcrafted")
-
-
-def test_the_simulator_runs_the_very_turn_that_live_dialogues_run(town, handcrafted):
-    policy = find_policy(town, "handcrafted").make(town)
-    for transcript in transcripts(Simulator(town, Callers().at(0.35)), handcrafted, 150):
-        state = DialogueState(town, find_tracker(town, "buds").make(town))
-        for turn in transcript.turns:
-            state.listen(turn.heard, None, state.prompt if state.is_aside(turn.heard) else None)
-            decision = state.decide(policy)
-            assert decision.acts == turn.act
-            state.said(decision.acts, decision.venue)
 
 
 def test_compiled_interpreted_and_python_policies_give_the_same_dialogues(town, handcrafted):

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from dialog_manager.belief.cues import is_first, method_cue
+from dialog_manager.belief.cues import method_cue
 from dialog_manager.belief.his.history import either, pooled, wipe
 from dialog_manager.belief.his.workspace import (
     GUESS_FEATURES,
@@ -18,7 +18,7 @@ from dialog_manager.belief.his.workspace import (
 )
 from dialog_manager.compiled import Records, jitable
 from dialog_manager.domain.index import ANY, NOTHING, Index, is_set
-from dialog_manager.domain.observation import Move, Observation, is_refusal, is_wish
+from dialog_manager.domain.observation import Move, Observation, is_first, is_refusal, is_wish
 
 FAINT = 1e-3  # added to a probability before its logarithm is taken
 LOG_RANGE = -math.log(FAINT)

@@ -78,9 +78,9 @@ def offset(dtype: np.dtype[Any], field: str) -> int:
 TURN = _record(
     "bias both_lists opening lateness",
     "listed:2 best:2 empty:2 wishes:2",  # scores: in all, of the best, of empty acts, times values wanted
-    f"user:2:{USER_MOVES} system:{len(Move)}",  # by Move
+    f"user:2:{USER_MOVES} system:{Move.UNMET.value}",  # by Move
     "clarity:2 emptiness:2",  # the means of `best` and `empty` over the dialogue
-    f"last_best last_empty last_system:{len(Move)}",
+    f"last_best last_empty last_system:{Move.UNMET.value}",
     number=np.int64,
     hypotheses=np.int64,
     layers=np.int64,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from rich.cells import cell_len, set_cell_size
 
-from dialog_manager.engine.state import Belief
+from dialog_manager.belief.report import BeliefReport
 from dialog_manager.frontends.terminal import bar, one_line
 
 FAINTEST = 0.02
@@ -15,7 +15,7 @@ Row = tuple[str, str, float]
 """A slot, one of its values, and that value's probability."""
 
 
-def belief_rows(belief: Belief, most: int | None = None) -> list[Row]:
+def belief_rows(belief: BeliefReport, most: int | None = None) -> list[Row]:
     """With too little room, the runners-up go first, so that each slot keeps its best value."""
     parts: list[tuple[str, Mapping[str, float]]] = []
     for slot in {**belief.goal, **belief.excluded}:

@@ -9,10 +9,9 @@ from typing import Any
 
 from dialog_manager.acts import DONTCARE, NAME, NONE
 from dialog_manager.domain.domain import Domain
-from dialog_manager.engine.replay import follow, replay
+from dialog_manager.engine.replay import replay
 from dialog_manager.engine.session import MAX_TURNS
 from dialog_manager.engine.setup import Setup
-from dialog_manager.engine.state import DialogueState
 from dialog_manager.errors import LimitError, LogError
 from dialog_manager.frontends.server.describing import explanation
 from dialog_manager.frontends.service import Service, public_name
@@ -68,14 +67,9 @@ def _as_taken(service: Service, session: str, turns: Sequence[Turn]) -> list[Ste
 
 
 def _tracked(setup: Setup, dialogue: Dialogue) -> Iterator[Step]:
-    """A replayed turn keeps neither the policy's probabilities nor what was ruled out, so we follow along."""
-    domain = setup.domain
-    state, policy = DialogueState(domain, setup.tracker.make(domain)), setup.policy.make(domain)
-    for turn, followed in zip(replay(setup, dialogue), follow(state, setup.language, policy, dialogue)):
-        logged, step, (_, decision) = turn.logged, turn.to_dict(), followed.response
-        if excluded := state.belief().excluded:
-            step["belief"]["excluded"] = excluded
-        yield step | {
+    for turn in replay(setup, dialogue):
+        logged, decision = turn.logged, turn.decision
+        yield turn.to_dict() | {
             "said": logged.text,
             "prompt": logged.prompt_text,
             "text": logged.reply_text,

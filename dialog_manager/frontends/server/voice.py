@@ -15,12 +15,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from dialog_manager.acts import GREETING
 from dialog_manager.domain.domain import Domain
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.speech.audio import Audio
 from dialog_manager.frontends.speech.engines import Recogniser, Synthesiser, find_recogniser, find_synthesiser
 from dialog_manager.language.hints import Hints
-from dialog_manager.logs.dialogue import GREETING
 
 MAX_AUDIO_BYTES = 6_000_000
 MAX_SPOKEN_CHARACTERS = 2_000

@@ -10,7 +10,7 @@ from dialog_manager.language.generation.phrasebook import Phrasebook
 from dialog_manager.language.generation.venues import about_venue
 from dialog_manager.language.grammar import capitalised, listed
 from dialog_manager.language.message import Message
-from dialog_manager.language.slots import by_slot
+from dialog_manager.moves import by_slot
 
 _QUESTIONS = ("request", "confirm", "select", "confreq")
 
@@ -21,29 +21,38 @@ class Generation:
         self._describer, self._reply = self._book.describer, self._book.reply
 
     def say(self, message: Message) -> str:
-        if message.verbatim:
-            return message.verbatim
-        sentences = [self._reply(message.lead)] if message.lead else []
-        if message.understood and message.acts and message.acts[0].type == "request":
+        moves, leads = _merged(message.moves), message.slots("lead")
+        sentences = [self._reply(key) for key in leads]
+        for item in message.items("ignored"):
+            sentences.append(self._not_known(item, 0))
+        for act in message.acts:
+            if act.type == "inapplicable" and act.items[1:]:
+                label, kinds = self._describer.words(act.items[0].slot).label, act.items[1:]
+                described = self._describer.describe(kinds, many=True)
+                sentences.append(self._reply("inapplicable", label=label, kinds=described))
+        if message.has("noted") and moves and moves[0].type == "request":
             sentences.append(self._acknowledgement(message))
-        acts = _merged(message.acts)
-        for act in acts:
-            sentences += self._sentences(act, message)
-        pending = Message(message.pending, examples=message.examples, attempt=message.attempt)
-        standing = [act for act in _merged(message.pending) if act.type in (*_QUESTIONS, "hello", "reqmore")]
+        for act in moves:
+            invites = act.type == "reqmore" and not {"no_venue", "change"}.isdisjoint(leads)
+            sentences += [self._reply("hello_again")] if invites else self._sentences(act, message)
+        standing = _merged(message.standing)
         for act in standing:
-            invitation = "invite_by" if _has(message, "unknown") else "invite"
-            sentences += [self._reply(invitation)] if act.type == "hello" else self._sentences(act, pending)
-        if not standing and len(acts) == 1 and acts[0].type in ("repeat", "restart") and not message.attempt:
-            sentences.append(self._reply("rephrase" if acts[0].type == "repeat" else "invite"))
+            invitation = "invite_by" if message.has("unknown") else "invite"
+            sentences += [self._reply(invitation)] if act.type == "hello" else self._sentences(act, message)
+        if (
+            not standing
+            and len(moves) == 1
+            and moves[0].type in ("repeat", "restart")
+            and not message.attempt
+        ):
+            sentences.append(self._reply("rephrase" if moves[0].type == "repeat" else "invite"))
         return " ".join(map(capitalised, sentences or [self._reply("reqmore", message.attempt)]))
 
     def _acknowledgement(self, message: Message) -> str:
-        if all(item.value == DONTCARE for item in message.understood):
+        noted = message.items("noted")
+        if all(item.value == DONTCARE for item in noted):
             return self._reply("noted", message.attempt)
-        return self._reply(
-            "acknowledge", message.attempt, description=self._describer.one(message.understood)
-        )
+        return self._reply("acknowledge", message.attempt, description=self._describer.one(noted))
 
     def _sentences(self, act: Act, message: Message) -> Iterator[str]:
         if act.type in _QUESTIONS and act.items:
@@ -55,15 +64,12 @@ class Generation:
         elif act.type == "hello" and message.attempt:
             yield self._reply("hello_again", message.attempt - 1)
         elif act.type == "unsupported" and (name := _venue_name(act.items)):
-            key = "unsupported_question" if message.asked else "unsupported_offer"
+            key = "unsupported_question" if message.has("asked") else "unsupported_offer"
             yield self._reply(key, message.attempt, name=name)
-        elif act.type == "unsupported" and len(message.acts) > 1:
+        elif act.type == "unsupported" and len(message.moves) > 1:
             yield self._reply("unsupported_part")
         elif act.type == "count":
             yield self._reply("count", description=self._describer.several(message.total, act.items))
-        elif act.type == "unknown" and act.items[1:]:
-            label, kinds = self._describer.words(act.items[0].slot).label, act.items[1:]
-            yield self._reply("inapplicable", label=label, kinds=self._describer.describe(kinds, many=True))
         elif act.type == "unknown" and act.items:
             yield from self._unknown(act.items[0], message)
         elif act.type in ("hello", "bye", "reqmore", "restart", "help", "unsupported", "ack", "thankyou"):
@@ -79,11 +85,11 @@ class Generation:
         if open_slots:
             if wanted:
                 yield self._reply("acknowledge", attempt, description=describer.one(wanted))
-            if _has(message, "options") and open_slots != [NAME]:
+            if message.has("options") and act in message.moves and open_slots != [NAME]:
                 yield self._reply("pick" if message.total > 1 else "pick_one")
                 return
             yield from (describer.words(slot).say("request", attempt) for slot in open_slots)
-            yield from self._examples(open_slots[-1], message.examples)
+            yield from self._examples(open_slots[-1], message)
         elif act.type == "select" and len(stated) > 1:
             yield self._reply(
                 "select", attempt, choices=listed([self._choice(item) for item in stated], "or")
@@ -104,8 +110,8 @@ class Generation:
             return item.value or ""
         return self._describer.one([item])
 
-    def _examples(self, slot: str, examples: Sequence[str]) -> Iterator[str]:
-        if examples:
+    def _examples(self, slot: str, message: Message) -> Iterator[str]:
+        if examples := [item.value or "" for item in message.items("examples") if item.slot == slot]:
             shown = [self._describer.words(slot).value(example) for example in examples]
             yield self._reply("examples", examples=listed(shown, "or"))
 
@@ -120,7 +126,7 @@ class Generation:
             key = ("names" if slot == NAME else "options") + (
                 "_some" if more else "_one" if len(shown) == 1 else ""
             )
-            key = "options_more" if message.continued else key
+            key = "options_more" if message.has("continued") else key
             choices = listed(shown, "and" if more or slot == NAME else "or")
             if len(shown) > 2 and any(", " in each for each in shown):
                 choices = "; ".join([*shown[:-1], f"and {shown[-1]}"])
@@ -129,22 +135,23 @@ class Generation:
             )
 
     def _unknown(self, item: Item, message: Message) -> Iterator[str]:
+        yield self._lost_reference(item) if points_back(item) else self._not_known(item, message.attempt)
+        if not message.has("request"):
+            yield from self._examples(item.slot, message)
+        if kept := [self._describer.words(i.slot).value(i.value or "") for i in message.items("kept")]:
+            yield self._reply("kept", kept=listed(kept, "or"))
+
+    def _not_known(self, item: Item, attempt: int) -> str:
         words = self._describer.words(item.slot)
-        if points_back(item):
-            yield self._lost_reference(item)
-        elif item.value in (None, NONE, DONTCARE) or words.profile.is_yes_no:
-            yield self._reply("unknown_word", message.attempt, value=words.label)
-        elif item.slot == THIS:
-            yield self._reply("unknown_word", message.attempt, value=item.value)
-        elif words.profile.is_number or words.profile.kind == "near":
-            yield self._reply("no_match", message.attempt, description=self._describer.describe([item]))
-        else:
-            label = self._describer.entity if item.slot == NAME else words.label
-            yield self._reply("unknown", message.attempt, label=label, value=item.value)
-        if not _has(message, "request") and not message.pending:
-            yield from self._examples(item.slot, message.examples)
-        if message.kept:
-            yield self._reply("kept", kept=listed([words.value(i.value or "") for i in message.kept], "or"))
+        if item.slot == THIS and item.value:
+            return self._reply("unknown_word", attempt, value=item.value)
+        searchable = item.slot in self._describer.slots and words.profile.slot.is_goal
+        if item.value in (None, NONE, DONTCARE) or words.profile.is_yes_no or not searchable:
+            return self._reply("unknown_word", attempt, value=words.label)
+        if item.op == "=" and (words.profile.is_number or words.profile.kind == "near"):
+            return self._reply("no_match", attempt, description=self._describer.describe([item]))
+        label = self._describer.entity if item.slot == NAME else words.label
+        return self._reply("unknown", attempt, label=label, value=item.value)
 
     def _lost_reference(self, item: Item) -> str:
         words = self._describer.words(item.slot)
@@ -167,10 +174,6 @@ class Generation:
 def _venue_name(items: Sequence[Item]) -> str | None:
     names = (item.value for item in items if item.slot == NAME and item.op == "=")
     return next((name for name in names if name not in (NONE, DONTCARE)), None)
-
-
-def _has(message: Message, act_type: str) -> bool:
-    return any(act.type == act_type for act in message.acts)
 
 
 def _merged(acts: Sequence[Act]) -> list[Act]:

@@ -20,12 +20,16 @@ def no_match(
     )
     if codes := other_currencies(book.domain, constraints):
         yield book.reply("other_currency", currencies=listed(codes, "or"))
-    yield from _relaxations(book, constraints, message.relaxations)
-    if message.relaxations and message.relaxations[0].also:
+    if (unrecorded := message.items("unrecorded"))[1:]:
+        names = listed([item.value or "" for item in unrecorded[1:]], "or")
+        yield describer.words(unrecorded[0].slot).say("missing", name=names)
+    ways = message.relaxations
+    yield from _relaxations(book, constraints, ways)
+    if ways and ways[0].also:
         yield book.reply("widen", attempt)
-    elif message.relaxations:
-        yield describer.words(message.relaxations[0].slot).say("relax", attempt)
-    elif not message.pending and message.acts[-1].type == "inform":
+    elif ways:
+        yield describer.words(ways[0].slot).say("relax", attempt)
+    elif message.moves[-1].type == "inform":
         yield book.reply("try_again", attempt)
 
 

@@ -19,13 +19,13 @@ from dialog_manager.language.grammar import (
 )
 from dialog_manager.language.slots import (
     Profile,
-    by_slot,
     is_yes,
     lists_people,
     profiles,
     type_slot,
 )
 from dialog_manager.language.wording import UNCOUNTABLE, fill, slot_templates
+from dialog_manager.moves import by_slot
 
 _BOUNDS = {"<": "less than {}", "<=": "at most {}", ">": "more than {}", ">=": "at least {}"}
 _YEAR_BOUNDS = {"<": "before {}", "<=": "{} or earlier", ">": "after {}", ">=": "{} or later"}

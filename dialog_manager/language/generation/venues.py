@@ -5,39 +5,50 @@ from collections.abc import Iterator, Sequence
 from dialog_manager.acts import DONTCARE, NAME, NONE, Item
 from dialog_manager.language.generation.phrasebook import Phrasebook
 from dialog_manager.language.message import Message
-from dialog_manager.language.slots import by_slot
+from dialog_manager.moves import by_slot
 
 _MAX_CLAUSES = 3
 
 
 def about_venue(book: Phrasebook, name: str | None, facts: Sequence[Item], message: Message) -> Iterator[str]:
     describer = book.describer
-    facts = [item for item in facts if item.value != DONTCARE]
-    checked = [item.slot for item in message.checked]
-    asked = [*message.asked, *checked]
+    facts = [item for item in (*facts, *message.items("mark")) if item.value not in (None, DONTCARE)]
+    questioned = [*message.slots("asked"), *_checked(message)]
+    asked = [*questioned]
     asked += [i.slot for i in facts if i.value == NONE or not describer.words(i.slot).profile.slot.is_goal]
     reasons = [item for item in facts if item.slot not in asked]
     answers = {slot: group for slot, group in by_slot(facts).items() if slot in asked}
     subject = name or "this one"
     # Why the venue fits is said with the offer, and not again with each answer.
-    introduced = not answers or (bool(reasons) and (message.new_offer or not (message.asked or checked)))
+    introduced = not answers or (bool(reasons) and (message.has("new") or not questioned))
     if introduced and reasons:
-        reasons, further = describer.split(reasons)
+        told = [item for item in reasons if not _is_in_name(book, subject, item)]
+        reasons, further = describer.split(told or reasons)
         answers = by_slot(further) | answers
         description = describer.one(reasons, "and")
         key = "offer_plural" if describer.is_plural(reasons) else "offer"
         yield book.reply(key, message.attempt, name=subject, description=description)
-    elif introduced and NAME in message.asked:
+    elif introduced and NAME in questioned:
         yield book.reply("called", name=subject)
-    elif introduced and message.lead != "nothing_more":
+    elif introduced and "nothing_more" not in message.slots("lead"):
         yield book.reply("offer_bare", message.attempt, name=subject)
     yield from _answers(book, subject, answers, message, introduced)
-    if message.namesakes:
+    if unmet := [item for item in message.items("unmet") if item.value not in (None, NONE, DONTCARE)]:
+        yield book.reply("unmet", description=describer.one(unmet))
+    if message.has("namesakes"):
         yield _namesakes(book, subject, message)
 
 
+def _checked(message: Message) -> list[str]:
+    return [*message.slots("yes"), *message.slots("no")]
+
+
+def _is_in_name(book: Phrasebook, name: str, fact: Item) -> bool:
+    return book.describer.words(fact.slot).profile.kind == "brand" and name.startswith(fact.value or "")
+
+
 def _namesakes(book: Phrasebook, name: str, message: Message) -> str:
-    marks = [item for marks in message.namesakes for item in marks]
+    marks = message.items("namesakes")
     words = book.describer.words(marks[0].slot) if marks else None
     values = list(dict.fromkeys(item.value or "" for item in marks))
     told = words.worded("phrase", values, "and") if words else ""
@@ -56,18 +67,23 @@ def _answers(
 ) -> Iterator[str]:
     clauses: list[str] = []
     remarks, afterwards = [], []
-    verdicts = set(message.verdicts)
+    verdicts = {act.type == "yes" for act in message.acts if act.type in ("yes", "no")}
     for slot, group in answers.items():
         words = book.describer.words(slot)
         if not (values := [item.value for item in group if item.value and item.value != NONE]):
             afterwards.append(words.say("missing", name=name))
-            verdicts = verdicts if slot not in (item.slot for item in message.checked) else set()
+            verdicts = verdicts if slot not in _checked(message) else set()
             continue
         if _is_sentence(values[0], words.label):
             remarks.append(" ".join(values))
         elif predicate := words.worded("predicate", values, "and"):
             clauses.append(f"{'it' if named and not book.describer.lists_people else name} {predicate}")
-            if words.profile.is_yes_no and len(answers) == 1 and message.asked and not message.checked:
+            if (
+                words.profile.is_yes_no
+                and len(answers) == 1
+                and message.has("asked")
+                and not _checked(message)
+            ):
                 verdicts = {words.value(values[0]) == "yes"}
         else:
             clauses.append(words.worded("fact_again" if named else "fact", values, "and", name=name))

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from dialog_manager.acts import DONTCARE, NULL, THIS, Act, Acts, Item
 from dialog_manager.language.anaphora import SIMILAR, THAN, THAT
-from dialog_manager.language.understanding.context import Context
+from dialog_manager.language.understanding.expectation import Expectation
 
 MAX_READINGS = 5
 _LEAST_SCORE = 0.01
@@ -38,7 +38,7 @@ def combinations(choices: Iterable[Choice]) -> list[tuple[tuple[Claim, ...], flo
     return beam
 
 
-def acts_of(claims: Sequence[Claim], context: Context) -> Acts:
+def acts_of(claims: Sequence[Claim], context: Expectation) -> Acts:
     wishes = _wishes([claim for claim in claims if claim.act == "inform"], context)
     grouped: dict[str, list[Item]] = {}
     for claim in claims:
@@ -56,7 +56,7 @@ def acts_of(claims: Sequence[Claim], context: Context) -> Acts:
     return tuple(acts) or NULL
 
 
-def _wishes(claims: Sequence[Claim], context: Context) -> list[Act]:
+def _wishes(claims: Sequence[Claim], context: Expectation) -> list[Act]:
     """The constraints that stand at the end of the utterance."""
     wanted: dict[str, list[Item]] = {}
     refused: dict[str, list[Item]] = {}

@@ -21,7 +21,7 @@ from dialog_manager.language.english import (
     tokenise,
 )
 from dialog_manager.language.slots import Profile, lists_places, profiles, type_slot
-from dialog_manager.language.understanding.thesaurus import other_words, synonyms
+from dialog_manager.language.thesaurus import other_words, synonyms
 
 PART_SCORE = 0.8
 """For a part of a value that stands for the whole: "station" for "railway station"."""

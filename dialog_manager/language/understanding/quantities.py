@@ -1,22 +1,18 @@
 """Numbers and comparisons as constraints: "four stars", "under 500", "between 2 and 4", "8 GB or more"."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from dialog_manager.acts import Item
 from dialog_manager.domain.currencies import NAMES, called
 from dialog_manager.domain.kinds.number import COMPARE, currency_of, with_currency
 from dialog_manager.language.english import key_of
-from dialog_manager.language.numerals import NUMBER, number_in
+from dialog_manager.language.scales import MAX_GRADES, Scales, written
 from dialog_manager.language.understanding.clauses import Sentence
-from dialog_manager.language.understanding.lexicon import Lexicon
-from dialog_manager.language.understanding.thesaurus import grade
 
 OPPOSITE = {"=": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _YEAR = re.compile(r"1\d{3}|20\d\d")
-_MAX_GRADES = 12
-"""A slot with more values than this measures something, so that a number is seldom meant exactly."""
 _ROUGHLY = 0.15
 _PARTIES = ("family", "group", "party")
 _MINUTES = {"min": 1, "minute": 1, "h": 60, "hr": 60, "hour": 60}
@@ -30,16 +26,6 @@ class Quantity(NamedTuple):
     is_money: bool
     currencies: Sequence[str] = ()
     """Those that the words beside it may mean."""
-
-
-def _measure(value: str) -> tuple[str, float]:
-    """The unit and the amount of a text such as "500 gb"."""
-    unit, amount = NUMBER.sub("", value).strip().lower(), number_in(value) or 0
-    return ("gb", 1000 * amount) if unit == "tb" else (unit, amount)
-
-
-def _written(number: float) -> str:
-    return f"{number:.6f}".rstrip("0").rstrip(".")
 
 
 def comparison_at(sentence: Sentence, at: int) -> str:
@@ -80,24 +66,8 @@ def _currencies_beside(sentence: Sentence, first: int, last: int) -> Sequence[st
     return ()
 
 
-class Scales:
-    """The slots whose values have an order. It holds, for `in`, those that are numbers."""
-
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon = lexicon
-        self._values = {
-            name: {float(value): value for value in lexicon.domain.values(name) if " " not in value}
-            for name, profile in lexicon.profiles.items()
-            if profile.is_number and profile.slot.is_goal
-        }
-        self._extent = {name: (min(values), max(values)) for name, values in self._values.items() if values}
-        self._money = self._of_kind("price") or self._of_kind("salary")
-
-    def __contains__(self, slot: object) -> bool:
-        return slot in self._values
-
-    def _of_kind(self, *kinds: str) -> tuple[str, ...]:
-        return tuple(name for name in self._values if self._lexicon.profiles[name].kind in kinds)
+class Quantities(Scales):
+    """Reads the numbers of a sentence against the scales."""
 
     def read(self, sentence: Sentence, at: int) -> Quantity:
         mentions = sentence.mentions
@@ -128,7 +98,7 @@ class Scales:
             return Quantity(((">=", decade), ("<=", decade + 9)), years, False)
         minutes = _MINUTES.get(unit.removesuffix("s"))
         for name in self._values if minutes else ():
-            profile = self._lexicon.profiles[name]
+            profile = self._senses[name]
             implied = "minutes" if profile.kind == "duration" and not profile.slot.unit else profile.label
             if minutes and (own := _MINUTES.get((profile.slot.unit or implied).lower().removesuffix("s"))):
                 return Quantity(tuple((op, n * minutes / own) for op, n in quantity.bounds), (name,), False)
@@ -177,7 +147,7 @@ class Scales:
         return tuple(
             name
             for name in self._values
-            if key_of(self._lexicon.profiles[name].slot.unit or "").removesuffix("s") == unit
+            if key_of(self._senses[name].slot.unit or "").removesuffix("s") == unit
         )
 
     def candidates(self, quantity: Quantity, asked: Sequence[str]) -> Sequence[str]:
@@ -192,7 +162,7 @@ class Scales:
 
     def items(self, slot: str, quantity: Quantity, negated: bool) -> tuple[Item, ...] | None:
         """None if the slot has no such value. An amount in another currency than the slot's keeps its own."""
-        own, domain = self._lexicon.profiles[slot].slot, self._lexicon.domain
+        own, domain = self._senses[slot].slot, self._domain
         held = (currency_of(own.unit), *domain.venues.columns[slot].currencies)
         code = next((code for code in (*held, *quantity.currencies) if code in quantity.currencies), None)
         foreign = held[0] and code not in (None, held[0])
@@ -203,57 +173,15 @@ class Scales:
         self, slot: str, quantity: Quantity, negated: bool, values: Mapping[float, str]
     ) -> tuple[Item, ...] | None:
         op, number = quantity.bounds[0]
-        if op in ("=", "~") and (limit := self._lexicon.profiles[slot].limit):
-            return (Item(slot, _written(number), limit),)
+        if op in ("=", "~") and (limit := self._senses[slot].limit):
+            return (Item(slot, written(number), limit),)
         if op not in ("=", "~"):
             flip = negated and len(quantity.bounds) == 1
-            return tuple(Item(slot, _written(n), OPPOSITE[op] if flip else op) for op, n in quantity.bounds)
-        measured = len(values) > _MAX_GRADES or slot in self._money
+            return tuple(Item(slot, written(n), OPPOSITE[op] if flip else op) for op, n in quantity.bounds)
+        measured = len(values) > MAX_GRADES or slot in self._money
         if number in values and (op == "=" or not measured):
             return (Item(slot, values[number], "!=" if negated else "="),)
         if not measured or negated:
             return None
-        low, high = (_written(float(f"{number * (1 + side * _ROUGHLY):.3g}")) for side in (-1, 1))
+        low, high = (written(float(f"{number * (1 + side * _ROUGHLY):.3g}")) for side in (-1, 1))
         return Item(slot, low, ">="), Item(slot, high, "<=")
-
-    def third(self, slot: str, low: bool) -> Item | None:
-        """The constraint to the lowest or the highest third of a slot's numbers."""
-        if not (numbers := sorted(self._values.get(slot, ()))):
-            return None
-        return Item(slot, _written(numbers[len(numbers) * (1 if low else 2) // 3]), "<=" if low else ">=")
-
-    def finer(self, slot: str) -> list[str]:
-        """The slot, then what stands in for it: the price for its range, and the range for stars."""
-        if self._lexicon.profiles[slot].kind == "stars":
-            return [slot, *self._lexicon.of_kind("price_level")]
-        return [slot, *self._money] if self._lexicon.profiles[slot].kind == "price_level" else [slot]
-
-    def ranking(self, slot: str) -> Callable[[str], float]:
-        """What orders a slot's values from the lowest."""
-        return grade if self.has_grades(slot) else lambda value: _measure(value)[1]
-
-    def has_amounts(self, slot: str) -> bool:
-        """Whether it holds numbers, if only within texts such as "500 gb"."""
-        return slot in self or all(
-            value[:1].isdigit() for value in self._lexicon.domain.values(slot)[:_MAX_GRADES]
-        )
-
-    def has_grades(self, slot: str) -> bool:
-        """Whether its values are words with an order, as price ranges and sizes are."""
-        profile, values = self._lexicon.profiles[slot], self._lexicon.domain.values(slot)
-        graded = profile.kind == "price_level" or any(map(grade, values[:_MAX_GRADES]))
-        return graded and profile.slot.is_goal
-
-    def graded(self, slot: str, op: str, value: str | None) -> tuple[str, ...]:
-        """The values of a text slot that compare so with one such as "moderate" or "8 gb".
-
-        With none to compare with, those that mean cheap or expensive.
-        """
-        values = self._lexicon.domain.values(slot)
-        if value is None:
-            return tuple(other for other in values[:_MAX_GRADES] if COMPARE[op](grade(other), 0))
-        if number_in(value) is None:
-            return tuple(other for other in values if COMPARE[op](grade(other), grade(value)))
-        unit, number = _measure(value)
-        measures = ((other, *_measure(other)) for other in values)
-        return tuple(other for other, its, amount in measures if its == unit and COMPARE[op](amount, number))

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dialog_manager.acts import Item
 from dialog_manager.language.understanding.claims import Choice, Claim, Link
 from dialog_manager.language.understanding.clauses import Sentence
-from dialog_manager.language.understanding.context import Context
+from dialog_manager.language.understanding.expectation import Expectation
 from dialog_manager.language.understanding.lexicon import Lexicon
 from dialog_manager.language.understanding.mentions import Mention
-from dialog_manager.language.understanding.quantities import Scales
+from dialog_manager.language.understanding.quantities import Quantities
 
 _IDLE = frozenset(
     {"word", "number", ",", ".", "?", "or", "no", "not", "negate", "affirm", "ack", "fine", "thankyou"}
@@ -20,7 +20,7 @@ class Reading:
     """The state that the rules share while they read one utterance."""
 
     def __init__(
-        self, lexicon: Lexicon, scales: Scales, mentions: Sequence[Mention], context: Context
+        self, lexicon: Lexicon, scales: Quantities, mentions: Sequence[Mention], context: Expectation
     ) -> None:
         self.lexicon, self.scales, self.context = lexicon, scales, context
         self.sentence = Sentence(mentions)

@@ -39,7 +39,7 @@ class _Packed(NamedTuple):
 
     @staticmethod
     def of(episode: Episode) -> "_Packed":
-        observations = [example.observation for example in episode.examples]
+        observations = [example.observation[:3] for example in episode.examples]
         bounds = np.cumsum([(0, 0, 0), *(tuple(map(len, each)) for each in observations)], axis=0)
         truths = map(np.array, zip(*(example.truth for example in episode.examples)))
         joined = (np.concatenate(parts, dtype=parts[0].dtype) for parts in zip(*observations))
@@ -133,6 +133,7 @@ def _track(
                 episode.system[system : ends[0]],
                 episode.items[items : ends[1]],
                 episode.hypotheses[hypotheses : ends[2]],
+                False,
             )
             tracker.update(index, observation, belief)
             _add_errors(belief, episode, turn, errors[variant])

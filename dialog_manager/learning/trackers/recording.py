@@ -8,16 +8,17 @@ import numpy as np
 from dialog_manager.acts import Item
 from dialog_manager.belief.focus import FocusTracker
 from dialog_manager.belief.state import Belief, Method
+from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.encoding import Codec
 from dialog_manager.domain.index import NOTHING, Index
 from dialog_manager.domain.observation import ITEM, Observation, apply_context
+from dialog_manager.engine.plugins import Plugin, find_policy
 from dialog_manager.engine.replay import follow, placed
-from dialog_manager.engine.setup import Language
-from dialog_manager.engine.state import DialogueState
+from dialog_manager.engine.setup import Language, Setup
+from dialog_manager.engine.turn import State
 from dialog_manager.learning.trackers.examples import Episode, Example, Truth
 from dialog_manager.logs.dialogue import Dialogue, Label
 from dialog_manager.logs.scoring.schedules import label_of
-from dialog_manager.policy.handcrafted import HandcraftedPolicy
 
 _BOUND = re.compile(r"([<>]=?)\s*(\S+)")
 
@@ -25,8 +26,8 @@ _BOUND = re.compile(r"([<>]=?)\s*(\S+)")
 class _Recorder:
     """Keeps what a tracker is given. It tracks too, for the logs in which replay must supply the replies."""
 
-    def __init__(self, language: Language) -> None:
-        self._tracker = FocusTracker.create(language.domain)
+    def __init__(self, domain: Domain) -> None:
+        self._tracker = FocusTracker.create(domain)
         self.episodes: list[Episode] = []
         self.observation: Observation | None = None
 
@@ -41,16 +42,18 @@ class _Recorder:
 
 def episodes(language: Language, dialogues: Sequence[Dialogue], asr: bool = False) -> Iterator[Episode]:
     """With `asr`, turns that have both lists give both, as in `replay --asr`."""
+    setup = Setup(language, find_policy(language.domain, "handcrafted"), Plugin("recorder", _Recorder), None)
     for dialogue in dialogues:
-        recorder = _Recorder(language)
-        state = DialogueState(language.domain, recorder)
-        for step in follow(state, language, HandcraftedPolicy(), dialogue, asr):
+        state = State(setup)
+        recorder = state.focus.tracker
+        assert isinstance(recorder, _Recorder)
+        for step in follow(state, dialogue, asr):
             observation, recorder.observation = recorder.observation, None
             if observation is not None:  # an aside is not tracked
                 with placed(dialogue, step.turn):
-                    example = _example(state.codec, observation, label_of(step.turn))
+                    example = _example(state.focus.codec, observation, label_of(step.turn))
                 recorder.episodes[-1].examples.append(example)
-                recorder.episodes[-1].index = state.codec.index
+                recorder.episodes[-1].index = state.focus.codec.index
         yield from (episode for episode in recorder.episodes if episode.examples)
 
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from dialog_manager.acts import NAME, Item
 from dialog_manager.language.anaphora import HIGHER, HIGHEST, LOWER, LOWEST, THAT
 from dialog_manager.language.english import PHRASES, expand
+from dialog_manager.language.thesaurus import grade, price_grade
 from dialog_manager.language.understanding.mentions import Mention
 from dialog_manager.language.understanding.reading import Reading
-from dialog_manager.language.understanding.thesaurus import grade, price_grade
 
 _PLAIN, _COMPARATIVE, _SUPERLATIVE = range(3)
 

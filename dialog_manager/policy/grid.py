@@ -10,9 +10,10 @@ import numpy as np
 from dialog_manager.belief.perceptron import Vector
 from dialog_manager.belief.state import Discourse, Method
 from dialog_manager.compiled import jitable
+from dialog_manager.discourse.memory import FAINT
 from dialog_manager.domain.index import ANY, NOTHING, Index
 from dialog_manager.domain.observation import Move
-from dialog_manager.policy.mask import FAINT, FEW
+from dialog_manager.policy.mask import FEW
 from dialog_manager.policy.situation import Situation
 
 # The probabilities of a slot's two likeliest values.

@@ -6,7 +6,7 @@ from dialog_manager.acts import NAME, NONE, THIS, Acts, Item
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
+class Expectation:
     requested: tuple[str, ...]
     """The slots of an open question."""
     asked: tuple[str, ...]
@@ -34,7 +34,7 @@ class Context:
         return not (self.opening or self.asked)
 
     @classmethod
-    def of(cls, system: Acts) -> "Context":
+    def of(cls, system: Acts) -> "Expectation":
         items = [
             item
             for act in system

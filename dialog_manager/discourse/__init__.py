@@ -1,0 +1,1 @@
+"""What has been said so far, and what a turn means in the light of it."""

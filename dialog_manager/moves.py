@@ -1,0 +1,103 @@
+"""What acts do: the wishes in a user's, and the question, offer or apology in the system's."""
+
+from collections.abc import Iterable
+from itertools import takewhile
+
+from dialog_manager.acts import DONTCARE, NAME, NONE, REMARKS, Act, Acts, Item
+
+COURTESIES = frozenset({"hello", "thankyou", "ack", "null", "silence"})
+PROMPTS = frozenset({"hello", "request", "confirm", "select", "confreq", "inform", "reqmore", "bye"})
+_WISHING = frozenset({"inform", "hello", "affirm", "negate", "deny", "reqalts", "request"})
+
+
+def find(acts: Acts, *act_types: str) -> Act | None:
+    """The first act of any of these types."""
+    return next((act for act in acts if act.type in act_types), None)
+
+
+def items_of(acts: Acts, act_type: str) -> tuple[Item, ...]:
+    return tuple(item for act in acts if act.type == act_type for item in act.items)
+
+
+def inform(*items: Item) -> Act:
+    return Act("inform", items)
+
+
+def without(items: Iterable[Item], *slots: str) -> list[Item]:
+    return [item for item in items if item.slot not in slots]
+
+
+def by_slot(items: Iterable[Item]) -> dict[str, list[Item]]:
+    groups: dict[str, list[Item]] = {}
+    for item in dict.fromkeys(items):
+        groups.setdefault(item.slot, []).append(item)
+    return groups
+
+
+def is_only(acts: Acts, *act_types: str) -> bool:
+    """Whether a user's turn is one or more of these with no items, and courtesies at most besides."""
+    bare = all(not act.items and (act.type in act_types or act.type in COURTESIES) for act in acts)
+    return bare and find(acts, *act_types) is not None
+
+
+def asks_about_venue(acts: Acts) -> bool:
+    return find(acts, "request", "confirm", "reqmore") is not None
+
+
+def wishes(acts: Acts) -> list[Item]:
+    """The values that a user's acts ask for or rule out."""
+    found: list[Item] = []
+    for act in acts:
+        items = [item for item in act.items if item.value is not None] if act.type in _WISHING else []
+        if act.type == "deny" and items:
+            items[0] = Item(items[0].slot, items[0].value, "!=")
+        found += items
+    return found
+
+
+def wanted_names(acts: Acts) -> list[str]:
+    names = (item.value for item in wishes(acts) if item.slot == NAME and item.op == "=")
+    return [name for name in dict.fromkeys(names) if name and name != DONTCARE]
+
+
+def wanted_name(acts: Acts) -> str | None:
+    return next(iter(wanted_names(acts)), None)
+
+
+def moves_in(said: Acts) -> Acts:
+    """A reply without its remarks, and without a standing question that it only puts again."""
+    own = takewhile(lambda act: act.type != "standing", said)
+    return tuple(act for act in own if act.type not in REMARKS)
+
+
+def prompt_in(said: Acts) -> Acts:
+    """The part of a reply that the user's next turn answers. Talk about the conversation has none.
+
+    Of answers about several venues, it is that about the last.
+    """
+    prompts = [act for act in moves_in(said) if act.type in PROMPTS]
+    last = offered_name(tuple(reversed(prompts))) if prompts[1:] else None
+    return tuple(act for act in prompts if last is None or offered_name((act,)) in (None, last))
+
+
+def asked_slot(acts: Acts) -> str | None:
+    """The slot that a system act asks for, or checks."""
+    questions = (act for act in acts if act.type in ("request", "confirm", "select"))
+    return next((item.slot for act in questions for item in act.items), None)
+
+
+def _name_in(acts: Acts) -> str | None:
+    return next((i.value for i in items_of(acts, "inform") if i.slot == NAME and i.op == "="), None)
+
+
+def offered_name(acts: Acts) -> str | None:
+    """The name of the venue that a system act is about."""
+    name = _name_in(acts)
+    return None if name == NONE else name
+
+
+def failed_search(acts: Acts) -> list[Item] | None:
+    """The search that a system act says is fruitless, or None if it says no such thing."""
+    if _name_in(acts) != NONE:
+        return None
+    return [item for item in items_of(acts, "inform") if item != Item(NAME, NONE)]

@@ -1,0 +1,49 @@
+"""A live session decides as the simulator does, whichever way the words come in."""
+
+import pytest
+
+from dialog_manager import DialogManager, compiled
+from dialog_manager.acts import format_acts, nbest
+from dialog_manager.engine.plugins import names
+from dialog_manager.simulation.evaluation import Contender
+from dialog_manager.simulation.profiles import Callers
+from dialog_manager.simulation.simulator import Simulator
+from dialog_manager.simulation.transcripts import transcripts
+
+
+class Notation:
+    """An understander for callers who speak in acts, so that a list comes through speech unchanged."""
+
+    def __init__(self, domain):
+        pass
+
+    def understand(self, texts, context):
+        return nbest(texts)
+
+
+def differences(town, policy, users, error_rate, dialogues, channels):
+    compiled.enable()
+    manager = DialogManager(town, policy, understander=Notation)
+    simulator = Simulator(town, Callers.named(users).at(error_rate))
+    for transcript in transcripts(simulator, Contender.find(town, policy), dialogues):
+        for channel in channels:
+            session = manager.session()
+            for turn in transcript.turns:
+                entries = [(format_acts(each.acts), each.score) for each in turn.heard]
+                reply = getattr(session, channel)(entries[0][0] if channel == "say" else entries)
+                if (reply.acts, session.last_turn.venue) != (turn.act, turn.venue):
+                    yield transcript.session, turn.turn, channel, entries, reply.act, format_acts(turn.act)
+                    break
+
+
+@pytest.mark.parametrize("policy", names("policy"))
+def test_lists_of_acts_and_of_texts_get_the_simulators_replies(town, policy):
+    assert list(differences(town, policy, "standard", 0.35, 1000, ["act", "hear"])) == []
+
+
+def test_so_do_those_of_other_callers_and_recognisers(town):
+    assert list(differences(town, "shared", "population", 0.35, 500, ["act", "hear"])) == []
+
+
+def test_so_does_typed_text(town):
+    assert list(differences(town, "shared", "standard", 0.0, 200, ["say"])) == []
