@@ -141,12 +141,11 @@ def _note_item(item: np.record, memory: Memory) -> None:
     if item.move == Move.INFORM or item.move == Move.ANSWER:
         memory.state[0].served |= note.pending >= PLAUSIBLE
         note.pending, note.told = 0.0, True
-    elif item.move == Move.NO_MATCH:
-        note.asked = 0
     elif item.move == Move.REQUEST:
         note.asked += 1
-    elif item.move != Move.EXCLUDE and item.value == note.wish:  # the answer will tell
-        note.wish = NOTHING
+    elif item.move != Move.EXCLUDE:  # the value is put to the user, whose answer will tell
+        note.wish = NOTHING if item.value == note.wish else note.wish
+        note.asked = 0 if item.move == Move.NO_MATCH else note.asked
 
 
 @jitable
@@ -286,9 +285,13 @@ def _note_wishes(index: Index, observation: Observation, memory: Memory) -> None
 def _note_tie(observation: Observation, item: np.record, score: float, memory: Memory) -> None:
     note, held = memory.notes[item.slot], memory.query[item.slot]
     for other in observation.items:
-        if is_wish(other) and other.slot == item.slot and other.value not in (ANY, held, item.value):
+        if is_wish(other) and other.slot == item.slot and ANY != other.value != held:
             rivalry = _scores_of(observation, other)[0]
-            if held != item.value and TIED * score <= rivalry <= score and rivalry + score <= 1 + 1e-9:
+            if (
+                held != item.value != other.value
+                and TIED * score <= rivalry <= score
+                and rivalry + score <= 1 + 1e-9
+            ):
                 note.tied, note.rival = item.value, other.value
 
 

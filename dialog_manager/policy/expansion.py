@@ -185,11 +185,11 @@ def _own_up(index: Index, situation: Situation, venue: int, kind: int, act: Reco
         for slot in range(index.goals):
             if not _is_at_stake(index, situation, slot, kind):
                 continue
-            goal, before = situation.goals[slot], at
+            goal = situation.goals[slot]
             likeliest = goal.value if goal.waived else memory.query[slot]
             doubt = goal.doubt if kind == Kind.OFFER or goal.doubt == memory.notes[slot].wish else NOTHING
             for value in (likeliest, doubt):
-                if value > ANY and at == before and not matching.has(index, venue, slot, value):
+                if value > ANY and not matching.has(index, venue, slot, value):
                     at = _admit(index, venue, slot, Move.UNMET.value if admits else NOTHING, value, act, at)
             for number in range(memory.state[0].exclusions):
                 value = memory.excluded[number, 1]

@@ -172,7 +172,7 @@ def _allows(index: Index, situation: Situation, kind: int) -> bool:
             return on_offer and heard.alternative > 0 and (state.another >= LIKELY or not facts.fits)
         wanted = facts.accepted + facts.doubtful + facts.indifferent + state.exclusions > 0
         stale = state.move == Move.NO_MATCH or (facts.suits and state.move in (Move.OFFER, Move.REQMORE))
-        return heard.constraint > 0 or ((wanted or heard.alternative > 0) and not stale)
+        return heard.constraint >= FAINT or ((wanted or heard.alternative > 0) and not stale)
     if kind == Kind.BY_NAME:
         if state.name == NOTHING or index.venues == 0:
             return False

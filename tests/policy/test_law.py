@@ -94,7 +94,8 @@ class Caller:
     def hears(self, reply):
         """Once the system has put a wish to the caller, or owned up to it, the tracker judges it."""
         move = reply.acts[0]
-        raised = {*map(str, move.items if move.type in ("confirm", "select") else ()), *reply.ignored}
+        puts = move.type in ("confirm", "select") or Item("name", "none") in move.items
+        raised = {*map(str, move.items if puts else ()), *reply.ignored}
         self.unraised = {slot: item for slot, item in self.unraised.items() if str(item) not in raised}
         self.checked = move.items[0] if move.type == "confirm" else None
 

@@ -7,7 +7,7 @@ import numpy as np
 from dialog_manager.acts import Item
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.kinds.number import currency_of, measure
-from dialog_manager.language.slots import by_slot
+from dialog_manager.moves import by_slot
 
 
 def other_currencies(domain: Domain, constraints: Sequence[Item]) -> list[str]:

@@ -34,7 +34,8 @@ def about_venue(book: Phrasebook, name: str | None, facts: Sequence[Item], messa
         yield book.reply("offer_bare", message.attempt, name=subject)
     yield from _answers(book, subject, answers, message, introduced)
     if unmet := [item for item in message.items("unmet") if item.value not in (None, NONE, DONTCARE)]:
-        yield book.reply("unmet", description=describer.one(unmet))
+        unknown = all(Item(item.slot, NONE) in facts for item in unmet)
+        yield book.reply("unmet_unknown" if unknown else "unmet", description=describer.one(unmet))
     if message.has("namesakes"):
         yield _namesakes(book, subject, message)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from dialog_manager.acts import DONTCARE, NAME, Item
-from dialog_manager.language.understanding.quantities import COMPARE
+from dialog_manager.domain.kinds.number import COMPARE
 from dialog_manager.language.understanding.reading import Reading
 
 _DROPPING = ("forget", "drop", "ignore", "remove")

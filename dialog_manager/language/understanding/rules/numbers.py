@@ -1,8 +1,8 @@
 """The numbers that the user wants, refuses or asks about, and the slots that they are of."""
 
 from dialog_manager.acts import THIS, Item
+from dialog_manager.domain.kinds.number import COMPARE
 from dialog_manager.language.understanding.claims import Claim
-from dialog_manager.language.understanding.quantities import COMPARE
 from dialog_manager.language.understanding.reading import Reading
 from dialog_manager.language.understanding.rules.constraints import act_for
 from dialog_manager.language.understanding.rules.links import link
