@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dialog_manager.belief.buds_model import NEW_PARENT, RENEW, BudsModel, Context, Mention, Standing, Voice
+from dialog_manager.belief.buds_model import NEW_PARENT, RENEW, BudsModel, Mention, Prompt, Standing, Voice
 from dialog_manager.belief.state import (
     FIRST_VALUE,
     INAPPLICABLE,
@@ -73,12 +73,12 @@ class Messages(NamedTuple):
 @jitable
 def begin_turn(index: Index, observation: Observation, belief: Belief, messages: Messages) -> None:
     """Split off the values that this turn mentions, and read the system's act."""
-    general = Context.ELSEWHERE.value if len(observation.system) else Context.OPEN.value
+    general = Prompt.ELSEWHERE.value if len(observation.system) else Prompt.OPEN.value
     for item in observation.system:
         if item.move == Move.HELLO or item.move == Move.REQMORE:
-            general = Context.OPEN.value
+            general = Prompt.OPEN.value
         elif item.move == Move.OFFER:
-            general = Context.OFFERED.value
+            general = Prompt.OFFERED.value
         elif _names_value(index, item):
             mention(index, belief, item.slot, item.value)
             mention(index, belief, item.slot, ANY)  # which it does not contradict, unlike the other values
@@ -110,12 +110,12 @@ def _names_value(index: Index, item: np.record) -> bool:
 @jitable
 def _context(move: int, otherwise: int) -> int:
     if move == Move.REQUEST:
-        return Context.ASKED.value
+        return Prompt.ASKED.value
     if move == Move.CONFIRM:
-        return Context.CONFIRMED.value
+        return Prompt.CONFIRMED.value
     if move == Move.SELECT:
-        return Context.SELECTED.value
-    return Context.FAILED.value if move == Move.NO_MATCH else otherwise
+        return Prompt.SELECTED.value
+    return Prompt.FAILED.value if move == Move.NO_MATCH else otherwise
 
 
 @jitable
@@ -163,7 +163,7 @@ def _standing(index: Index, belief: Belief, messages: Messages, slot: int, group
     if not node.named or messages.named[slot, group]:
         return Standing.KEPT.value
     # "Any" and a range go with whatever value an offer or apology names.
-    lenient = node.context != Context.CONFIRMED and (value == ANY or is_set(index, slot, value))
+    lenient = node.context != Prompt.CONFIRMED and (value == ANY or is_set(index, slot, value))
     return Standing.KEPT.value if lenient else Standing.CONTRADICTED.value
 
 

@@ -15,7 +15,7 @@ from dialog_manager.errors import ParameterError
 FLOOR = 1e-6  # no probability is taken to be smaller, so that no observation is impossible
 
 
-class Context(IntEnum):
+class Prompt(IntEnum):
     """The class of the system's act, as one goal slot sees it."""
 
     OPEN = 0  # "how may I help?", "anything else?"
@@ -27,7 +27,7 @@ class Context(IntEnum):
     FAILED = 6  # nothing matches its value
 
 
-NEW_PARENT = len(Context)  # one more row of `change`: the parent has just been set anew
+NEW_PARENT = len(Prompt)  # one more row of `change`: the parent has just been set anew
 KEEP, RENEW = 0, 1
 
 
@@ -72,9 +72,9 @@ class BudsModel(NamedTuple):
     """Views of one vector τ, which is `flat`. The last axis of each table sums to 1."""
 
     change: Floats
-    """[goal slot, Context or NEW_PARENT, stated before, KEEP or RENEW]. A new value is drawn uniformly."""
+    """[goal slot, Prompt or NEW_PARENT, stated before, KEEP or RENEW]. A new value is drawn uniformly."""
     voice: Floats
-    """[Context, Standing, Voice]."""
+    """[Prompt, Standing, Voice]."""
     expected: Floats
     """[Mention]: the prior that the recogniser's scores already hold, and that is divided out."""
     missed: Floats
@@ -114,8 +114,8 @@ class BudsModel(NamedTuple):
 
 def _shapes(index: Index) -> dict[str, tuple[int, ...]]:
     return {
-        "change": (index.goals, len(Context) + 1, 2, 2),
-        "voice": (len(Context), len(Standing), len(Voice)),
+        "change": (index.goals, len(Prompt) + 1, 2, 2),
+        "voice": (len(Prompt), len(Standing), len(Voice)),
         "expected": (len(Mention) - 1,),
         "missed": (2,),
         "history": (len(index.slots), len(Event), len(History), len(History)),
@@ -126,25 +126,25 @@ def _shapes(index: Index) -> dict[str, tuple[int, ...]]:
 
 # The probability that a goal is set anew: where none was stated yet, and where one was.
 _RENEWAL = {
-    Context.OPEN: (0.2, 0.15),
-    Context.ELSEWHERE: (0.12, 0.06),
-    Context.ASKED: (0.5, 0.4),
-    Context.CONFIRMED: (0.3, 0.15),
-    Context.SELECTED: (0.4, 0.15),
-    Context.OFFERED: (0.1, 0.08),
-    Context.FAILED: (0.3, 0.35),
+    Prompt.OPEN: (0.2, 0.15),
+    Prompt.ELSEWHERE: (0.12, 0.06),
+    Prompt.ASKED: (0.5, 0.4),
+    Prompt.CONFIRMED: (0.3, 0.15),
+    Prompt.SELECTED: (0.4, 0.15),
+    Prompt.OFFERED: (0.1, 0.08),
+    Prompt.FAILED: (0.3, 0.35),
     NEW_PARENT: (0.2, 0.2),
 }
 # The probabilities of saying the goal and of refusing another value: when the goal is kept, and when
 # the system has contradicted it.
 _SPEAKING_UP = {
-    Context.OPEN: ((0.05, 0.01), (0.05, 0.01)),
-    Context.ELSEWHERE: ((0.05, 0.01), (0.05, 0.01)),
-    Context.ASKED: ((0.4, 0.02), (0.4, 0.02)),
-    Context.CONFIRMED: ((0.5, 0.002), (0.3, 0.45)),
-    Context.SELECTED: ((0.5, 0.05), (0.4, 0.2)),
-    Context.OFFERED: ((0.03, 0.01), (0.3, 0.1)),
-    Context.FAILED: ((0.1, 0.01), (0.3, 0.05)),
+    Prompt.OPEN: ((0.05, 0.01), (0.05, 0.01)),
+    Prompt.ELSEWHERE: ((0.05, 0.01), (0.05, 0.01)),
+    Prompt.ASKED: ((0.4, 0.02), (0.4, 0.02)),
+    Prompt.CONFIRMED: ((0.5, 0.002), (0.3, 0.45)),
+    Prompt.SELECTED: ((0.5, 0.05), (0.4, 0.2)),
+    Prompt.OFFERED: ((0.03, 0.01), (0.3, 0.1)),
+    Prompt.FAILED: ((0.1, 0.01), (0.3, 0.05)),
 }
 _SLIP = 1e-4  # the N-best list accounts for the recogniser's errors; these are the user's own
 
@@ -152,9 +152,9 @@ _SLIP = 1e-4  # the N-best list accounts for the recogniser's errors; these are 
 def handcrafted_tables() -> dict[str, Floats]:
     """The same for every slot, so they fit any domain."""
     renewal = np.array([_RENEWAL[row] for row in range(NEW_PARENT + 1)])
-    voice = np.zeros((len(Context), len(Standing), len(Voice)))
+    voice = np.zeros((len(Prompt), len(Standing), len(Voice)))
     for context, (kept, contradicted) in _SPEAKING_UP.items():
-        refusal = 0.3 if context in (Context.CONFIRMED, Context.ASKED) else 0.02
+        refusal = 0.3 if context in (Prompt.CONFIRMED, Prompt.ASKED) else 0.02
         rows = [(0.0, refusal), kept, contradicted, (0.9, 0.095)]
         voice[context] = [(1 - right - refuses - _SLIP, right, _SLIP, refuses) for right, refuses in rows]
 

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 
 from dialog_manager.belief.buds_goals import Messages
-from dialog_manager.belief.buds_model import Context
+from dialog_manager.belief.buds_model import Prompt
 from dialog_manager.belief.cues import tells
 from dialog_manager.belief.state import (
     FIRST_VALUE,
@@ -181,7 +181,7 @@ def _read_value(index: Index, item: np.record, belief: Belief, messages: Message
     signs[Sign.NAME] += slot == index.name
     signs[Sign.INDIFFERENCE] += item.value == ANY
     signs[Sign.CHECK] += item.move == Move.CONFIRM
-    signs[Sign.ASKED] += node.context in (Context.ASKED, Context.CONFIRMED, Context.SELECTED)
+    signs[Sign.ASKED] += node.context in (Prompt.ASKED, Prompt.CONFIRMED, Prompt.SELECTED)
     signs[Sign.BELIEVED] += believed
     signs[Sign.HEARD_BEFORE] += believed / (believed + 0.02)
     signs[Sign.AGAINST_BELIEF] += node.stated - believed

@@ -1,7 +1,7 @@
 """What people say for the short codes that tables hold: `Mon`, `XL`, `F`, `$$`."""
 
 from dialog_manager.importing.headings import words
-from dialog_manager.importing.profile import Profile
+from dialog_manager.importing.profile import ColumnProfile
 
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _MONTHS = "January February March April May June July August September October November December"
@@ -18,7 +18,7 @@ def _shortened(names: str) -> dict[str, str]:
     return {name[:size].lower(): name for name in names.split() for size in range(3, len(name) + 1)}
 
 
-def spelt_out(profile: Profile) -> dict[str, str]:
+def spelt_out(profile: ColumnProfile) -> dict[str, str]:
     """The word for each code, where the codes of one kind make up the whole column."""
     if profile.slot.kind != "text" or not 2 <= profile.distinct <= 12:
         return {}

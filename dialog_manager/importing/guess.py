@@ -18,7 +18,7 @@ from dialog_manager.errors import DomainError, explain
 from dialog_manager.importing.codes import spelt_out
 from dialog_manager.importing.headings import aliases, entity_in, words
 from dialog_manager.importing.naming import MAKERS, NAMES, NOT_NOUNS, entity_of, name_columns, name_slot
-from dialog_manager.importing.profile import Mark, Profile
+from dialog_manager.importing.profile import ColumnProfile, Mark
 from dialog_manager.importing.roles import choose_questions, find_parent, is_searchable
 
 Role = Literal["ask", "search", "detail", "ignore"]
@@ -68,7 +68,7 @@ def guess_ontology(table: Table, titles: Sequence[str], choices: Choices) -> Gue
     kinds = {column(name): kind for name, kind in choices.kinds.items()}
     separators = {column(name): mark for name, mark in choices.separators.items()}
     profiles = {
-        name: Profile.of(name, cells, kinds.get(name), separators.get(name), choices.decimal)
+        name: ColumnProfile.of(name, cells, kinds.get(name), separators.get(name), choices.decimal)
         for name, cells in table.columns.items()
     }
     if not named and _lacks_header(list(profiles.values())):
@@ -139,7 +139,7 @@ def _named_rows(table: Table, column: str) -> Table | None:
     return replace(table, columns={name: Cells(c.texts, c.codes[kept]) for name, c in table.columns.items()})
 
 
-def _lacks_header(profiles: list[Profile]) -> bool:
+def _lacks_header(profiles: list[ColumnProfile]) -> bool:
     """Whether the headings are like the cells below them. Numbers alone may be years."""
     if any(profile.heading.has(NAMES) for profile in profiles):
         return False
@@ -148,7 +148,7 @@ def _lacks_header(profiles: list[Profile]) -> bool:
     return bool(repeated) and len({*repeated, *figures}) >= max(2, len(profiles) / 2)
 
 
-def _reason_to_leave_out(profile: Profile, profiles: Mapping[str, Profile]) -> str | None:
+def _reason_to_leave_out(profile: ColumnProfile, profiles: Mapping[str, ColumnProfile]) -> str | None:
     heading = profile.heading
     if not profile.distinct:
         return "empty"
@@ -174,18 +174,18 @@ def _reason_to_leave_out(profile: Profile, profiles: Mapping[str, Profile]) -> s
     return None
 
 
-def _holds_figures(outer: str, profiles: Mapping[str, Profile]) -> bool:
+def _holds_figures(outer: str, profiles: Mapping[str, ColumnProfile]) -> bool:
     parts = [profile for name, profile in profiles.items() if name.startswith(f"{outer}.")]
     return profiles[outer].share(r".+: .+") == 1 and all(part.slot.kind == "number" for part in parts)
 
 
-def _counts_rows(profile: Profile) -> bool:
+def _counts_rows(profile: ColumnProfile) -> bool:
     return (
         " ".join(profile.heading.words) in _ROW_NUMBERS and profile.uniqueness == profile.share(r"\d+") == 1
     )
 
 
-def _slot_names(profiles: list[Profile]) -> dict[str, str]:
+def _slot_names(profiles: list[ColumnProfile]) -> dict[str, str]:
     names: dict[str, str] = {}
     for number, profile in enumerate(profiles, 2):
         name = profile.heading.slot or f"column_{number}"
@@ -195,7 +195,7 @@ def _slot_names(profiles: list[Profile]) -> dict[str, str]:
     return names
 
 
-def _slot(profile: Profile, name: str, role: str) -> dict[str, Any]:
+def _slot(profile: ColumnProfile, name: str, role: str) -> dict[str, Any]:
     slot = profile.slot
     label = profile.heading.label(slot.kind) or name.replace("_", " ")
     codes = {} if role == "detail" else spelt_out(profile)

@@ -7,7 +7,7 @@ from dialog_manager.acts import NAME
 from dialog_manager.domain.ontology import fold
 from dialog_manager.errors import DomainError
 from dialog_manager.importing.headings import entity_in, singular, words
-from dialog_manager.importing.profile import Profile
+from dialog_manager.importing.profile import ColumnProfile
 from dialog_manager.importing.roles import KINDS_OF_THING
 
 NAMES = words("name title nom nombre nome naam titel titre")
@@ -18,16 +18,16 @@ _TIMES = words("day weekday date month time")
 
 
 def name_columns(
-    profiles: list[Profile], reasons: Mapping[str, str | None], entity: str | None
-) -> list[Profile]:
+    profiles: list[ColumnProfile], reasons: Mapping[str, str | None], entity: str | None
+) -> list[ColumnProfile]:
     """The column, or the two, by which people would call a row."""
     if not profiles:
         raise DomainError("no column is left to name the rows; choose one with --name")
 
-    def called(*labels: str) -> Profile | None:
+    def called(*labels: str) -> ColumnProfile | None:
         return next((p for p in profiles if " ".join(p.heading.words) in labels), None)
 
-    def merit(profile: Profile) -> float:
+    def merit(profile: ColumnProfile) -> float:
         heading, label = profile.heading, " ".join(profile.heading.words)
         own = (
             label in NAMES
@@ -61,7 +61,7 @@ def name_columns(
     return [best]
 
 
-def name_slot(naming: list[Profile]) -> dict[str, Any]:
+def name_slot(naming: list[ColumnProfile]) -> dict[str, Any]:
     first, *rest = naming
     label = first.heading.label("text")
     return {
@@ -79,7 +79,7 @@ def _is_a_name(label: str) -> bool:
     return label.split()[-1] in words("title model address street reference code id number sku")
 
 
-def entity_of(naming: list[Profile], others: list[Profile], titled: str | None) -> str:
+def entity_of(naming: list[ColumnProfile], others: list[ColumnProfile], titled: str | None) -> str:
     kinds = [p for p in others if p.slot.kind == "text" and " ".join(p.heading.words) in KINDS_OF_THING]
     said = [word for word in naming[0].heading.words if word not in NAMES | words("full column key")]
     only = [p.column.values[0].lower() for p in kinds if p.distinct == 1 and p.length <= 2]

@@ -50,7 +50,7 @@ _GLANCE = 200  # characters of a value that a pattern is tried on
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
+class ColumnProfile:
     name: str
     heading: Heading
     slot: Slot
@@ -61,7 +61,7 @@ class Profile:
     @classmethod
     def of(
         cls, name: str, cells: Cells, kind: str | None, separator: str | None, decimal: Mark | None
-    ) -> "Profile":
+    ) -> "ColumnProfile":
         """Whatever is given as None is guessed."""
         heading = Heading.of(_WRAPPER.sub("", name))
         rows = np.random.default_rng(0).permutation(len(cells.codes))[:_SAMPLE]

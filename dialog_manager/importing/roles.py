@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialog_manager.importing.headings import words
-from dialog_manager.importing.profile import Profile
+from dialog_manager.importing.profile import ColumnProfile
 
 KINDS_OF_THING = words("type kind category class")
 
@@ -18,7 +18,7 @@ Applies = Mapping[str, tuple[str, ...]]
 """For each column that only some types fill, those types."""
 
 
-def is_searchable(profile: Profile) -> bool:
+def is_searchable(profile: ColumnProfile) -> bool:
     """Whether its values are things that people would say."""
     if profile.slot.kind != "text":
         return True
@@ -29,9 +29,11 @@ def is_searchable(profile: Profile) -> bool:
     return profile.uniqueness < 0.9 or (profile.filled.mean() > 0.5 and profile.length <= 3)
 
 
-def find_parent(profiles: Sequence[Profile], stated: str | None) -> tuple[Profile | None, Applies]:
+def find_parent(
+    profiles: Sequence[ColumnProfile], stated: str | None
+) -> tuple[ColumnProfile | None, Applies]:
     """The column under some of whose values other columns are always empty, as stars are for bars."""
-    found: list[tuple[bool, int, int, Profile, Applies]] = []
+    found: list[tuple[bool, int, int, ColumnProfile, Applies]] = []
     for parent in profiles:
         typelike = parent.heading.ends(KINDS_OF_THING)
         possible = (
@@ -46,11 +48,11 @@ def find_parent(profiles: Sequence[Profile], stated: str | None) -> tuple[Profil
     return max(found)[3:] if found else (None, {})
 
 
-def _rows_of(parent: Profile, types: Sequence[str]) -> NDArray[np.bool_]:
+def _rows_of(parent: ColumnProfile, types: Sequence[str]) -> NDArray[np.bool_]:
     return np.isin(parent.firsts, [parent.column.values.index(value) for value in types])
 
 
-def _types(child: Profile, parent: Profile, chance: float) -> tuple[str, ...]:
+def _types(child: ColumnProfile, parent: ColumnProfile, chance: float) -> tuple[str, ...]:
     if child.filled.all():
         return ()
     owners = np.repeat(child.filled, np.diff(parent.column.starts))
@@ -68,15 +70,17 @@ def _types(child: Profile, parent: Profile, chance: float) -> tuple[str, ...]:
     return kept if len(kept) < parent.distinct and surprising else ()
 
 
-def choose_questions(profiles: Sequence[Profile], parent: Profile | None, applies: Applies) -> list[str]:
+def choose_questions(
+    profiles: Sequence[ColumnProfile], parent: ColumnProfile | None, applies: Applies
+) -> list[str]:
     """The few columns that are well filled, split the table, and have answers that people can guess."""
 
-    def rows(profile: Profile) -> NDArray[np.bool_]:
+    def rows(profile: ColumnProfile) -> NDArray[np.bool_]:
         if parent is None or profile.name not in applies:
             return np.ones_like(profile.filled)
         return _rows_of(parent, applies[profile.name])
 
-    def merit(profile: Profile) -> float:
+    def merit(profile: ColumnProfile) -> float:
         if profile.filled[rows(profile)].mean() < 0.75 or not 2 <= profile.distinct <= _MAX_CHOICES:
             return 0
         if profile.uniqueness > (0.5 if profile.distinct > 5 else 0.99):
@@ -110,7 +114,7 @@ def choose_questions(profiles: Sequence[Profile], parent: Profile | None, applie
     return [profile.name for profile in asked]
 
 
-def _settles(one: Profile, other: Profile) -> bool:
+def _settles(one: ColumnProfile, other: ColumnProfile) -> bool:
     """Whether the answer about `one` leaves nothing to ask about `other`, as a city does of its country."""
     rows = one.filled & other.filled
     pairs = len(set(zip(one.firsts[rows].tolist(), other.firsts[rows].tolist())))

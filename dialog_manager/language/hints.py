@@ -7,7 +7,7 @@ import numpy as np
 
 from dialog_manager.acts import DONTCARE, NAME, NONE, Acts
 from dialog_manager.domain.domain import Domain
-from dialog_manager.language.slots import Profile, profiles
+from dialog_manager.language.slots import SlotProfile, profiles
 
 MAX_HINTS = 50
 MAX_HINT_LENGTH = 100
@@ -59,7 +59,7 @@ class Hints:
         return _distinct(chain(*likely, self._searches))
 
 
-def _phrases(domain: Domain, profile: Profile) -> tuple[str, ...]:
+def _phrases(domain: Domain, profile: SlotProfile) -> tuple[str, ...]:
     if profile.is_yes_no:
         return (profile.subject,)
     values = commonest(domain, profile.name, MAX_HINTS)

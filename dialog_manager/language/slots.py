@@ -49,7 +49,7 @@ _YES_NO_SHAPES = (
 
 
 @dataclass(frozen=True)
-class Profile:
+class SlotProfile:
     name: str
     slot: Slot
     label: str
@@ -80,10 +80,10 @@ def is_yes(value: str) -> bool:
     return truth(value) is True
 
 
-_profiles: WeakKeyDictionary[Domain, Mapping[str, Profile]] = WeakKeyDictionary()
+_profiles: WeakKeyDictionary[Domain, Mapping[str, SlotProfile]] = WeakKeyDictionary()
 
 
-def profiles(domain: Domain) -> Mapping[str, Profile]:
+def profiles(domain: Domain) -> Mapping[str, SlotProfile]:
     if domain not in _profiles:
         found = {name: _profile(domain, name, slot) for name, slot in domain.ontology.slots.items()}
         money = [p for p in found.values() if p.kind == "number" and currency_of(p.slot.unit)]
@@ -136,7 +136,7 @@ def _words(name: str) -> str:
     return " ".join(Heading.of(name).words) or name
 
 
-def _profile(domain: Domain, name: str, slot: Slot) -> Profile:
+def _profile(domain: Domain, name: str, slot: Slot) -> SlotProfile:
     label = slot.label or _words(name)
     label = PHRASES["labels"].get(label, label)
     if slot.kind == "boolean":
@@ -145,8 +145,8 @@ def _profile(domain: Domain, name: str, slot: Slot) -> Profile:
         kind, match = next((kind, m) for kind, shape in _YES_NO_SHAPES if (m := shape.fullmatch(phrase)))
         yes = next(filter(is_yes, domain.values(name)), "yes")
         no = next((value for value in domain.values(name) if not is_yes(value)), "no")
-        return Profile(name, slot, label, kind, match[match.lastindex or 0], yes, no)
-    return Profile(name, slot, label, _kind(domain, name, slot, label), _GRAMMAR.sub("", label))
+        return SlotProfile(name, slot, label, kind, match[match.lastindex or 0], yes, no)
+    return SlotProfile(name, slot, label, _kind(domain, name, slot, label), _GRAMMAR.sub("", label))
 
 
 def _kind(domain: Domain, name: str, slot: Slot, label: str) -> str:

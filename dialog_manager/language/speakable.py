@@ -7,7 +7,7 @@ from dialog_manager.acts import NONE, Acts
 from dialog_manager.domain.currencies import SYMBOLS, currency, spoken
 from dialog_manager.domain.ontology import fold
 from dialog_manager.language.numerals import digit_names, in_words
-from dialog_manager.language.slots import Profile
+from dialog_manager.language.slots import SlotProfile
 
 _SIGNS = {"&": "and", "%": "percent", "+": "plus", "@": "at"}
 _ADDRESS_SIGNS = {".": "dot", "/": "slash", "-": "dash", "_": "underscore", "@": "at"}
@@ -23,7 +23,7 @@ _ONLINE = re.compile(r"\b(?:https?://|(?=www\.)|(?=[\w.-]{1,64}@\w))([\w./@-]*\w
 _WORD = re.compile(r"[a-z]+(?:'[a-z]+)*|\d+(?:\.\d+)?|[&%+@]")
 
 
-def speakable(text: str, acts: Acts, profiles: Mapping[str, Profile]) -> str:
+def speakable(text: str, acts: Acts, profiles: Mapping[str, SlotProfile]) -> str:
     """A reply for a synthesiser, which would read a phone number as millions and a postcode as a word."""
     for item in (item for act in acts for item in act.items):
         kind = profiles[item.slot].kind if item.slot in profiles else None

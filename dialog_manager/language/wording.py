@@ -10,7 +10,7 @@ from string import Formatter
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import fold
 from dialog_manager.language.grammar import is_plural
-from dialog_manager.language.slots import Profile, lists_people
+from dialog_manager.language.slots import SlotProfile, lists_people
 
 _TEMPLATES = tomllib.loads(resources.files(__package__).joinpath("templates.toml").read_text("utf-8"))
 USER_TEMPLATES: Mapping[str, str] = _TEMPLATES["user"]
@@ -46,7 +46,7 @@ def _with_pronouns(templates: Mapping[str, str], domain: Domain) -> Mapping[str,
     return {key: re.sub(r"\bits\b", "their", template) for key, template in templates.items()}
 
 
-def slot_templates(profile: Profile, domain: Domain) -> Mapping[str, str]:
+def slot_templates(profile: SlotProfile, domain: Domain) -> Mapping[str, str]:
     kind = profile.kind
     if profile.is_number and kind not in _TEMPLATES["slots"]:
         kind = "number"

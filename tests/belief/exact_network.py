@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import product
 
 from dialog_manager.belief.buds_goals import REPETITION
-from dialog_manager.belief.buds_model import NEW_PARENT, Context, Mention, Standing, Voice
+from dialog_manager.belief.buds_model import NEW_PARENT, Mention, Prompt, Standing, Voice
 
 UNSTATED, ABSENT = "(unstated)", "(does not apply)"
 
@@ -114,6 +114,6 @@ class ExactNetwork:
 def _context(slot, system):
     kind, about, _ = system
     if kind == "hello":
-        return Context.OPEN
-    own = {"request": Context.ASKED, "confirm": Context.CONFIRMED, "no match": Context.FAILED}
-    return own[kind] if about == slot else Context.ELSEWHERE
+        return Prompt.OPEN
+    own = {"request": Prompt.ASKED, "confirm": Prompt.CONFIRMED, "no match": Prompt.FAILED}
+    return own[kind] if about == slot else Prompt.ELSEWHERE

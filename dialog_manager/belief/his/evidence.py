@@ -12,7 +12,7 @@ from dialog_manager.belief.his.workspace import (
     REST,
     ROWS,
     USER_MOVES,
-    Context,
+    Prompt,
     Voice,
     Workspace,
 )
@@ -55,13 +55,13 @@ def _row_of(work: Workspace, slot: int, value: int) -> int:
 
 @jitable
 def read_system(index: Index, system: Records, work: Workspace) -> None:
-    general = Context.ELSEWHERE.value if len(system) else Context.OPEN.value
+    general = Prompt.ELSEWHERE.value if len(system) else Prompt.OPEN.value
     for item in system:
         work.turn[0].system[item.move] = 1.0
         if item.move == Move.HELLO or item.move == Move.REQMORE:
-            general = Context.OPEN.value
+            general = Prompt.OPEN.value
         elif item.move == Move.OFFER:
-            general = Context.OFFERED.value
+            general = Prompt.OFFERED.value
     for note in work.slots:
         note.setting, note.named = general, False
     for item in system:
@@ -75,19 +75,19 @@ def read_system(index: Index, system: Records, work: Workspace) -> None:
 def _read_system_item(index: Index, item: np.record, work: Workspace) -> None:
     note = work.slots[item.slot]
     if item.move == Move.REQUEST:
-        note.setting = Context.ASKED.value
+        note.setting = Prompt.ASKED.value
         _row_of(work, item.slot, ANY)  # the likeliest answer, should it go unheard
         return
     if item.move == Move.CONFIRM:
-        note.setting = Context.CONFIRMED.value
+        note.setting = Prompt.CONFIRMED.value
     elif item.move == Move.ASSUME:
-        note.setting = Context.ASSUMED.value
+        note.setting = Prompt.ASSUMED.value
     elif item.move == Move.SELECT:
-        note.setting = Context.SELECTED.value
+        note.setting = Prompt.SELECTED.value
     elif item.move == Move.NO_MATCH:
-        note.setting = Context.FAILED.value
+        note.setting = Prompt.FAILED.value
     elif item.move == Move.INFORM and note.last_requested < 0.5:  # an answer says nothing of the goal
-        note.setting = Context.TOLD.value
+        note.setting = Prompt.TOLD.value
     else:
         return
     if item.value == NOTHING:
@@ -236,7 +236,7 @@ def _credit(work: Workspace, slot: int, saying: np.record, guess: np.record, ran
     echoes = row.named + row.told + row.failed
     guess.wishes = min(guess.wishes + 1, 3.0)
     guess.breadth += note.breadth * (1 - row.is_any) * (not saying.affirmed)
-    guess.answers += note.setting == Context.ASKED
+    guess.answers += note.setting == Prompt.ASKED
     guess.echoes += echoes
     guess.corrects += note.named * (1 - echoes)
     guess.indifferent += row.is_any

@@ -8,7 +8,7 @@ from dialog_manager.belief.his.workspace import (
     ROW_FRESH,
     SLOT_FRESH,
     TURN_FRESH,
-    Context,
+    Prompt,
     Workspace,
 )
 from dialog_manager.compiled import Floats, jitable
@@ -68,10 +68,10 @@ def age(index: Index, before: Workspace, work: Workspace) -> None:
         note = work.slots[slot]
         note.last_requested, note.last_wished = pooled(note.requested), pooled(note.wished)
         note.ever_wished = either(note.ever_wished, note.last_wished)
-        note.last_asked = note.context[Context.ASKED.value]
+        note.last_asked = note.context[Prompt.ASKED.value]
         note.ever_asked = either(note.ever_asked, note.last_asked / 2)
         note.ever_missed = either(note.ever_missed, note.last_asked * turn.last_empty)
-        note.ever_failed = either(note.ever_failed, note.context[Context.FAILED.value] / 2)
+        note.ever_failed = either(note.ever_failed, note.context[Prompt.FAILED.value] / 2)
         wipe(features.slots[slot, :SLOT_FRESH])
         wipe(features.requests[slot, :REQUEST_FEATURES])
         for number in range(note.rows if slot < index.goals else 0):

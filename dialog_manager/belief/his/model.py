@@ -62,12 +62,12 @@ class HisModel(NamedTuple):
     habit: Floats
     """[Standing, Voice]: logits of the user-action model,"""
     response: Floats
-    """and [Context, Standing, Voice] those added to them."""
+    """and [Prompt, Standing, Voice] those added to them."""
     mixture: Floats
     """[1]: the logit of the weight on the empirical distribution in the refinement model."""
     flat: Floats
     voice: Floats
-    """[Context, Standing, Voice]: the user-action model."""
+    """[Prompt, Standing, Voice]: the user-action model."""
     frequency: Floats
     """[a slot's `first` + value]: the empirical distribution."""
     goal_change: bool
@@ -127,7 +127,7 @@ def _shapes(settings: Settings) -> dict[str, tuple[int, ...]]:
         shapes[name] = (features + ws.TURN_FEATURES, outputs + hidden)
         shapes[f"{name}_hidden"] = (hidden, outputs)
     voices = len(ws.Standing), len(ws.Voice)
-    return shapes | {"habit": voices, "response": (len(ws.Context), *voices), "mixture": (1,)}
+    return shapes | {"habit": voices, "response": (len(ws.Prompt), *voices), "mixture": (1,)}
 
 
 def frequencies(domain: Domain, occurrences: Mapping[str, Mapping[str, int]]) -> Floats:

@@ -23,7 +23,7 @@ HYPOTHESES = 2 * LISTED + 1
 USER_MOVES, METHODS = Move.ACK.value + 1, len(Method)
 
 
-class Context(IntEnum):
+class Prompt(IntEnum):
     """The system's act, as one goal slot sees it."""
 
     OPEN = 0
@@ -88,7 +88,7 @@ TURN = _record(
     literal=np.bool_,  # and every slot takes it at its word
 )
 SLOT = _record(
-    f"context:{len(Context)}",
+    f"context:{len(Prompt)}",
     "wished:2 best:2 refused:2 indifferent:2 requested:2",  # scores; `best` is the best value's
     "rivals",  # grows with the number of values mentioned
     "last_requested last_wished last_asked ever_wished ever_asked ever_failed",
@@ -97,7 +97,7 @@ SLOT = _record(
     rows=np.int64,
     top=np.int64,  # the likeliest row before the turn
     layer=np.int64,  # the one that its step starts from
-    setting=np.int64,  # its Context
+    setting=np.int64,  # its Prompt
     named=np.bool_,  # the system named a value
     doubted=np.bool_,  # its last mention was in an uncertain turn
     dictated=np.bool_,  # this turn is taken at its word

@@ -13,7 +13,7 @@ from dialog_manager.domain.domain import Domain
 from dialog_manager.language.english import PHRASES, expand, key_of
 from dialog_manager.language.grammar import with_article
 from dialog_manager.language.hints import commonest
-from dialog_manager.language.slots import Profile, profiles
+from dialog_manager.language.slots import SlotProfile, profiles
 from dialog_manager.language.speakable import spoken_words
 
 MAX_VALUES = 2_000
@@ -79,7 +79,7 @@ def _rules(domain: Domain) -> Rules:
     return rules
 
 
-def _add_frames(rules: Rules, profile: Profile, number: int) -> None:
+def _add_frames(rules: Rules, profile: SlotProfile, number: int) -> None:
     value, frames = f"{{value of {number}}}", _FILE["frames"]
     kind = "boolean" if profile.is_yes_no else profile.kind if profile.kind in frames else profile.slot.kind
     unit = _said(f"{profile.slot.unit}2").removesuffix("two").removeprefix("two") if profile.slot.unit else ""
@@ -95,7 +95,7 @@ def _add_frames(rules: Rules, profile: Profile, number: int) -> None:
     rules["kind"] += [value] if kind == "type" else []
 
 
-def _values(domain: Domain, profile: Profile) -> list[str]:
+def _values(domain: Domain, profile: SlotProfile) -> list[str]:
     """With their synonyms, which are together as likely as the values themselves at most."""
     values = [profile.subject] if profile.is_yes_no else commonest(domain, profile.name, MAX_VALUES)
     if profile.is_number and len(values) > 10:

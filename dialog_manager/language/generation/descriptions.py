@@ -18,7 +18,7 @@ from dialog_manager.language.grammar import (
     with_article,
 )
 from dialog_manager.language.slots import (
-    Profile,
+    SlotProfile,
     is_yes,
     lists_people,
     profiles,
@@ -68,7 +68,7 @@ _SHORT_DESCRIPTION = 3
 class SlotWords:
     """All that can be said about one slot."""
 
-    def __init__(self, profile: Profile, domain: Domain) -> None:
+    def __init__(self, profile: SlotProfile, domain: Domain) -> None:
         self.profile = profile
         self._templates = slot_templates(profile, domain)
         subject = "TV" if profile.subject == "tv" else profile.subject
@@ -185,7 +185,9 @@ class Describer:
     def words(self, slot: str) -> SlotWords:
         """A logged act may hold a slot that the domain lacks."""
         label = slot or "choice"
-        return self.slots.get(slot) or SlotWords(Profile(slot, Slot(), label, "text", label), self._domain)
+        return self.slots.get(slot) or SlotWords(
+            SlotProfile(slot, Slot(), label, "text", label), self._domain
+        )
 
     def one(self, items: Iterable[Item], conjunction: str = "or") -> str:
         items = list(items)
@@ -264,7 +266,7 @@ class Describer:
         return f"whose {words.label} {'are' if is_plural(words.label) else 'is'} not {refused}"
 
 
-def _adjective_place(profile: Profile) -> int:
+def _adjective_place(profile: SlotProfile) -> int:
     known = next((each for each in (profile.label, profile.kind) if each in _ADJECTIVE_ORDER), "")
     return _ADJECTIVE_ORDER.index(known)
 

@@ -20,7 +20,7 @@ from dialog_manager.language.english import (
     key_of,
     tokenise,
 )
-from dialog_manager.language.slots import Profile, lists_places, profiles, type_slot
+from dialog_manager.language.slots import SlotProfile, lists_places, profiles, type_slot
 from dialog_manager.language.thesaurus import other_words, synonyms
 
 PART_SCORE = 0.8
@@ -91,12 +91,12 @@ class Lexicon:
         elif not only_if_new and not any(other[:2] == sense[:2] for other in known):
             self.senses[key] = (*known, sense)
 
-    def _add_slot(self, profile: Profile) -> None:
+    def _add_slot(self, profile: SlotProfile) -> None:
         for phrase in (profile.name, profile.label, *profile.slot.aliases):
             if phrase not in PRAISE:  # the "good" of "good with children"
                 self._add(phrase, Sense("slot", profile.name))
 
-    def _add_values(self, profile: Profile) -> None:
+    def _add_values(self, profile: SlotProfile) -> None:
         name = profile.name
         if not profile.is_number:
             for value in self.domain.values(name):
@@ -107,7 +107,7 @@ class Lexicon:
             for synonym in own if position is not None else ():
                 self._add(synonym, Sense("value", name, (self.domain.values(name)[position or 0],)))
 
-    def _add_general_words(self, profile: Profile) -> None:
+    def _add_general_words(self, profile: SlotProfile) -> None:
         name, as_slot = profile.name, Sense("slot", profile.name)
         self._add(profile.subject, as_slot)
         for word in ("kind", "type", "sort") if profile.kind == "type" else ():
