@@ -83,7 +83,7 @@ def _may_hide(part: IO[bytes]) -> bool:
     text = b""
     while chunk := part.read(1 << 20):
         text = text[-20:] + chunk
-        if any(re.search(pattern, text) for pattern in (rb"hidden=.[1t]", rb"ht=.0", rb"width=.0")):
+        if any(re.search(pattern, text) for pattern in (rb"hidden=.[1t]", rb" ht=.0", rb" width=.0")):
             return True
     return False
 
