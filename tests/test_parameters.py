@@ -19,7 +19,7 @@ def test_a_file_as_windows_saves_it_loads(encoding, tmp_path):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ('{"format": 2, "ensemble": []}', "format 2 is newer"),
+        ('{"format": 3, "ensemble": []}', "format 3 is newer"),
         ('{"format": true}', "states no format"),
         (holding([1, 2])[:-9], "truncated"),
         (holding([[1], 2]), "theta: expected a table of numbers"),

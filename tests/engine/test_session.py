@@ -58,6 +58,8 @@ def test_a_reply_has_the_shape_of_the_protocol(manager):
         "listen",
         "hints",
         "belief",
+        "venue",
+        "ignored",
     ]
     assert (reply["session"], reply["turn"], reply["ended"]) == ("a", 1, False)
     assert list(reply["belief"]) == ["goal", "method", "requested"]

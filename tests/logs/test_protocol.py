@@ -105,8 +105,8 @@ def test_a_record_holds_the_text_of_both_speakers():
 
 
 def test_a_newer_record_is_refused():
-    with pytest.raises(LogError, match="format 2 is newer"):
-        Turn.from_json('{"format": 2, "session": "a", "mood": "calm"}')
+    with pytest.raises(LogError, match="format 3 is newer"):
+        Turn.from_json('{"format": 3, "session": "a", "mood": "calm"}')
 
 
 def test_a_record_reads_back_though_its_acts_are_longer_than_a_request_may_be():

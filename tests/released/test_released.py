@@ -8,13 +8,16 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import orjson
 import pytest
 from starlette.requests import HTTPConnection
 
 from dialog_manager.acts import format_acts
+from dialog_manager.belief.perceptron import HIDDEN
 from dialog_manager.domain.domain import Domain
 from dialog_manager.engine.manager import DialogManager
+from dialog_manager.engine.migrations import migrated
 from dialog_manager.engine.plugins import find_policy
 from dialog_manager.engine.replay import replay, tracker_outputs
 from dialog_manager.errors import ParameterError
@@ -26,8 +29,9 @@ from dialog_manager.logs.corpus import read_logs
 from dialog_manager.logs.log_writer import LogWriter
 from dialog_manager.logs.protocol import parse_request
 from dialog_manager.logs.scoring import score
-from dialog_manager.logs.turn_log import Turn
+from dialog_manager.logs.turn_log import FORMAT, Turn
 from dialog_manager.parameters import ParameterFile
+from dialog_manager.policy.inputs import Input
 from dialog_manager.store.dialogues import Selection, Store
 from tests.released import make
 
@@ -88,21 +92,46 @@ def test_a_domain_folder_has_its_cells_words_and_policy(release):
     assert [finding for finding in findings if finding.level == "error"] == []
 
 
+def beliefs(folder, then, **parts):
+    """After each turn of the call, with the replies that the release gave. A later mask may give others."""
+    session = DialogManager(Domain.load(folder / "stays"), **parts).session("a")
+    prompts = [{}, *({"system": reply["act"]} for reply in then)]
+    requests = (parse_request({"session": "a", **prompt, **own}) for prompt, own in zip(prompts, make.CALL))
+    return [session.handle(request).to_dict()["belief"] for request in requests]
+
+
 @pytest.mark.parametrize(("folder", "name"), each("policies"))
-def test_a_policy_weighs_and_replies_as_it_did(folder, name):
-    replies = make.call(Domain.load(folder / "stays"), policy=folder / name)
-    earlier = expected(folder)["policies"][name]
-    for now, then in zip(replies, earlier, strict=True):
-        # A later release may rule an action out. The others keep their proportions.
-        total = sum(then["options"][action] for action in now["options"])
-        then["options"] = {action: then["options"][action] / total for action in now["options"]}
-    assert replies == approximately(earlier)
+def test_a_policys_model_believes_what_it_did(folder, name):
+    then = expected(folder)["policies"][name]
+    # From the fourth turn the wishes are such that no venue meets them, which 0.2.0 held against them.
+    turns = 3 if "plausibility" in ParameterFile.load(folder / name).tracker.tables else len(then)
+    now = beliefs(folder, then, policy=folder / name)
+    assert now[:turns] == approximately([reply["belief"] for reply in then[:turns]])
+
+
+@pytest.mark.parametrize(("folder", "name"), each("policies"))
+def test_a_policy_keeps_every_weight(folder, name):
+    stored = ParameterFile.load(folder / name).policy
+    loaded = find_policy(Domain.load(folder / "stays"), folder / name).file.policy
+    assert (loaded.kind, loaded.settings) == (stored.kind, stored.settings)
+    for key, table in stored.tables.items():
+        np.testing.assert_array_equal(*(each[each != 0] for each in (loaded.tables[key], table)))
+
+
+def test_a_networks_weights_stay_with_their_inputs():
+    stored = ParameterFile.load(make.HERE / "0.1.0/policies/shipped.json")
+    then, now = (file.policy.tables["theta"] for file in (stored, migrated(stored)))
+    rows = [each[: len(each) // HIDDEN * HIDDEN].reshape(-1, HIDDEN) for each in (then, now)]
+    np.testing.assert_array_equal(rows[1][Input.HEARD_REQUEST], rows[0][27])
+    np.testing.assert_array_equal(rows[1][len(Input)], rows[0][28])  # the biases
+    assert not rows[1][Input.UNHEARD].any()
 
 
 @pytest.mark.parametrize(("folder", "name"), each("trackers"))
 def test_a_tracker_believes_what_it_did(folder, name):
-    replies = make.call(Domain.load(folder / "stays"), policy="handcrafted", tracker=folder / name)
-    assert replies == approximately(expected(folder)["trackers"][name])
+    then = expected(folder)["trackers"][name]
+    now = beliefs(folder, then, policy="handcrafted", tracker=folder / name)
+    assert now == approximately([reply["belief"] for reply in then])
 
 
 @pytest.mark.parametrize(("folder", "name"), [*each("policies"), *each("trackers")])
@@ -131,7 +160,7 @@ def test_an_interrupted_run_goes_on_from_its_checkpoint(folder, learner, tmp_pat
 @pytest.mark.parametrize("name", [*DOMAINS, "labelled"])
 def test_nothing_in_a_turn_log_is_dropped(release, name):
     for line in (release / f"{name}.jsonl").read_bytes().splitlines():
-        assert orjson.loads(Turn.from_json(line).to_json()) == orjson.loads(line)
+        assert orjson.loads(Turn.from_json(line).to_json()) == orjson.loads(line) | {"format": FORMAT}
 
 
 @pytest.mark.parametrize("name", DOMAINS)

@@ -49,6 +49,10 @@ class TurnReply(BaseModel):
     listen: bool = Field(description="Whether to open the microphone again.")
     hints: list[str] = Field(description="Phrases for the recogniser to favour in the next utterance.")
     belief: Belief
+    venue: dict[str, str | list[str]] | None = Field(description="The cells of the row on offer.")
+    ignored: list[str] = Field(
+        description="The wishes that could not be used, or that the venue does not meet."
+    )
     explanation: Explanation | None = Field(None, description="Only with ?explain=true.")
     asr: list[Transcript] | None = Field(
         None, description="What was recognised. Only for a turn sent as audio."
