@@ -242,6 +242,6 @@ def test_calls_go_on_where_the_compiler_cannot_be_started(start):
 
 
 def test_numba_still_honours_the_private_option_that_turns_reference_counting_off(start):
-    """If it did not, results would stay right and training would be far slower."""
+    """If it did not, training would be far slower."""
     printed, said = start("print(allocate(3)); compiled.enable(); allocate(3)").communicate(timeout=120)
     assert (printed, "TypingError" in said) == ("0.0\n", True)

@@ -9,6 +9,7 @@ from typing import Any
 
 from numba import types
 from numba.core import cgutils
+from numba.core.imputils import impl_ret_borrowed
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     NativeValue,
@@ -70,4 +71,6 @@ class _Fields(AttributeTemplate):
 
 @lower_getattr_generic(Reference)
 def _load_field(context: Any, builder: Any, reference: Reference, pointer: Any, field: str) -> Any:
-    return builder.load(cgutils.gep_inbounds(builder, pointer, 0, reference.position(field)))
+    at = reference.position(field)
+    value = builder.load(cgutils.gep_inbounds(builder, pointer, 0, at))
+    return impl_ret_borrowed(context, builder, reference.target[at], value)
