@@ -10,11 +10,12 @@ from math import prod
 from typing import Any, NamedTuple
 from weakref import WeakSet
 
-from dialog_manager.acts import Acts, NBest, format_acts
+from dialog_manager.acts import NULL, Acts, NBest, format_acts
 from dialog_manager.belief.report import NEGLIGIBLE, BeliefReport, Distribution, value_names
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.encoding import Codec
 from dialog_manager.domain.index import NOTHING
+from dialog_manager.engine.floor import Floor
 from dialog_manager.engine.plugins import Source
 from dialog_manager.engine.setup import Language, Setup
 from dialog_manager.engine.state import Decision, TaskState
@@ -82,10 +83,16 @@ def follow(state: State, dialogue: Dialogue, asr: bool = False) -> Iterator[Step
 
     Where a turn log has none, it goes on with the policy's, as `pipe` did.
     """
+    floor = Floor()
     for turn in dialogue.turns:
         # A call lacks its last reply, but what the user said there restarted nothing.
         settled = replace(turn, reply=()) if dialogue.is_call and turn.reply is None else turn
         with placed(dialogue, turn):
+            if turn.heard is None and not dialogue.is_call:  # a bare request has yet to take the floor
+                floor, settled = floor.given_again(settled, state)
+                if floor.passed:
+                    yield Step(turn, (), Response(NULL, None, None))
+                    continue
             hearing = state.hear_again(settled, asr)
             response = state.respond(hearing, state.decide(hearing))
             yield Step(turn, hearing.heard, response)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
 from dialog_manager.acts import Acts, NBest, format_acts
@@ -28,7 +29,8 @@ class Voicing(NamedTuple):
 
     @classmethod
     def after(cls, turns: Sequence[Turn], language: Language, prompt: Acts) -> "Voicing":
-        return cls(language, prompt, sum(turn.is_silent for turn in turns[-SILENCES:]) == SILENCES)
+        own = islice((turn for turn in reversed(turns) if turn.passed != "echo"), SILENCES)
+        return cls(language, prompt, sum(turn.is_silent for turn in own) == SILENCES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,8 @@ class Reply:
     """The cells of the row on offer, but for the empty ones."""
     decision: Decision | None = None
     """What the policy chose from. None if it was not asked, as for the greeting and for "help"."""
+    passed: str | None = None
+    """Why the request was no turn of the dialogue, if it was none. The text may then be empty."""
 
     @property
     def acts(self) -> Acts:
@@ -93,6 +97,7 @@ class Reply:
             "belief": self.belief.to_dict(),
             "venue": self.venue,
             "ignored": list(self.ignored),
+            **({"passed": self.passed} if self.passed else {}),
         }
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from dialog_manager.acts import GREETING, Scale
 from dialog_manager.belief.report import BeliefReport
 from dialog_manager.domain.index import NOTHING
+from dialog_manager.engine.floor import Floor
 from dialog_manager.engine.plugins import Source
 from dialog_manager.engine.reply import Reply, Voicing
 from dialog_manager.engine.setup import Setup
@@ -139,7 +140,11 @@ class Session:
     def _take(self, request: Request) -> Reply:
         """One turn, from the user's words to ours."""
         state, setup = self._state, self._setup
-        hearing = state.hear(request)
+        floor = Floor.after(self.last_turn).given(request, state)
+        if floor.passed:
+            self._turns = [*self._turns, floor.record(request, self.id, len(self._turns) + 1, setup)]
+            return self._reply(len(self._turns), state)
+        hearing = state.hear(floor.applied(request))
         said, venue, decision = state.respond(hearing, state.decide(hearing))
         text = setup.language.generation.say(Message(said))
         state.say(said, venue)
@@ -166,7 +171,7 @@ class Session:
             tracker=setup.tracker.name,
             parameters=setup.parameters,
         )
-        self._turns = [*self._turns, turn]
+        self._turns = [*self._turns, floor.noted(turn, request)]
         return self._reply(len(self._turns), state, decision)
 
     def _reply(self, number: int, state: State, decision: Decision | None = None) -> Reply:
@@ -175,7 +180,7 @@ class Session:
         said = turn.heard or (), turn.said or turn.act or (), turn.reply or "", turn.ended
         voicing = Voicing.after(self._turns[:number], self._setup.language, task.ground.prompt)
         venue = None if (row := state.on_offer) is None else task.domain.venues.row(row)
-        return Reply(self.id, number, *said, task.belief(), voicing, venue, decision)
+        return Reply(self.id, number, *said, task.belief(), voicing, venue, decision, passed=turn.passed)
 
     def _rebuild(self) -> None:
         self._state = self._tracked(self._turns)

@@ -103,17 +103,18 @@ async def _converse(
 async def _handle(service: Service, scope: Scope, event: Event, unnamed: str) -> Event:
     context = given if isinstance(given := event.data.get("context"), dict) else {}
     context = context | {"conversation_id": context.get("conversation_id") or unnamed}
+    # Home Assistant names a device when the words were spoken to one.
+    spoken, words = "device_id" in context or "satellite_id" in context, event.data.get("text")
     try:
-        request = parse_request({"session": context["conversation_id"], "text": event.data.get("text")})
+        said = {"asr": [[words, 1.0]]} if spoken and isinstance(words, str) else {"text": words}
+        request = parse_request({"session": context["conversation_id"], **said})
         reply = (await service.turn(scope, request)).to_dict()
     except StoreError as error:
         _log.error("%s", error)
         return NotHandled("Sorry, I cannot reach my store of dialogues.", context).event()
     except DialogManagerError as error:
         return NotHandled(str(error), context).event()
-    # Home Assistant has one text to show and to say. It names a device when the words were spoken to one.
-    spoken = "device_id" in context or "satellite_id" in context
-    text = reply["speech"] if spoken else reply["text"]
+    text = reply["speech"] if spoken else reply["text"]  # there is one text, to show and to say
     return Handled(text, context, continue_conversation=reply["listen"]).event()
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 
 from dialog_manager.acts import Acts, NBest, Scale, ranked
 from dialog_manager.errors import LogError
+from dialog_manager.language.vendors import Utterance
 
 OnError = Callable[[LogError], None]
 
@@ -51,6 +52,8 @@ class LoggedTurn:
     """`heard` before its references were resolved."""
     said: Acts | None = None
     """`reply` with its remarks."""
+    interrupted: str | None = None
+    utterance: Utterance | None = None
 
     @property
     def asr(self) -> tuple[tuple[str, float], ...] | None:

@@ -153,7 +153,13 @@ def _add(turns: list[Turn], turn: Turn) -> None:
         # Both sides of a pipe were captured, and this is the reply to the request before it.
         number = turn.turn if turn.turn is not None and turn.turn > last.turn else last.turn
         turns[-1] = replace(
-            last, turn=number, heard=turn.heard, act=turn.act, reply=turn.reply, ended=turn.ended
+            last,
+            turn=number,
+            heard=turn.heard,
+            act=turn.act,
+            reply=turn.reply,
+            ended=turn.ended,
+            passed=turn.passed,
         )
     elif turn.turn is None:
         turns.append(replace(turn, turn=last.turn + 1))
@@ -177,24 +183,29 @@ def logged_turns(turns: Iterable[Turn]) -> Iterator[LoggedTurn]:
     """The user's turns among one dialogue's records, each with the prompt that it answered."""
     before = Turn("", 0)
     for turn in turns:
+        if turn.passed:
+            before = replace(before, turn=turn.turn)
+            continue
         if turn.turn:
             follows = before.turn == turn.turn - 1
             implied = (before.act or (GREETING if before.turn == 0 else None)) if follows else None
             yield LoggedTurn(
                 number=turn.turn,
-                prompt=turn.system or implied,
+                prompt=turn.system or turn.delivered or implied,
                 heard=turn.acts if turn.heard is None else turn.heard,
                 text=turn.text,
-                asr_entries=turn.asr,
+                asr_entries=turn.asr if turn.words is None or turn.asr is None else turn.words,
                 reply=turn.act,
                 reply_text=turn.reply,
                 label=turn.label,
                 prompt_text=before.reply if follows and turn.system is None else None,
-                prompt_stated=turn.system is not None,
+                prompt_stated=turn.system is not None or turn.delivered is not None,
                 venue=turn.venue,
                 asr_use=_asr_use(turn),
                 understood=turn.understood,
                 said=turn.said,
+                interrupted=turn.interrupted,
+                utterance=turn.utterance,
             )
         before = turn
 

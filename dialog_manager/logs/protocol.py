@@ -11,7 +11,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from dialog_manager.acts import MAX_TEXT_LENGTH, Acts, Hypothesis, NBest, Said, Scale, parse_acts, ranked
 from dialog_manager.errors import DialogManagerError, LimitError, explain
-from dialog_manager.language.vendors import is_vendor_result, read_result
+from dialog_manager.language.vendors import Utterance, is_vendor_result, log_offset, read_result, utterance_in
 
 MAX_REQUEST_BYTES = 1_000_000
 MAX_TOTAL_LENGTH = 50_000
@@ -40,6 +40,9 @@ class Request:
     system: Acts | None = None
     """What the user was really asked last, if the caller states it."""
     turn: int | None = None
+    interrupted: str | None = None
+    """The part of the last reply that was spoken before the caller cut in."""
+    utterance: Utterance | None = None
 
 
 class Wire(BaseModel):
@@ -76,24 +79,27 @@ def _entries(key: str) -> BeforeValidator:
     return BeforeValidator(spelt_out)
 
 
+TextEntries = Annotated[list[_TextEntry], _entries("text")]
 ActEntries = Annotated[list[_ActEntry], _entries("act")]
 
 
 class RequestFields(Wire):
     session: str = Field(min_length=1, max_length=MAX_SESSION_LENGTH)
     text: str | None = None
-    asr: Annotated[list[_TextEntry], _entries("text")] | None = None
+    asr: TextEntries | None = None
     acts: ActEntries | None = None
     start: bool | None = None
     scale: Scale | None = None
     system: str | None = None
     turn: int | None = Field(default=None, ge=0, le=MAX_TURN)
+    interrupted: str | None = None
+    utterance: Utterance | None = None
 
     @property
     def strings(self) -> list[str]:
         """Every text and act."""
         lists = (*(entry.text for entry in self.asr or ()), *(entry.act for entry in self.acts or ()))
-        return [self.text or "", self.system or "", *lists]
+        return [self.text or "", self.system or "", self.interrupted or "", *lists]
 
     def normalised(self, parse: Parser = parse_acts) -> Request:
         scale = self.scale or "probability"
@@ -111,6 +117,8 @@ class RequestFields(Wire):
             bool(self.start),
             read_field("system", self.system, parse),
             self.turn,
+            interrupted=self.interrupted,
+            utterance=self.utterance,
         )
 
 
@@ -183,7 +191,7 @@ def _with_own_asr(data: Mapping[str, Any]) -> dict[str, Any]:
     if data.get("scale") == "log":
         raise DialogManagerError("scale: a vendor's result has a scale of its own; leave the key out")
     entries = [{"text": text, "score": score} for text, score in read_field("asr", asr, read_result) or ()]
-    return {**data, "asr": entries}
+    return {"utterance": utterance_in(asr), **data, "asr": entries}
 
 
 def _unknown_key(path: Sequence[int | str], known: Collection[str]) -> str:
@@ -218,6 +226,9 @@ def _settled(entries: list[tuple[Said, float | None]], scale: Scale) -> tuple[tu
     A rescaled sum can still be a hair above 1. Rescaled again, a logged list would differ from the one
     that was tracked, and a retry from its first try.
     """
+    if scale == "log":
+        offset = log_offset([score for _, score in entries if score is not None])
+        entries = [(said, None if score is None else score + offset) for said, score in entries]
     result = ranked(entries, scale)
     if scale == "probability" and len(result) == len(entries):
         scored = [(said, score) for said, score in entries if score is not None and score <= 1]

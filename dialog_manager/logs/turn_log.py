@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import orjson
 from pydantic import ConfigDict
 
 from dialog_manager.acts import Acts, NBest, format_acts, parse_acts, parse_logged_acts
 from dialog_manager.errors import DialogManagerError, LogError, newer_format
+from dialog_manager.language.turn_taking import Passed
+from dialog_manager.language.vendors import Utterance
 from dialog_manager.logs.dialogue import Label
 from dialog_manager.logs.protocol import (
     MAX_REQUEST_BYTES,
@@ -19,6 +21,7 @@ from dialog_manager.logs.protocol import (
     Line,
     Request,
     RequestFields,
+    TextEntries,
     Wire,
     read_field,
     read_nbest,
@@ -70,6 +73,14 @@ class Turn:
     """The acts with their remarks, if there were any."""
     parameters: str | None = None
     """A hash of the policy's and the tracker's numbers."""
+    interrupted: str | None = None
+    utterance: Utterance | None = None
+    words: AsrList | None = None
+    """The texts as turn-taking left them, if it changed them."""
+    delivered: Acts | None = None
+    """What the user heard of the last reply, if they cut it short."""
+    passed: str | None = None
+    """Why this was no turn of the dialogue, if it was none."""
 
     @property
     def has_input(self) -> bool:
@@ -78,13 +89,17 @@ class Turn:
     @property
     def is_silent(self) -> bool:
         """Whether the user gave no words and no acts."""
-        texts = (self.text or "", *(text for text, _ in self.asr or ()))
-        return not (self.acts or any(map(str.strip, texts)))
+        texts = (
+            self.text or "",
+            *(text for text, _ in (self.asr if self.words is None else self.words) or ()),
+        )
+        return not (self.acts or self.passed or any(map(str.strip, texts)))
 
     def answers(self, request: Request) -> bool:
         """Whether the request has the body that this turn was made from, as a retry does."""
         mine = (self.text, self.asr, self.acts, self.system)
-        return mine == (request.text, request.asr, request.acts, request.system)
+        same_cut = (self.interrupted, self.utterance) == (request.interrupted, request.utterance)
+        return same_cut and mine == (request.text, request.asr, request.acts, request.system)
 
     def to_dict(self) -> dict[str, Any]:
         return _present(
@@ -94,9 +109,14 @@ class Turn:
             start=self.turn == 0 or None,
             time=self.time,
             text=self.text,
-            asr=None if self.asr is None else [{"text": text, "score": score} for text, score in self.asr],
+            asr=_texts_json(self.asr),
             acts=None if self.acts is None else nbest_json(self.acts),
             system=_notation(self.system),
+            interrupted=self.interrupted,
+            utterance=self.utterance,
+            words=_texts_json(self.words),
+            delivered=_notation(self.delivered),
+            passed=self.passed,
             understood=None if self.understood is None else nbest_json(self.understood),
             heard=None if self.heard is None else nbest_json(self.heard),
             decision=self.decision and self.decision._asdict() | {"options": dict(self.decision.options)},
@@ -127,6 +147,10 @@ class Turn:
 def nbest_json(hypotheses: NBest) -> list[dict[str, Any]]:
     """An N-best list as the protocol writes it."""
     return [{"act": format_acts(each.acts), "score": float(each.score)} for each in hypotheses]
+
+
+def _texts_json(texts: AsrList | None) -> list[dict[str, Any]] | None:
+    return None if texts is None else [{"text": text, "score": score} for text, score in texts]
 
 
 def _present(**fields: Any) -> dict[str, Any]:
@@ -186,17 +210,32 @@ class _RecordFields(RequestFields):
     decision: _DecisionFields | None = None
     said: str | None = None
     parameters: str | None = None
+    words: TextEntries | None = None
+    delivered: str | None = None
+    passed: str | None = None
 
 
 _KEYS = tuple(_RecordFields.model_fields)
-_SINCE_FORMAT_2 = ("time", "understood", "decision", "said", "parameters")
+_OF_TURN_TAKING = ("words", "delivered", "passed", "interrupted", "utterance")
+_SINCE_FORMAT_2 = ("time", "understood", "decision", "said", "parameters", *_OF_TURN_TAKING)
 
 
 def _migrated(data: Mapping[str, Any]) -> Mapping[str, Any]:
     """In the present format. Before it, keys of these names could only be another logger's own."""
     if data.get("format") == FORMAT:
         return data
-    return {key: value for key, value in data.items() if key not in _SINCE_FORMAT_2}
+    return {
+        key: value
+        for key, value in data.items()
+        if key not in _SINCE_FORMAT_2 or ("format" not in data and _is_turn_taking(key, value))
+    }
+
+
+def _is_turn_taking(key: str, value: Any) -> bool:
+    """A bare request and a captured reply state no format, and may hold these."""
+    if key == "interrupted":
+        return isinstance(value, str)
+    return value in {"utterance": get_args(Utterance), "passed": get_args(Passed)}.get(key, ())
 
 
 def logged_session(data: Mapping[str, Any]) -> Any:
@@ -250,6 +289,11 @@ def _read(data: Mapping[str, Any]) -> Turn:
         decision=fields.decision.converted() if fields.decision else None,
         said=read_field("said", fields.said, parse_logged_acts),
         parameters=fields.parameters,
+        interrupted=request.interrupted,
+        utterance=request.utterance,
+        words=read_field("words", fields.words, lambda words: tuple((e.text, e.score or 0.0) for e in words)),
+        delivered=read_field("delivered", fields.delivered, parse_logged_acts),
+        passed=fields.passed,
         act=read_field("act", fields.act, parse_logged_acts),
         reply=fields.reply,
         venue=fields.venue,

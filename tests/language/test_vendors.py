@@ -13,6 +13,7 @@ from dialog_manager.logs.turn_log import Turn
 NORTH, SOUTH = "a hotel in the north", "a hotel in the south"
 PAIR = [{"transcript": NORTH, "confidence": 0.8}, {"transcript": SOUTH, "confidence": 0}]
 VOSK = {"alternatives": [{"text": f" {NORTH}", "confidence": 529.3}, {"text": SOUTH, "confidence": 527.1}]}
+ITEMS = [{"confidence": "0.9", "type": "pronunciation"}, {"confidence": "0.0", "type": "punctuation"}]
 RESULTS = {
     "vosk": VOSK,
     "vosk, as its library gives it": json.dumps(VOSK, indent=2),
@@ -20,7 +21,25 @@ RESULTS = {
     "google, streaming": {"results": [{"alternatives": PAIR, "isFinal": True}], "totalBilledTime": "3s"},
     "azure": {
         "RecognitionStatus": "Success",
-        "NBest": [{"Confidence": 0.935, "Lexical": SOUTH}, {"Confidence": 0.975, "Display": NORTH}],
+        "NBest": [{"Confidence": 0.975, "Display": NORTH}, {"Confidence": 0.935, "Lexical": SOUTH}],
+    },
+    "azure, whose first entry leads whatever the confidences": {
+        "RecognitionStatus": 0,
+        "NBest": [
+            {"Confidence": 0.85, "Lexical": NORTH, "Display": "A hotel in the N."},
+            {"Confidence": 0.95, "Lexical": SOUTH},
+        ],
+    },
+    "amazon": {
+        "results": {
+            "transcripts": [{"transcript": NORTH}],
+            "segments": [{"alternatives": [{"transcript": text, "items": ITEMS} for text in (NORTH, SOUTH)]}],
+        }
+    },
+    "amazon, streaming": {
+        "Transcript": {
+            "Results": [{"IsPartial": False, "Alternatives": [{"Transcript": NORTH}, {"Transcript": SOUTH}]}]
+        }
     },
     "deepgram": {"metadata": {}, "results": {"channels": [{"alternatives": []}, {"alternatives": PAIR}]}},
     "deepgram, streaming": {"type": "Results", "is_final": True, "channel": {"alternatives": PAIR}},
@@ -39,6 +58,11 @@ NOTHING = [
     {"RecognitionStatus": "InitialSilenceTimeout", "Offset": 0},
     {"results": {"channels": [{"alternatives": [{"transcript": "", "confidence": 0.0}]}]}},
     {"error": "no-speech"},
+    {"RecognitionStatus": 1},
+    {"NBest": [{"Confidence": 0, "Lexical": "", "Display": ""}, {"Confidence": 0.87, "Lexical": "bye"}]},
+    {"text": " Bye.", "segments": [{"text": " Bye.", "avg_logprob": -0.4, "no_speech_prob": 0.8}]},
+    {"text": SOUTH, "segments": [{"text": SOUTH, "avg_logprob": -1.3, "no_speech_prob": 0.94}]},
+    {"results": {"transcripts": [{"transcript": ""}], "items": []}},
     [[]],
 ]
 
@@ -88,6 +112,38 @@ def test_vosk_scores_are_log_likelihoods():
     assert read(VOSK)[NORTH] / read(VOSK)[SOUTH] == pytest.approx(math.exp(529.3 - 527.1))
 
 
+@pytest.mark.parametrize(
+    ("result", "probability"),
+    [
+        ({"text": NORTH, "result": [{"conf": 0.9}] * 20}, 0.9),
+        ({"text": NORTH, "result": [{"conf": 1.0}, {"conf": 0}]}, 0.5),
+        (
+            {"type": "TurnInfo", "event": "EndOfTurn", "transcript": NORTH, "words": [{"confidence": 0.7}]},
+            0.7,
+        ),
+        ({"text": NORTH, "segments": [{"text": NORTH, "avg_logprob": -0.2, "no_speech_prob": 0.1}]}, 0.737),
+        (
+            {
+                "results": {
+                    "transcripts": [{"transcript": NORTH}],
+                    "items": [{"type": item["type"], "alternatives": [item]} for item in ITEMS],
+                }
+            },
+            0.9,
+        ),
+    ],
+    ids=["vosk, long", "vosk, with a zero", "deepgram flux", "whisper", "amazon"],
+)
+def test_a_lone_text_is_as_sure_as_its_words(result, probability):
+    assert read(result) == pytest.approx({NORTH: probability}, abs=0.001)
+
+
+def test_raw_log_scores_only_compare_the_entries():
+    request = parse_request({"session": "a", "scale": "log", "asr": [[NORTH, -46.1], [SOUTH, -47.9]]})
+    (_, north), (_, south) = request.asr
+    assert (north + south, north / south) == pytest.approx((0.9, math.exp(1.8)))
+
+
 def test_segments_are_joined_and_a_second_channel_is_not():
     def segment(text, confidence, channel):
         return {"alternatives": [{"transcript": text, "confidence": confidence}], "channelTag": channel}
@@ -107,7 +163,11 @@ def test_a_doubted_top_alternative_stays_above_those_without_a_confidence():
         ({"partial": "a ho"}, "interim"),
         ({"is_final": False, "channel": {"alternatives": PAIR}}, "interim"),
         ({"results": [{"alternatives": PAIR, "stability": 0.9}]}, "interim"),
+        ({"type": "TurnInfo", "event": "Update", "transcript": "a ho"}, "interim"),
+        ({"type": "TurnInfo", "event": "EagerEndOfTurn", "transcript": "a hotel"}, "interim"),
+        ({"Transcript": {"Results": [{"IsPartial": True, "Alternatives": []}]}}, "interim"),
         ({"RecognitionStatus": "Error"}, "failed"),
+        ({"RecognitionStatus": 4}, "failed.*Error"),
         ({"error": {"code": 403, "message": "billing is off"}}, "billing is off"),
         ({"hypotheses": []}, "found the keys hypotheses"),
         ([{"transcript": "a", "confidence": -0.2}], "from 0 to 1"),
@@ -122,6 +182,7 @@ def test_a_bad_result_is_refused_with_its_cause(result, cause):
 
 
 KEYS = "results alternatives channels channel transcript text confidence NBest RecognitionStatus result error"
+KEYS += " segments transcripts items words type Transcript Results Alternatives"
 ANYTHING = st.recursive(
     st.none() | st.floats() | st.integers() | st.sampled_from(["", "north", "Success"]),
     lambda inner: (

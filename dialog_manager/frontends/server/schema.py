@@ -53,6 +53,9 @@ class TurnReply(BaseModel):
     ignored: list[str] = Field(
         description="The wishes that could not be used, or that the venue does not meet."
     )
+    passed: str | None = Field(
+        None, description="Why the request was no turn of the dialogue, if it was none."
+    )
     explanation: Explanation | None = Field(None, description="Only with ?explain=true.")
     asr: list[Transcript] | None = Field(
         None, description="What was recognised. Only for a turn sent as audio."
@@ -111,7 +114,7 @@ def completed(document: dict[str, Any], needs_token: bool) -> dict[str, Any]:
     request = RequestFields.model_json_schema(ref_template="#/components/schemas/{model}")
     components = document["components"]
     components["schemas"] |= request.pop("$defs")
-    vendors = "A result of Vosk, Google, Azure, Deepgram or Web Speech, as it comes."
+    vendors = "A result of Vosk, Google, Azure, Deepgram, Amazon, Whisper or Web Speech, as it comes."
     request["properties"]["asr"]["anyOf"].append({"type": "object", "description": vendors})
     about = "Holds `session` and one of `text`, `asr`, `acts` or `start`; `asr` and `acts` may go together."
     components["schemas"]["TurnRequest"] = request | {"title": "TurnRequest", "description": about}
