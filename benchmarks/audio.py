@@ -30,10 +30,12 @@ from dialog_manager.language.speakable import spoken_words
 from dialog_manager.language.utterances import Utterances
 from dialog_manager.language.vendors import Transcripts
 from dialog_manager.language.wording import USER_TEMPLATES
-from dialog_manager.simulation.episode import SUCCESS_REWARD, USER
+from dialog_manager.simulation.episode import USER
 from dialog_manager.simulation.evaluation import interval
+from dialog_manager.simulation.offers import User
+from dialog_manager.simulation.reward import SUCCESS_REWARD
 from dialog_manager.simulation.simulator import EVALUATION, Simulator
-from dialog_manager.simulation.user import HUNG_UP, User, arrive, respond
+from dialog_manager.simulation.user import HUNG_UP, arrive, respond
 
 # What the manager is given, of the recogniser's list.
 Passing = Callable[[Transcripts], Transcripts]

@@ -4,7 +4,7 @@ import json
 import sys
 import time
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,6 @@ from dialog_manager.learning.gradient import METHODS, GradientLearner
 from dialog_manager.learning.learner import Arrays, Task
 from dialog_manager.learning.training import Training, default_users
 from dialog_manager.simulation.evaluation import contenders, evaluate
-from dialog_manager.simulation.profiles import Callers
 from dialog_manager.simulation.simulator import Simulator
 
 RATES = tuple(percent / 100 for percent in range(0, 51, 5))
@@ -64,7 +63,7 @@ class Budget:
 
 
 PAPER = Budget(
-    5, 1, iterations=120, search_iterations=30, dialogues=None, evaluated=5000, shared_iterations=96
+    5, 1, iterations=120, search_iterations=30, dialogues=None, evaluated=5000, shared_iterations=100
 )
 QUICK = Budget(2, 1, iterations=16, search_iterations=4, dialogues=4000, evaluated=1000, shared_iterations=24)
 
@@ -109,7 +108,7 @@ class Runs:
         if learner == "handcrafted":
             return self._evaluated("handcrafted", seed, masked)
         if learner == "shared":
-            return self._run(learner, seed, self.budget.shared_iterations, {}, dialogues=2000)
+            return self._run(learner, seed, self.budget.shared_iterations, {}, dialogues=4000)
         return self._run(learner, seed, self.budget.iterations, self.steps(learner), masked=masked)
 
     def cpu_seconds(self) -> float:
@@ -132,7 +131,7 @@ class Runs:
         parameters, record = self.folder / f"{name}.json", self.folder / f"{name}.run"
         if not record.exists():
             print(time.strftime("%H:%M:%S"), name, file=sys.stderr, flush=True)
-            simulator = Simulator(self._town, Callers.named(default_users(learner)), masked)
+            simulator = replace(Simulator.named(self._town, default_users(learner)), masked=masked)
             code = f"{__name__}:PlainInAlpha" if learner == "pgtb-alpha" else learner
             training = Training(
                 code, Task(simulator, iterations, dialogues, seed, settings=steps), parameters

@@ -60,6 +60,8 @@ class ParameterFile(_Section):
     actions: tuple[str, ...] | None = None
     policy: Part | None = None
     tracker: Part | None = None
+    errors: Part | None = None
+    """A simulated recogniser's."""
     training: Part | None = None
     """A checkpoint's state of the learner."""
 

@@ -7,8 +7,15 @@ import numpy as np
 from dialog_manager.belief.buds_goals import Messages, begin_turn, propagate, read_mentions
 from dialog_manager.belief.buds_model import BudsModel, Event, Mention
 from dialog_manager.belief.cues import discourse_cue, method_cue, tells
-from dialog_manager.belief.plausibility import NEGLIGIBLE, Plausibility, factor, is_judged, note_posteriors
-from dialog_manager.belief.signs import read_turn
+from dialog_manager.belief.plausibility import (
+    NEGLIGIBLE,
+    Plausibility,
+    factor,
+    is_judged,
+    least_doubt,
+    note_posteriors,
+)
+from dialog_manager.belief.signs import note_trust, read_turn
 from dialog_manager.belief.state import Belief, Discourse, History, Method, clear, mention
 from dialog_manager.compiled import Floats, jitable, kernel
 from dialog_manager.domain.index import NOTHING, Index
@@ -28,14 +35,18 @@ class BudsTracker(NamedTuple):
     before: Floats
 
     @staticmethod
-    def create(index: Index, model: BudsModel, plausibility: Floats | None = None) -> "BudsTracker":
+    def create(
+        index: Index, model: BudsModel, plausibility: Floats | None = None, doubt: Floats | None = None
+    ) -> "BudsTracker":
         sizes = len(index.slots), len(Method), len(Discourse), len(Method)
-        parts = model, Plausibility.create(index, plausibility), Messages.like(Belief.empty(index))
+        parts = model, Plausibility.create(index, plausibility, doubt), Messages.like(Belief.empty(index))
         return BudsTracker._make([*parts, *map(np.zeros, sizes)])
 
     @kernel
     def reset(self, index: Index, belief: Belief) -> None:
         clear(index, belief)
+        trust = self.plausibility.trust[0]
+        trust.turns = trust.corrections = trust.latest = trust.murk = 0.0
         if index.parent != NOTHING:
             # Its values differ in which slots apply, so they cannot share a group.
             for value in range(index.slots[index.parent].values):
@@ -62,10 +73,17 @@ def _weigh_hypotheses(tracker: BudsTracker, index: Index, observation: Observati
     """Find the unnormalised posterior of the user act and of the goals, and give its sum."""
     tracker.requests[:] = tracker.method_cues[:] = tracker.discourse_cues[:] = 0.0
     total, unlisted, judge = 0.0, 1.0, tracker.plausibility
+    if judge.doubt[1] > 0:
+        note_trust(observation, belief, judge.trust[0], judge.turn)
     if len(judge.theta):
         read_turn(index, observation, belief, judge.turn, judge.believed)
     for number in range(len(observation.hypotheses) + 1):
-        start, stop, score, silence = 0, 0, unlisted, Mention.UNKNOWN.value
+        start, stop, score, silence = (
+            0,
+            0,
+            max(unlisted, least_doubt(judge, observation)),
+            Mention.UNKNOWN.value,
+        )
         if number < len(observation.hypotheses):
             hypothesis = observation.hypotheses[number]
             start, stop, score = hypothesis.start, hypothesis.stop, hypothesis.score

@@ -13,9 +13,16 @@ from numpy.typing import NDArray
 
 from dialog_manager.belief.buds_goals import Messages
 from dialog_manager.belief.perceptron import HIDDEN, backward, forward, weight_count
-from dialog_manager.belief.signs import PEERS, Sign, begins_search, is_courtesy, read_hypothesis
+from dialog_manager.belief.signs import (
+    PEERS,
+    TRUST,
+    Sign,
+    begins_search,
+    is_courtesy,
+    read_hypothesis,
+)
 from dialog_manager.belief.state import Belief
-from dialog_manager.compiled import Floats, Ints, jitable, kernel
+from dialog_manager.compiled import Floats, Ints, Records, jitable, kernel
 from dialog_manager.domain.index import Index
 from dialog_manager.domain.observation import Move, Observation
 from dialog_manager.errors import ParameterError
@@ -24,6 +31,7 @@ from dialog_manager.errors import ParameterError
 # logarithm falls by at most FALL × (1 − the hypothesis's score), and rises by RISE × (1 − the best score).
 FALL, RISE, MOST_RISE = 7.0, 25.0, 4.0
 LONE_RISE = 3.0  # times its score, for a hypothesis that no other bears out: a faint one stays faint
+DOUBTED_FALL = 1.5  # more, where the model doubts even a sure list
 NEW_SEARCH = 0.75  # people start over at any time, so for a new search this score stands in for 1
 NEGLIGIBLE = 1e-12  # a hypothesis with this score is passed over
 
@@ -31,11 +39,17 @@ _SIGNS, _TURN_SIGNS = len(Sign), Sign.SCORE.value
 WEIGHTS = weight_count(_SIGNS, 1)
 # A hypothesis's record holds the network's units, the slope of the bound, and the posterior.
 _SLOPE, _POSTERIOR = _SIGNS + HIDDEN, _SIGNS + HIDDEN + 1
+RECORD = _POSTERIOR + 1
 
 
 class Plausibility(NamedTuple):
     theta: Floats
     """Empty for a tracker that takes the recogniser's scores as they are."""
+    doubt: Floats
+    """[2]: the least probability of "something else was said" beside a list of several or a score below 1;
+    and beside a lone certainty, once the call has shown that this recogniser errs."""
+    trust: Records
+    """[1] of TRUST."""
     records: Floats
     """[hypothesis, record] of the last list, for a learner. Those past PEERS share the last row."""
     turn: Floats
@@ -44,12 +58,16 @@ class Plausibility(NamedTuple):
     logit: Floats
 
     @staticmethod
-    def create(index: Index, theta: Floats | None) -> "Plausibility":
+    def create(index: Index, theta: Floats | None, doubt: Floats | None) -> "Plausibility":
         if theta is not None and theta.shape != (WEIGHTS,):
             raise ParameterError(f"the table 'plausibility' should hold {WEIGHTS} weights")
+        if doubt is not None and (doubt.shape != (2,) or not ((doubt >= 0) & (doubt < 1)).all()):
+            raise ParameterError("the table 'doubt' should hold two probabilities")
         return Plausibility(
+            doubt=np.zeros(2) if doubt is None else doubt,
+            trust=np.zeros(1, TRUST),
             theta=np.empty(0) if theta is None else theta,
-            records=np.zeros((PEERS, _POSTERIOR + 1)),
+            records=np.zeros((PEERS, RECORD)),
             turn=np.zeros(_TURN_SIGNS),
             believed=np.zeros(index.goals, np.int64),
             logit=np.zeros(1),
@@ -79,6 +97,7 @@ def factor(
     else:
         sure = NEW_SEARCH if begins_search(index, judge.believed, items) else 1.0
         bound = FALL * max(0.0, 1 - hypotheses[number].score / sure)
+        bound += DOUBTED_FALL * (sure == 1 and least_doubt(judge, observation) > 0)
     squeeze = bound / math.sqrt(bound * bound + logit * logit + 1e-12)
     record[_SLOPE] = squeeze**3
     return math.exp(logit * squeeze)
@@ -96,7 +115,22 @@ def is_judged(judge: Plausibility, observation: Observation, number: int) -> boo
             if item.move == Move.EXCLUDE or item.move == Move.RESTART:
                 return False
             telling = telling or not is_courtesy(item)
-    return telling and NEGLIGIBLE < hypotheses[number].score < 1
+    doubted = hypotheses[number].score < 1 or least_doubt(judge, observation) > 0
+    return telling and doubted and hypotheses[number].score > NEGLIGIBLE
+
+
+@jitable
+def least_doubt(judge: Plausibility, observation: Observation) -> float:
+    """A real list's scores add up to 1 even where the truth is not in it. Typed words are certain."""
+    hypotheses = observation.hypotheses
+    if len(hypotheses) == 0 or hypotheses[-1].from_asr:
+        return 0.0
+    corrections = judge.trust[0].corrections  # one may be only a change of mind
+    return (
+        judge.doubt[0]
+        if hypotheses[0].score < 1
+        else judge.doubt[1] * max(0.0, 1 - 1.5 / max(1.0, corrections))
+    )
 
 
 @jitable
@@ -114,7 +148,7 @@ def add_scores(theta: Floats, records: Floats, said: Ints, scores: NDArray[np.fl
     """For each turn, add ∇ log P(the hypothesis that was said) to its row. NOTHING: none of them was."""
     for turn in range(len(said)):
         for number in range(PEERS):
-            record = records[turn, number * (_POSTERIOR + 1) : (number + 1) * (_POSTERIOR + 1)]
+            record = records[turn, number * RECORD : (number + 1) * RECORD]
             if record[_POSTERIOR] > 0:
                 units, posterior, slope = record[:_SLOPE], record[_POSTERIOR:], record[_SLOPE]
                 backward(theta, units, posterior, said[turn] - number, slope, scores[turn])

@@ -17,7 +17,7 @@ from dialog_manager.belief.state import (
     Method,
     group_of,
 )
-from dialog_manager.compiled import Floats, Ints, Records, jitable
+from dialog_manager.compiled import Floats, Ints, Records, jitable, record
 from dialog_manager.domain.index import ANY, NOTHING, Index
 from dialog_manager.domain.observation import Move, Observation
 
@@ -43,40 +43,70 @@ class Sign(IntEnum):
     UNLISTED = 13  # the score that the list leaves over
     BLANK = 14  # that of "nothing understood"
     LONE = 15  # the list has one hypothesis
+    DISTRUST = 16  # how often the caller has had to correct us
+    MURK = 17  # the mean doubt of the lists so far
     # Of the hypothesis and its list
-    SCORE = 16
-    LONG = 17
-    NEAR_OTHERS = 18  # the share of the others that are one edit away
-    WITHIN_OTHERS = 19  # that hold all its items and more
-    AROUND_OTHERS = 20  # that are a part of it
-    CLASH = 21  # two of its items are about one slot
-    LEAST_SUPPORT = 22  # the share of the others that hold its rarest item,
-    MOST_SUPPORT = 23  # and its commonest
+    SCORE = 18
+    LONG = 19
+    NEAR_OTHERS = 20  # the share of the others that are one edit away
+    WITHIN_OTHERS = 21  # that hold all its items and more
+    AROUND_OTHERS = 22  # that are a part of it
+    CLASH = 23  # two of its items are about one slot
+    LEAST_SUPPORT = 24  # the share of the others that hold its rarest item,
+    MOST_SUPPORT = 25  # and its commonest
     # Summed over its items
-    VALUE = 24
-    PARENT = 25
-    NAME = 26
-    INDIFFERENCE = 27
-    ASKED = 28  # the system has just asked about the slot
-    BELIEVED = 29
-    HEARD_BEFORE = 30
-    AGAINST_BELIEF = 31
-    ECHO = 32  # the system has just named the value,
-    CORRECTION = 33  # or another
-    INAPPLICABLE = 34
-    TOLD = 35
-    CHECK = 36
-    DENIAL = 37
-    REQUEST = 38
-    REQUEST_OF_GOAL = 39
-    REQUEST_OF_STATED = 40
-    REQUEST_AGAIN = 41
-    REQUEST_OF_TOLD = 42
-    YES = 43
-    NO = 44
-    ALTERNATIVE = 45
-    REPEAT = 46
-    BYE = 47
+    VALUE = 26
+    PARENT = 27
+    NAME = 28
+    INDIFFERENCE = 29
+    ASKED = 30  # the system has just asked about the slot
+    BELIEVED = 31
+    HEARD_BEFORE = 32
+    AGAINST_BELIEF = 33
+    ECHO = 34  # the system has just named the value,
+    CORRECTION = 35  # or another
+    INAPPLICABLE = 36
+    TOLD = 37
+    CHECK = 38
+    DENIAL = 39
+    REQUEST = 40
+    REQUEST_OF_GOAL = 41
+    REQUEST_OF_STATED = 42
+    REQUEST_AGAIN = 43
+    REQUEST_OF_TOLD = 44
+    YES = 45
+    NO = 46
+    ALTERNATIVE = 47
+    REPEAT = 48
+    BYE = 49
+
+
+TRUST = record(turns=np.float64, corrections=np.float64, latest=np.float64, murk=np.float64)
+
+
+@jitable
+def note_trust(observation: Observation, belief: Belief, trust: np.record, signs: Floats) -> None:
+    """What this call shows of its recogniser. A caller who refuses a believed value was misheard.
+
+    That counts from the next turn, so that a correction does not cast doubt on itself.
+    """
+    trust.turns, trust.corrections, trust.latest = trust.turns + 1, trust.corrections + trust.latest, 0.0
+    trust.murk += (
+        (1 - observation.hypotheses[0].score if len(observation.hypotheses) else 0.0) - trust.murk
+    ) / trust.turns
+    for hypothesis in observation.hypotheses:
+        refuses = corrects = False
+        for item in observation.items[hypothesis.start : hypothesis.stop]:
+            refuses = refuses or item.move == Move.NEGATE or item.move == Move.DENY
+            if item.move in (Move.INFORM, Move.NEGATE) and item.slot != NOTHING:
+                for group in range(FIRST_VALUE, belief.groups[item.slot]):
+                    other = (belief.value[item.slot, group] == item.value) == (item.move == Move.NEGATE)
+                    corrects = corrects or (other and belief.goal[item.slot, group] > 0.5)
+        trust.latest += hypothesis.score * (refuses and corrects)
+    signs[Sign.DISTRUST], signs[Sign.MURK] = (
+        trust.corrections / (trust.corrections + 1),
+        math.sqrt(trust.murk),
+    )
 
 
 @jitable

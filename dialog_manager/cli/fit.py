@@ -24,7 +24,10 @@ _ROWS = {
 def fit(
     logs: options.Logs,
     out: Annotated[Path, Option(metavar="FILE", help="The parameter file to write.")],
-    tracker: Annotated[str, Option(help="his, his-plus or buds.")] = "his-plus",
+    tracker: Annotated[str, Option(help="his, his-plus, buds or buds-plus.")] = "his-plus",
+    errors: Annotated[
+        bool, Option("--errors", help="Fit the simulator's errors, and no tracker. Labels need their acts.")
+    ] = False,
     asr: Annotated[bool, Option("--asr", help="Also learn from the logs' ASR lists.")] = False,
     start: Annotated[
         str | None, Option(help="Go on from this tracker or parameter file. Best where logs are few.")
@@ -42,14 +45,15 @@ def fit(
     seed: options.Seed = 0,
     json: options.Json = False,
 ) -> None:
-    """Learn a tracker from labelled logs."""
+    """Learn a tracker, or a simulated recogniser, from labelled logs."""
     from dialog_manager.domain.domain import Domain
     from dialog_manager.engine.corpus_domain import domain_of
+    from dialog_manager.learning.errors import fit_errors
     from dialog_manager.learning.trackers import fitting
     from dialog_manager.learning.trackers.output import save
     from dialog_manager.logs.corpus import read_logs
     from dialog_manager.logs.scoring.alignment import refuse
-    from dialog_manager.parameters import FITTED
+    from dialog_manager.parameters import FITTED, ParameterFile
 
     def progress(attempt: int, number: int, cost: float) -> None:
         print(f"start {attempt}, pass {number}: objective {cost:.4f}", file=sys.stderr)
@@ -61,16 +65,31 @@ def fit(
     dialogues = list(read_logs(logs, labels=True, on_error=faults.append))
     refuse([str(fault) for fault in faults], "nothing was fitted")
     loaded = Domain.load(domain or domain_of(dialogues), database)
-    fitted = fitting.fit(loaded, dialogues, chosen, progress)
-
     # Names only: the file may be passed on, and paths and database URLs are private.
-    words = ["dialog-manager", "fit", *(path.name for path in logs), "--tracker", tracker, *["--asr"] * asr]
+    words = [
+        "dialog-manager",
+        "fit",
+        *(path.name for path in logs),
+        *(["--errors"] if errors else ["--tracker", tracker]),
+    ]
+    words += ["--asr"] * asr
     given = {"domain": domain and Path(domain).name, "start": start and Path(start).name}
     for name, value in {**given, "passes": passes, "restarts": restarts, "seed": seed}.items():
         words += [] if value is None else [f"--{name}", str(value)]
+    recipe = {"command": printable(shlex.join([*words, "--out", out.name])), "seed": seed}
+    recipe |= {"credit": printable(credit)} if credit else {}
+    if errors:
+        part = fit_errors(loaded, dialogues)
+        ParameterFile(recipe=recipe | {"dialogues": len(dialogues)}, errors=part).save(out, FITTED)
+        rate = float(part.tables["rate"][0])
+        if json:
+            return print_json({"out": printable(str(out)), "dialogues": len(dialogues), "error_rate": rate})
+        return print(
+            f"The top hypothesis is wrong in {rate:.0%} of turns. Use --errors {printable(str(out))}."
+        )
+    fitted = fitting.fit(loaded, dialogues, chosen, progress)
     counts = {"dialogues": len(dialogues), "turns": fitted.turns}
-    recipe = {"command": printable(shlex.join([*words, "--out", out.name])), "seed": seed, **counts}
-    save(out, loaded, fitted.part, recipe | ({"credit": printable(credit)} if credit else {}))
+    save(out, loaded, fitted.part, recipe | counts)
     seconds = time.perf_counter() - started
     if json:
         results = {"before": fitted.before, "after": fitted.after, "costs": fitted.costs}

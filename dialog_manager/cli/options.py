@@ -53,7 +53,7 @@ Policy = Annotated[
 Tracker = Annotated[
     str | None,
     Option(
-        help="buds, buds-fitted, his, his-plus, focus, a parameter file or module:attribute. "
+        help="buds, buds-fitted, buds-plus, his, his-plus, focus, a parameter file or module:attribute. "
         "Default: the policy's own."
     ),
 ]

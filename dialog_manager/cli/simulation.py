@@ -1,6 +1,6 @@
 """The options that `train`, `evaluate` and `simulate` share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,8 +24,19 @@ class Simulation:
     users: Annotated[
         str | None,
         Option(
-            metavar="KIND", help="The kind of simulated user and channel: standard, population, terse, ..."
+            metavar="KIND", help="population, standard (the papers'), trusting, ..., or module:attribute."
         ),
+    ] = None
+    errors: Annotated[
+        str | None,
+        Option(
+            metavar="KIND",
+            help="mixed, fitted, standard, ..., a file or module:attribute. Default: the users' own.",
+        ),
+    ] = None
+    reward: Annotated[
+        str | None,
+        Option(metavar="KIND", help="strict, standard or module:attribute. Default: the users' own."),
     ] = None
     confusions: Annotated[
         list[Path] | None,
@@ -38,15 +49,16 @@ class Simulation:
         from dialog_manager.domain.domain import Domain
         from dialog_manager.logs.corpus import read_logs
         from dialog_manager.simulation.confusions import estimate_rivals
-        from dialog_manager.simulation.profiles import Callers
         from dialog_manager.simulation.simulator import Simulator
 
         domain = Domain.load(self.domain, self.database)
-        callers = Callers.named(self.users or usual_users or "standard")
+        simulator = replace(
+            Simulator.named(domain, self.users or usual_users, self.errors, self.reward), masked=mask
+        )
         if not self.confusions:
-            return Simulator(domain, callers, mask)
+            return simulator
         rivals = estimate_rivals(domain, read_logs(self.confusions, labels=True))
-        return Simulator(domain, callers.confusing(), mask, rivals)
+        return replace(simulator, callers=simulator.callers.confusing(), rivals=rivals)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ PLAUSIBLE = 0.25
 LIKELY = 0.5  # the caller probably said it
 SURE = 0.75  # no tracker may overrule it, and a request leaves the policy no choice
 TIED = 0.75  # a second value with this share of the first one's probability is as good as it
+_NOTABLE = 0.125  # no tracker makes a hypothesis LIKELY from a lower score
 
 STATE = record(
     turn=np.int64,
@@ -52,10 +53,12 @@ NOTE = record(
     requested=np.float64,  # in the last list
     checked=np.int64,  # the value of a yes-or-no question in the last list,
     check=np.float64,  # and its score
+    voiced=np.float64,  # the scores so far of hypotheses that ask for a value
     wish=np.int64,  # the value that the user probably asked for, until a reply has raised it; or NOTHING
     wished=np.int64,  # the last turn in which they probably asked for or refused a value, or 0
     denied=np.int64,  # the value that they probably said no to last, or NOTHING
     shunned=np.int64,  # the value that they may have refused, or NOTHING
+    hoped=np.int64,  # the value of the last yes-or-no question whose answer was no, or NOTHING
     tied=np.int64,  # two new values that the last list could not tell apart, or NOTHING
     rival=np.int64,
     asked=np.int64,  # times that the system has asked for the slot in this search,
@@ -99,7 +102,8 @@ def forget(memory: Memory) -> None:
     state.by_name = state.served = False
     state.narrowed = state.another = 0.0
     for note in memory.notes:
-        note.wish = note.denied = note.shunned = NOTHING
+        note.wish = note.denied = note.shunned = note.hoped = NOTHING
+        note.voiced = 0.0
         note.pending, note.wished, note.asked, note.doubted, note.told = 0.0, 0, 0, 0, False
     memory.offered[:] = 0
     memory.query[:] = ANY
@@ -195,8 +199,11 @@ def note_user(index: Index, observation: Observation, memory: Memory) -> None:
         _note_hypothesis(index, hypothesis, observation.items[hypothesis.start : hypothesis.stop], memory)
         understood += hypothesis.score * (hypothesis.start < hypothesis.stop or hypothesis.aside > 0)
     state.unheard = state.unheard + 1 if understood < FAINT else 0
-    for note in memory.notes:
+    for slot in range(len(memory.notes)):
+        note = memory.notes[slot]
         note.pending = max(note.pending, note.requested)
+        if note.check >= LIKELY and note.checked != ANY and slot != index.name and heard.name < PLAUSIBLE:
+            _note_check(index, slot, memory)
     if heard.alternative >= PLAUSIBLE:  # asked twice in doubt, it was probably asked
         state.another = 1 - (1 - state.another) * (1 - min(1.0, heard.alternative))
     elif state.another < LIKELY:
@@ -208,7 +215,26 @@ def note_user(index: Index, observation: Observation, memory: Memory) -> None:
 
 @jitable
 def _weight(hypothesis: np.record) -> float:
-    return max(hypothesis.posterior, hypothesis.score) if hypothesis.score >= SURE else hypothesis.posterior
+    """A tracker may weigh a hypothesis anew, but neither overrule a sure one nor make much of a faint one."""
+    least = hypothesis.score if hypothesis.score >= SURE else 0.0
+    return max(least, min(hypothesis.posterior, hypothesis.score * LIKELY / _NOTABLE))
+
+
+@jitable
+def _note_check(index: Index, slot: int, memory: Memory) -> None:
+    """A yes-or-no question is a wish if there is no venue to ask it of, or if it comes again after a "no"."""
+    state, heard, note = memory.state[0], memory.heard[0], memory.notes[slot]
+    if state.venue != NOTHING and matching.has(index, state.venue, slot, note.checked):
+        return
+    again = note.hoped == note.checked and (note.told or memory.query[slot] != ANY)
+    note.hoped = note.checked
+    if (state.venue == NOTHING or again) and not _is_excluded(memory, slot, note.checked):
+        heard.constraint, heard.check = (
+            min(1.0, heard.constraint + note.check),
+            max(0.0, heard.check - note.check),
+        )
+        note.wish, note.wished, note.told = note.checked, state.turn, False
+        state.narrowed, note.check = state.narrowed + note.check, 0.0
 
 
 @jitable
@@ -224,7 +250,9 @@ def _note_hypothesis(index: Index, hypothesis: np.record, items: Records, memory
             if heard.name == 0:  # the best hypothesis comes first
                 state.name, state.namesake = item.value, hypothesis.namesake
             names = names or item.value == state.name
+            memory.notes[item.slot].voiced += hypothesis.score
         elif is_wish(item) or is_refusal(item):
+            memory.notes[item.slot].voiced += hypothesis.score * is_wish(item)
             constrains, narrows = True, narrows or item.slot != index.parent
         elif item.move == Move.REQUEST:
             memory.notes[item.slot].requested += score

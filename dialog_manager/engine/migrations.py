@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -35,11 +36,22 @@ def migrated(file: ParameterFile) -> ParameterFile:
         parts["training"] = file.training and _relaid(file.training)
     if file.tracker is not None and file.tracker.kind == "buds":
         parts["tracker"] = _relaid(file.tracker)
+    if file.training is not None:
+        parts["recipe"] = _recipe(file.recipe)
     return file.model_copy(update=parts)
 
 
+def _recipe(recipe: dict[str, Any]) -> dict[str, Any]:
+    """Of an unfinished run. Its digest was of an index that has since changed, so that cannot be compared."""
+    kept = {key: value for key, value in recipe.items() if key not in ("callers", "table")}
+    return kept | {"reward": "standard"}
+
+
 def _relaid(part: Part) -> Part:
-    changes = {"theta": _policy, "plausibility": _plausibility, "model": _plausibility}
+    changes = {
+        "theta": _policy,
+        "plausibility": _plausibility,
+    }
     tables = {name: changes[name](table) if name in changes else table for name, table in part.tables.items()}
     return part.model_copy(update={"tables": tables})
 
@@ -56,9 +68,8 @@ def _policy(theta: Floats) -> Floats:
         split = _size(dialogue, GLOBAL_ACTIONS)
         if theta.shape == (split + _size(slot, len(SLOT_KINDS)),):
             now = _names(SlotInput) + [f"dialogue {name}" for name in _names(Input)[:CONTEXT]]
-            return np.append(
-                _network(theta[:split], dialogue, _names(Input)), _network(theta[split:], slot, now)
-            )
+            networks = _network(theta[:split], dialogue, _names(Input)), _network(theta[split:], slot, now)
+            return np.concatenate([*networks, [0.0]])  # it did not defer to the rules
     return theta
 
 

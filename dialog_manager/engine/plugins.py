@@ -5,7 +5,7 @@ import os
 import pkgutil
 import sys
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import metadata
 from pathlib import Path
@@ -25,7 +25,7 @@ from dialog_manager.domain.index import index_of, slot_names
 from dialog_manager.engine.checked_tracker import CheckedTracker
 from dialog_manager.engine.migrations import migrated
 from dialog_manager.errors import ParameterError
-from dialog_manager.files import DATA
+from dialog_manager.files import DATA, is_file
 from dialog_manager.language.understander import Understander
 from dialog_manager.parameters import ParameterFile, Part
 from dialog_manager.policy.actions import action_names
@@ -58,11 +58,11 @@ class Plugin(Generic[Made]):
 
 def _buds(domain: Domain, part: Part) -> Factory[Tracker]:
     model = BudsModel.of(index_of(domain), part.tables or handcrafted_tables())
-    return partial(_new_buds, model, part.tables.get("plausibility"))
+    return partial(_new_buds, model, part.tables.get("plausibility"), part.tables.get("doubt"))
 
 
-def _new_buds(model: BudsModel, plausibility: Floats | None, domain: Domain) -> Tracker:
-    return BudsTracker.create(index_of(domain), model, plausibility)
+def _new_buds(model: BudsModel, plausibility: Floats | None, doubt: Floats | None, domain: Domain) -> Tracker:
+    return BudsTracker.create(index_of(domain), model, plausibility, doubt)
 
 
 def _new_handcrafted(domain: Domain) -> Policy:
@@ -160,6 +160,12 @@ def _find(role: str, kinds: Kinds, domain: Domain, source: Source) -> Plugin[Any
         return _from_file(
             role, kinds, domain, name, migrated(ParameterFile.load(shipped.get(name, Path(name))))
         )
+    path, _, code = name.rpartition("@")
+    if is_file(path) and (own := find_code(_GROUPS[role], code)):  # the file never names its code itself
+        file = ParameterFile.load(Path(path))
+        kind = getattr(getattr(file, role), "kind", "")
+        found = _from_file(role, {kind: lambda domain, part: partial(own, part=part)}, domain, path, file)
+        return replace(_from_code(role, domain, name, found.make), file=file)
     if found := find_code(_GROUPS[role], name):
         return _from_code(role, domain, name, found)
     raise ParameterError(
@@ -200,7 +206,9 @@ def _from_file(role: str, kinds: Kinds, domain: Domain, name: str, file: Paramet
     if part is None:
         raise ParameterError(f"{name} holds no {role}")
     if part.kind not in kinds:
-        raise ParameterError(f"{name} holds a {role} of the unknown kind {part.kind!r}")
+        raise ParameterError(
+            f"{name} holds a {role} of the unknown kind {part.kind!r}; give it as {name}@module:attribute"
+        )
     for what, made_for, here in (("slots", file.slots, slot_names), ("actions", file.actions, action_names)):
         if made_for is not None and made_for != here(domain):
             raise ParameterError(

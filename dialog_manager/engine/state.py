@@ -19,7 +19,7 @@ from dialog_manager.domain.observation import ITEM, Move, Observation
 from dialog_manager.engine.setup import headlines
 from dialog_manager.engine.step import BEST, Choice, begin, listen, step
 from dialog_manager.moves import moves_in, prompt_in
-from dialog_manager.policy.actions import action_names
+from dialog_manager.policy.actions import Kind, action_names
 from dialog_manager.policy.expansion import MAX_ITEMS
 from dialog_manager.policy.mask import Reason
 from dialog_manager.policy.situation import Policy, Situation
@@ -84,11 +84,12 @@ class TaskState:
             choice.act[:length].tolist(),
             zip(self._actions, choice.weights.tolist(), situation.allowed),
         )
+        echoes = action == Kind.REPEAT and situation.facts[0].reason != Reason.UNHEARD
         return Decision(
             action=self._actions[action],
             options={name: p for name, p, allowed in options if allowed},
             reason=Reason(situation.facts[0].reason).name.lower().replace("_", " "),
-            acts=self.codec.system_acts(choice.act[:length]),
+            acts=self.ground.prompt if echoes else self.codec.system_acts(choice.act[:length]),
             venue=next((value for move, _, value, _ in items if move == Move.OFFER and value >= 0), None),
             answered=tuple({self.codec.slots[s]: 0 for move, s, _, _ in items if move == Move.ANSWER}),
         )

@@ -12,7 +12,6 @@ from dialog_manager.language.generation import Generation
 from dialog_manager.language.message import Message
 from dialog_manager.language.utterances import Utterances
 from dialog_manager.plots import figure_for, plain
-from dialog_manager.simulation.episode import SUCCESS_REWARD
 from dialog_manager.simulation.evaluation import Result
 from dialog_manager.simulation.transcripts import Transcript
 
@@ -39,8 +38,7 @@ class TranscriptView:
             asked = Act("asked", tuple(Item(item.slot) for act in acts for item in act.items[1:]))
             message = Message((*(turn.said or acts), Act("new") if new else asked))
             yield f"  system  {self._words[1].say(message) if self._words else format_acts(acts)}"
-        reward = SUCCESS_REWARD * transcript.success - len(transcript.turns)
-        yield f"  {'success' if transcript.success else 'failure'}, reward {reward:g}\n"
+        yield f"  {'success' if transcript.success else 'failure'}, reward {transcript.reward:g}\n"
 
 
 def result_lines(results: Sequence[Result]) -> Iterator[str]:

@@ -74,7 +74,7 @@ class GradientLearner:
         )
         assert policy is not None
         generator = np.random.default_rng(shard.seed)
-        matrix, counts = design(shard.dialogues, split + self.model_parameters), np.zeros(3)
+        matrix, counts = design(shard.dialogues, split + self.model_parameters), np.zeros(4)
         for start in range(0, shard.dialogues, BLOCK):
             rows, draws = matrix[start : start + BLOCK], None
             batch = simulator.batch([*shard.seed, start], len(rows), sampling=softmax is not None)
@@ -93,7 +93,7 @@ class GradientLearner:
         return {"moments": (moments if self._natural else plain_moments)(matrix), "tally": counts}
 
     def improve(self, state: Arrays, sums: Arrays, iteration: int) -> Arrays:
-        dialogues, successes, _ = sums["tally"]
+        dialogues, successes, *_ = sums["tally"]
         # With fewer dialogues than the paper's, the regression would fit noise.
         parameters = self.policy_parameters + self.model_parameters
         ridge = self._settings["ridge"] * max(1.0, 16 * parameters / dialogues) ** 2

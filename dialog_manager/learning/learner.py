@@ -88,8 +88,10 @@ class Learner(Protocol):
 
 
 def tally(outcomes: Records) -> NDArray[np.float64]:
-    """Dialogues, successes and turns."""
-    return np.array([len(outcomes), outcomes["success"].sum(), outcomes["turns"].sum()], np.float64)
+    """Dialogues, successes, turns and reward."""
+    return np.array(
+        [len(outcomes), *(outcomes[each].sum() for each in ("success", "turns", "reward"))], np.float64
+    )
 
 
 def added(parts: Iterator[Arrays]) -> Arrays:

@@ -9,19 +9,25 @@ import numpy as np
 import orjson
 
 from dialog_manager.learning.learner import Learner, Task
-from dialog_manager.simulation.profiles import KINDS, Callers, Profile
+from dialog_manager.simulation.callers import RECOGNISERS, USERS, Callers
+from dialog_manager.simulation.reward import REWARDS
+from dialog_manager.simulation.simulator import name_of
 
 
 def recipe_of(name: str, learner: Learner, task: Task) -> dict[str, Any]:
     simulator = task.simulator
     fixed = [plugin.name for plugin in getattr(learner, "plugins", [])]
-    users = next((name for name in ("population", *KINDS) if Callers.named(name) == simulator.callers), None)
+    kinds = [(users, errors) for errors in (None, *RECOGNISERS) for users in USERS]
+    users, errors = next((kind for kind in kinds if Callers.named(*kind) == simulator.callers), (None, None))
     options = {
         "learner": name,
         "iterations": learner.iterations,
         "dialogues": learner.dialogues,
         "seed": task.seed,
-        "users": users,
+        "users": name_of(simulator.user) if simulator.user else users,
+        "errors": name_of(simulator.recogniser) if simulator.recogniser else errors,
+        "reward": next((n for n, r in REWARDS.items() if r is simulator.reward), None)
+        or name_of(simulator.reward),
         "policy": task.policy and fixed[0],
         "tracker": task.tracker and fixed[-1],
     }
@@ -31,7 +37,8 @@ def recipe_of(name: str, learner: Learner, task: Task) -> dict[str, Any]:
         "settings": dict(task.settings),
         "callers": asdict(simulator.callers),
         "masked": simulator.masked,
-        "table": _digest(*simulator.index),
+        "table": _digest(simulator.index.slots, simulator.index.cell_start, simulator.index.cell_value),
+        "fitted": simulator.errors and _digest(*simulator.errors.tables.values()),
         "confusions": None if simulator.rivals is None else _digest(simulator.rivals),
         # Paths and URLs, which may hold a password, are left out of a file that is passed around.
         "command": shlex.join(
@@ -44,11 +51,8 @@ def recipe_of(name: str, learner: Learner, task: Task) -> dict[str, Any]:
 
 
 def differences(stored: dict[str, Any], recipe: dict[str, Any]) -> list[str]:
-    """What tells two runs apart. A trait of callers that a stored recipe does not name had its default."""
-    callers = stored.get("callers")
-    if isinstance(callers, dict) and isinstance(callers.get("profile"), dict):
-        stored = stored | {"callers": callers | {"profile": asdict(Profile()) | callers["profile"]}}
-    return [key for key, value in recipe.items() if key != "command" and stored.get(key) != value]
+    """What tells two runs apart, as far as the stored one says."""
+    return [key for key, value in recipe.items() if key != "command" and stored.get(key, value) != value]
 
 
 def _digest(*arrays: Any) -> str:

@@ -13,6 +13,7 @@ from dialog_manager.policy.actions import summary_actions
 from dialog_manager.policy.situation import Policy
 from dialog_manager.simulation.episode import Batch
 from dialog_manager.simulation.insight import Insight
+from dialog_manager.simulation.reward import OUTCOME
 from dialog_manager.simulation.simulator import IDLE, Simulator
 
 
@@ -30,9 +31,8 @@ class Decisions(NamedTuple):
     probabilities: NDArray[np.float32]
     actions: Ints
     insights: NDArray[np.float32]
-    judgements: Floats
-    """Of the N-best lists, if the tracker judges their plausibility."""
-    said: Ints
+    so_far: Records
+    """The OUTCOME of the dialogue up to each turn."""
 
 
 def run(
@@ -56,16 +56,12 @@ def run(
             weights=np.empty((room, actions), np.float32),
             actions=np.empty(room, np.int64),
             insights=np.empty((room, len(Insight)), np.float32),
+            so_far=np.zeros(room, OUTCOME),
         )
-        if isinstance(tracker, BudsTracker) and len(tracker.plausibility.theta):
-            records = tracker.plausibility.records.ravel()
-            judgements = np.empty((room, len(records)))
-            probe = probe._replace(judgement=records, judgements=judgements, said=np.empty(room, np.int64))
     outcomes = simulator.run(tracker, policy, batch, probe)
     turns = outcomes["turns"].sum()
     return outcomes, Decisions._make(
-        a[:turns]
-        for a in (probe.trace, probe.weights, probe.actions, probe.insights, probe.judgements, probe.said)
+        a[:turns] for a in (probe.trace, probe.weights, probe.actions, probe.insights, probe.so_far)
     )
 
 

@@ -55,5 +55,9 @@ class Regression:
             return np.full(len(damped), np.nan)
         return cho_solve(factor, gradient.astype(np.float32), check_finite=False).astype(np.float64)
 
+    def reach(self, direction: Floats, divergence: float) -> float:
+        """The multiple of a direction that changes the distribution by this KL divergence."""
+        return float(np.sqrt(divergence / max(direction @ (self.fisher @ direction) / 2, 1e-12)))
+
     def constant(self, weights: Floats) -> float:
         return float(self.means[-1] - self.means[:-2] @ weights)

@@ -38,7 +38,7 @@ class _Search:
     def collect(self, state: Arrays, shard: Shard) -> Arrays:
         simulator, model = self._task.simulator, new_model(self._task)
         tracker, policy = BudsTracker.create(simulator.index, model), self._policy.make(simulator.domain)
-        tallies, totals = np.zeros((self._candidates, 3)), np.zeros(self._candidates)
+        tallies, totals = np.zeros((self._candidates, 4)), np.zeros(self._candidates)
         for number, log_alpha in enumerate(state["candidates"]):
             mean = DirichletPrior(np.clip(log_alpha, -_REACH, _REACH), self._rows).mean()
             model.flat[:] = np.maximum(mean, FLOOR)

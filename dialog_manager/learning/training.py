@@ -23,9 +23,8 @@ from dialog_manager.learning.recipe import differences, recipe_of
 from dialog_manager.learning.search import CmaEs, Spsa
 from dialog_manager.learning.shared import SharedLearner
 from dialog_manager.parameters import TRAINED, ParameterFile, Part
-from dialog_manager.simulation.episode import SUCCESS_REWARD
 from dialog_manager.simulation.evaluation import contenders, evaluate
-from dialog_manager.simulation.simulator import Simulator, needs_processes
+from dialog_manager.simulation.simulator import Simulator
 from dialog_manager.simulation.workers import Workers
 
 DEFAULT_LEARNER = "shared"
@@ -104,8 +103,7 @@ class Training:
     def run(self, workers: Workers | None = None) -> Iterator[Iteration]:
         """Yields after each iteration's checkpoint. `out` is written only when all are done."""
         compiled.enable()
-        domain = self._task.simulator.domain
-        in_python = needs_processes(domain, getattr(self.learner, "plugins", []))
+        in_python = self._task.simulator.needs_processes(getattr(self.learner, "plugins", []))
         with (workers or Workers()).running(partial(_collect, self.learner), in_python=in_python) as run:
             while (iteration := len(self.history)) < self.learner.iterations:
                 began = time.perf_counter()
@@ -117,10 +115,10 @@ class Training:
                         f"the run diverged in iteration {iteration + 1}; try a smaller step. "
                         f"The last good parameters are in {self.checkpoint}"
                     )
-                success, turns = (sums["tally"][1:] / sums["tally"][0]).tolist()
+                success, turns, reward = (sums["tally"][1:] / sums["tally"][0]).tolist()
                 self.state = state
                 seconds = time.perf_counter() - began
-                self.history.append(Iteration(SUCCESS_REWARD * success - turns, success, turns, seconds))
+                self.history.append(Iteration(reward, success, turns, seconds))
                 self._save_checkpoint()
                 yield self.history[-1]
         self._file().save(self._out, TRAINED)
@@ -152,8 +150,6 @@ class Training:
         self.state = dict(file.training.tables)
         self.history = [Iteration(*row) for row in self.state.pop(_HISTORY).tolist()]
         first = self.learner.start()
-        if "theta" in first and self.state.get("theta", np.empty(0)).shape != first["theta"].shape:
-            changed.append("the size of the policy")
         if changed and self.history:
             raise ParameterError(
                 f"{self.checkpoint} is of an unfinished run that differs in {', '.join(changed)}: "

@@ -52,6 +52,8 @@ def _pick(index: Index, situation: Situation, candidates: Ints, familiar: bool) 
         return current
     _prefer(index, situation, candidates)
     for slot in range(index.goals):
+        if situation.goals[slot].first <= LIKELY:
+            _narrow(index, candidates, slot, memory.notes[slot].hoped)
         _avoid(index, situation, candidates, slot, memory.notes[slot].shunned)
         _avoid(index, situation, candidates, slot, memory.notes[slot].denied)
     if current != NOTHING and kind != NOTHING:  # after a hotel, "anything else?" is about hotels

@@ -92,6 +92,8 @@ def _search(index: Index, situation: Situation, another: bool, act: Records) -> 
 
 @jitable
 def _is_restricted(situation: Situation, slot: int) -> bool:
+    if situation.memory.notes[slot].wish > ANY:
+        return True
     for at in range(situation.memory.state[0].exclusions):
         if situation.memory.excluded[at, 0] == slot:
             return True

@@ -26,14 +26,17 @@ class HandcraftedPolicy(NamedTuple):
 
     @kernel
     def weigh(self, index: Index, situation: Situation, weights: Floats) -> None:
-        action = _answer_request(self, index, situation)
-        if action == NOTHING and (situation.facts[0].disputed != NOTHING or not situation.facts[0].suits):
-            action = _resolve_doubt(self, index, situation)
-        if action == NOTHING and not situation.facts[0].fits:
-            action = _narrow_search(self, index, situation)
-        if action == NOTHING:
-            action = _offer_or_wait(situation)
-        weights[action] = 1.0
+        weights[by_the_rules(self, index, situation)] = 1.0
+
+
+@kernel
+def by_the_rules(policy: HandcraftedPolicy, index: Index, situation: Situation) -> int:
+    facts, action = situation.facts[0], _answer_request(policy, index, situation)
+    if action == NOTHING and (facts.disputed != NOTHING or not facts.suits):
+        action = _resolve_doubt(policy, index, situation)
+    if action == NOTHING and not facts.fits:
+        action = _narrow_search(policy, index, situation)
+    return _offer_or_wait(situation) if action == NOTHING else action
 
 
 @jitable
@@ -67,6 +70,7 @@ def _resolve_doubt(policy: HandcraftedPolicy, index: Index, situation: Situation
         if not situation.allowed[action] or (goal.first <= policy.doubtful and not disputed):
             continue
         close = goal.first + goal.second > ACCEPTED and goal.second > policy.doubtful
+        close = close and min(goal.value, goal.runner_up) != ANY
         if close and kind == Kind.SELECT:
             return action
         if (

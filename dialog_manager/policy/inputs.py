@@ -6,7 +6,7 @@ from enum import IntEnum
 from dialog_manager.belief.perceptron import Vector
 from dialog_manager.belief.state import UNMENTIONED, Discourse, Method
 from dialog_manager.compiled import jitable, kernel
-from dialog_manager.discourse.memory import LIKELY
+from dialog_manager.discourse.memory import LIKELY, PLAUSIBLE
 from dialog_manager.domain import matching
 from dialog_manager.domain.index import ANY, NOTHING, Index
 from dialog_manager.domain.observation import Move
@@ -47,6 +47,12 @@ class Input(IntEnum):
     HEARD_REQUEST = 27
     UNHEARD = 28  # the probability that the last turn was not understood
     UNMET = 29  # the likeliest value, too faint for the search, that no match has
+    DISPUTED = 30
+    LEAST_SURE = 31  # the doubt about the least certain value that the table is searched with
+    OPEN = 32  # slots that could be asked about, and of which nothing is known
+    HAS_ASKED = 33  # questions so far in this search
+    HEARD_ALTERNATIVE = 34
+    HEARD_BYE = 35
 
 
 class SlotInput(IntEnum):
@@ -60,6 +66,11 @@ class SlotInput(IntEnum):
     MISFIT = 7
     NARROWING = 8
     UNMET = 9
+    DOUBT = 10  # the value is not in the search, and may well be wanted
+    DOUBTED = 11
+    FRESH = 12  # a wish for it was probably heard in this turn
+    DISTRUSTED = 13  # the doubt about its value, on a scale that tells 0.9 from 0.99
+    OPEN = 14
 
 
 CONTEXT = Input.AFTER_REQMORE.value
@@ -96,10 +107,19 @@ def read_dialogue(index: Index, situation: Situation, inputs: Vector) -> None:
     inputs[Input.HEARD_REQUEST] = heard.request
     understood = heard.constraint + heard.name + heard.request + heard.check + heard.alternative + heard.more
     inputs[Input.UNHEARD] = max(0.0, 1 - understood - heard.again - heard.bye)
+    inputs[Input.DISPUTED] = facts.disputed != NOTHING
+    inputs[Input.HEARD_ALTERNATIVE], inputs[Input.HEARD_BYE] = heard.alternative, heard.bye
+    inputs[Input.OPEN] = inputs[Input.HAS_ASKED] = inputs[Input.LEAST_SURE] = 0.0
     misfit = untold = weakest = unknown = unmet = 0.0
     for slot in range(index.goals):
         first = situation.goals[slot].first
         unknown = max(unknown, belief.goal[slot, UNMENTIONED])
+        inputs[Input.OPEN] = min(2.0, inputs[Input.OPEN] + 0.25 * _is_open(index, situation, slot))
+        inputs[Input.HAS_ASKED] = min(
+            2.0, inputs[Input.HAS_ASKED] + 0.25 * situation.memory.notes[slot].asked
+        )
+        if situation.memory.query[slot] != ANY:
+            inputs[Input.LEAST_SURE] = max(inputs[Input.LEAST_SURE], _distrust(first))
         unmet = max(unmet, _unmet(index, situation, slot))
         if _misfits(index, situation, slot):
             misfit = max(misfit, first)
@@ -109,6 +129,20 @@ def read_dialogue(index: Index, situation: Situation, inputs: Vector) -> None:
             weakest = max(weakest, (1 - first) / (1 - ACCEPTED))
     inputs[Input.MISFIT], inputs[Input.UNTOLD], inputs[Input.UNMET] = misfit, untold, unmet
     inputs[Input.WEAKEST], inputs[Input.UNKNOWN_WISH] = weakest, unknown
+
+
+@jitable
+def _is_open(index: Index, situation: Situation, slot: int) -> bool:
+    return (
+        index.slots[slot].askable
+        and situation.goals[slot].applies
+        and situation.goals[slot].first < PLAUSIBLE
+    )
+
+
+@jitable
+def _distrust(probability: float) -> float:
+    return math.sqrt(2 * max(0.0, min(0.5, 1 - probability)))
 
 
 @jitable
@@ -141,6 +175,11 @@ def read_slot(index: Index, situation: Situation, slot: int, inputs: Vector) -> 
     inputs[SlotInput.MISFIT] = goal.first * _misfits(index, situation, slot)
     inputs[SlotInput.NARROWING] = goal.narrowing
     inputs[SlotInput.UNMET] = _unmet(index, situation, slot)
+    note = situation.memory.notes[slot]
+    inputs[SlotInput.DOUBT], inputs[SlotInput.DOUBTED] = goal.doubt != NOTHING, min(note.doubted, 2)
+    inputs[SlotInput.FRESH] = note.wished == state.turn
+    inputs[SlotInput.DISTRUSTED] = _distrust(goal.first) * (goal.value != ANY)
+    inputs[SlotInput.OPEN] = _is_open(index, situation, slot)
 
 
 @kernel

@@ -19,7 +19,7 @@ SETTLED = 0.97  # a value this likely is not questioned
 FEW = 5  # so few matches need no narrowing
 PATIENCE = 2  # the same question is put this often at most
 RETRIES = 3  # times in a row that it says it has not understood, before the policy moves things on
-
+_RIVAL = 0.15  # a less likely value is not named as a choice
 _QUESTIONS = len(SLOT_KINDS)
 
 
@@ -211,11 +211,11 @@ def _allow_questions(index: Index, situation: Situation) -> int:
         if not goal.applies or goal.waived or (goal.first > SETTLED and slot != disputed):
             continue
         if note.doubted < PATIENCE:
-            allowed[request + 1] = goal.first >= FAINT or slot == disputed
-            allowed[request + 2] = goal.second >= FAINT
+            allowed[request + 1] = goal.first >= FAINT or goal.doubt != NOTHING
+            allowed[request + 2] = goal.second >= _RIVAL and min(goal.value, goal.runner_up) > ANY
         if note.asked < PATIENCE and FAINT <= goal.first <= ACCEPTED:
             allowed[request] = True
-        elif note.asked < PATIENCE and goal.first < FAINT and searching:
+        elif note.asked < PATIENCE and goal.first < FAINT and goal.doubt == NOTHING and searching:
             # The user cannot be asked about a slot before it is known to apply.
             if not (index.slots[slot].dependent and situation.goals[index.parent].first < LIKELY):
                 rate_questions(index, situation)

@@ -1,7 +1,8 @@
 """The network policy, which is shipped as `shared`: one set of weights that fits any domain.
 
 A small network gives the logits of the global actions, and another, run on each slot in turn, gives those of
-the slot's three questions. Each has one hidden layer.
+the slot's three questions. Each has one hidden layer. One more weight is added to the logit of the action
+that the rules would take, so that learning starts from them and leaves them only where that pays.
 """
 
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from dialog_manager.compiled import Floats, kernel
 from dialog_manager.domain.index import Index
 from dialog_manager.errors import ParameterError
 from dialog_manager.policy.actions import GLOBAL_ACTIONS, SLOT_KINDS
+from dialog_manager.policy.handcrafted import HandcraftedPolicy, by_the_rules
 from dialog_manager.policy.inputs import CONTEXT, Input, SlotInput, read_dialogue, read_slot
 from dialog_manager.policy.situation import Situation
 from dialog_manager.policy.softmax import exponentiate
@@ -20,21 +22,25 @@ from dialog_manager.policy.softmax import exponentiate
 _QUESTIONS, _INPUTS, _OWN_INPUTS = len(SLOT_KINDS), len(Input), len(SlotInput)
 _SLOT_INPUTS = _OWN_INPUTS + CONTEXT
 _GLOBAL_WEIGHTS = weight_count(_INPUTS, GLOBAL_ACTIONS)
-WEIGHTS = _GLOBAL_WEIGHTS + weight_count(_SLOT_INPUTS, _QUESTIONS)
+_DEFERENCE = _GLOBAL_WEIGHTS + weight_count(_SLOT_INPUTS, _QUESTIONS)  # the place of that weight
+WEIGHTS = _DEFERENCE + 1
+FIRST_DEFERENCE = 3.0
 _GLOBAL_UNITS, _SLOT_UNITS = _INPUTS + HIDDEN, _SLOT_INPUTS + HIDDEN
 
 
 class NetworkPolicy(NamedTuple):
     theta: Floats
     features: Vector
-    """The units last computed: the global network's, then those for each slot that can be asked about."""
+    """The units last computed: the global network's, then those for each slot that can be asked about;
+    and last the rules' action."""
+    rules: HandcraftedPolicy
 
     @staticmethod
     def create(index: Index, theta: Floats | None) -> "NetworkPolicy":
         if theta is None or theta.shape != (WEIGHTS,):
             raise ParameterError(f"the policy should have {WEIGHTS} weights")
         units = _GLOBAL_UNITS + _SLOT_UNITS * int(index.slots["askable"].sum())
-        return NetworkPolicy(theta, np.zeros(units, np.float32))
+        return NetworkPolicy(theta, np.zeros(units + 1, np.float32), HandcraftedPolicy())
 
     @kernel
     def weigh(self, index: Index, situation: Situation, weights: Floats) -> None:
@@ -49,12 +55,15 @@ class NetworkPolicy(NamedTuple):
                 for at in range(CONTEXT):
                     own[_OWN_INPUTS + at] = units[at]
                 forward(self.theta[_GLOBAL_WEIGHTS:], own, weights[first : first + _QUESTIONS])
+        self.features[-1] = advised = by_the_rules(self.rules, index, situation)
+        weights[advised] += self.theta[_DEFERENCE]
         exponentiate(weights, allowed)
 
     @kernel
     def add_score(self, features: Vector, probabilities: Vector, taken: int, score: Vector) -> None:
         """Add ∇ log π(a | b) for a decision that was recorded."""
-        theta, split = self.theta, _GLOBAL_WEIGHTS
+        theta, split, advised = self.theta, _GLOBAL_WEIGHTS, int(features[-1])
+        score[_DEFERENCE] += (taken == advised) - probabilities[advised]
         backward(
             theta[:split], features[:_GLOBAL_UNITS], probabilities[:GLOBAL_ACTIONS], taken, 1.0, score[:split]
         )
@@ -73,6 +82,6 @@ class NetworkPolicy(NamedTuple):
 
 
 def first_weights(generator: np.random.Generator) -> Floats:
-    """All allowed actions are equally likely."""
+    """The rules' action is the likeliest, and all others are alike."""
     sizes = (_INPUTS, GLOBAL_ACTIONS), (_SLOT_INPUTS, _QUESTIONS)
-    return np.concatenate([silent_weights(generator, *size) for size in sizes])
+    return np.concatenate([*(silent_weights(generator, *size) for size in sizes), [FIRST_DEFERENCE]])

@@ -112,13 +112,13 @@ def summarise(index: Index, situation: Situation) -> None:
     facts.accepted = facts.indifferent = facts.doubtful = 0
     for slot in range(index.goals):
         goal = situation.goals[slot]
+        goal.doubt = _doubt(index, situation, slot)
         if constrains(index, situation, slot, ACCEPTED):
             facts.accepted += 1
-        elif constrains(index, situation, slot, PLAUSIBLE):
+        elif constrains(index, situation, slot, PLAUSIBLE) or goal.doubt != NOTHING:
             facts.doubtful += 1
         elif goal.applies and goal.first > ACCEPTED and slot != index.name:
             facts.indifferent += 1
-        goal.doubt = _doubt(index, situation, slot)
         if facts.suits and goal.doubt != NOTHING and not state.by_name:
             facts.suits = matching.has(index, state.venue, slot, goal.doubt)
     facts.requested, facts.rated = 0.0, False
@@ -133,9 +133,10 @@ def _summarise_goal(situation: Situation, slot: int) -> None:
     goal.value = goal.runner_up = NOTHING
     goal.first = goal.second = goal.narrowing = 0.0
     goal.applies, goal.waived = belief.goal[slot, INAPPLICABLE] < 0.5, False
+    least = LIKELY if situation.memory.notes[slot].voiced == 0 else 0.0  # a guess is not put to the user
     for group in range(FIRST_VALUE, belief.groups[slot]):
         probability, value = belief.goal[slot, group], belief.value[slot, group]
-        if probability > goal.second and not is_refused(situation.memory, slot, value):
+        if probability > max(goal.second, least) and not is_refused(situation.memory, slot, value):
             if probability > goal.first:
                 goal.runner_up, goal.second = goal.value, goal.first
                 goal.value, goal.first = value, probability

@@ -98,5 +98,7 @@ def pop(agenda: Agenda, goal: Goal, profile: np.record, stream: Ints) -> int:
         if entry.move == Move.INFORM or entry.move == Move.CONFIRM:
             value = goal.wishes[slot].value
             goal.wishes[slot].said |= entry.move == Move.INFORM
+        elif entry.move == Move.REQUEST:
+            goal.wishes[slot].requested = True
         length = put(agenda.act, length, entry.move, ASKED if entry.brief and value == ANY else slot, value)
     return length

@@ -1,6 +1,6 @@
 """A simulated dialogue: the user, the channel and the manager's own turn, in a loop."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +14,16 @@ from dialog_manager.engine.step import BEST, Choice, begin, step
 from dialog_manager.policy.expansion import MAX_ITEMS
 from dialog_manager.policy.situation import Policy, Situation
 from dialog_manager.simulation.chance import uniform
-from dialog_manager.simulation.channel import Channel, transmit
-from dialog_manager.simulation.insight import describe, taken_as_said
-from dialog_manager.simulation.user import HUNG_UP, User, arrive, respond
+from dialog_manager.simulation.channel import Channel
+from dialog_manager.simulation.fitted_errors import ErrorModel, recognise
+from dialog_manager.simulation.insight import describe
+from dialog_manager.simulation.offers import User
+from dialog_manager.simulation.paper_errors import transmit
+from dialog_manager.simulation.user import HUNG_UP, arrive, respond
 
-SUCCESS_REWARD = 20.0  # and each turn costs 1
 USER, CHANNEL, POLICY = range(3)  # a dialogue's random streams
 
 LENGTHS = record(system=np.int64, reply=np.int64, act=np.int64, items=np.int64, hypotheses=np.int64)
-OUTCOME = record(success=np.bool_, turns=np.int64)
 
 
 class Call(NamedTuple):
@@ -31,6 +32,7 @@ class Call(NamedTuple):
     situation: Situation
     user: User
     channel: Channel
+    errors: ErrorModel
     system: Records
     """The system's last prompt: what the user is answering."""
     reply: Records
@@ -39,10 +41,12 @@ class Call(NamedTuple):
     """[1] of LENGTHS: how much of each buffer is in use."""
 
     @staticmethod
-    def empty(index: Index, headlines: Ints, rivals: Ints) -> "Call":
+    def empty(index: Index, headlines: Ints, rivals: Ints, errors: ErrorModel) -> "Call":
         situation, acts = Situation.empty(index, headlines), np.zeros((2, MAX_ITEMS), ITEM)
         weights, lengths = np.zeros(len(situation.actions)), np.zeros(1, LENGTHS)
-        return Call(situation, User.empty(index), Channel.empty(rivals), acts[0], acts[1], weights, lengths)
+        return Call(
+            situation, User.empty(index), Channel.empty(rivals), errors, acts[0], acts[1], weights, lengths
+        )
 
 
 class Batch(NamedTuple):
@@ -74,38 +78,70 @@ class Probe(NamedTuple):
     """[turn]."""
     insights: NDArray[np.float32]
     """[turn, Insight]."""
-    judgement: Floats
-    """The tracker's own records of a list."""
-    judgements: Floats
-    """[turn, record]: copied from it."""
-    said: Ints
-    """[turn]: the place in the list of the hypothesis to believe, or NOTHING."""
+    so_far: Records
+    """[turn] of OUTCOME, before the system's reply."""
+
+
+class World(Protocol):
+    """The user and the recogniser."""
+
+    def arrives(self, index: Index, call: Call, profile: np.record, streams: Ints) -> None: ...
+
+    def answers(self, index: Index, call: Call, profile: np.record, streams: Ints) -> bool:
+        """Write the user's answer to the system's reply. False if they have hung up."""
+
+    def is_heard(self, index: Index, call: Call, profile: np.record, streams: Ints) -> None:
+        """Write the N-best list for that answer."""
+
+
+class Standard(NamedTuple):
+    """The built-in ones. Their traits come with each dialogue."""
+
+    unused: bool  # numba takes no empty tuple as an object
+
+    @kernel
+    def arrives(self, index: Index, call: Call, profile: np.record, streams: Ints) -> None:
+        arrive(index, profile, streams[USER], call.user)
+
+    @kernel
+    def answers(self, index: Index, call: Call, profile: np.record, streams: Ints) -> bool:
+        system = call.reply[:1] if _asks_again(call) else call.system[: call.lengths[0].system]
+        call.lengths[0].act = respond(index, profile, streams[USER], system, call.user)
+        return call.lengths[0].act != HUNG_UP
+
+    @kernel
+    def is_heard(self, index: Index, call: Call, profile: np.record, streams: Ints) -> None:
+        lengths, channel, stream = call.lengths[0], call.channel, streams[CHANNEL]
+        system, act = call.system[: lengths.system], call.user.agenda.act[: lengths.act]
+        if profile.fitted:
+            lengths.hypotheses = recognise(index, call.errors, profile, stream, (system, act), channel)
+        else:
+            lengths.hypotheses = transmit(index, profile, stream, act, channel)
+        lengths.items = 0
+        for hypothesis in channel.hypotheses[: lengths.hypotheses]:
+            lengths.items = max(lengths.items, hypothesis.stop)
 
 
 @jitable
-def open_call(index: Index, tracker: Tracker, call: Call, profile: np.record, streams: Ints) -> None:
+def open_call(index: Index, tracker: Tracker, call: Call) -> None:
     begin(index, tracker, call.situation)
-    arrive(index, profile, streams[USER], call.user)
     conclude(index, call, put(call.reply, 0, Move.HELLO, NOTHING, NOTHING))
 
 
-@kernel
-def speak(index: Index, call: Call, profile: np.record, streams: Ints) -> bool:
-    """The user answers the system's reply, through the channel. False if they have hung up."""
-    lengths, channel = call.lengths[0], call.channel
-    system = call.system[: lengths.system]
-    lengths.act = respond(
-        index, profile, streams[USER], call.reply[:1] if _asks_again(call) else system, call.user
-    )
-    if lengths.act == HUNG_UP:
+@jitable
+def speak(index: Index, world: World, call: Call, profile: np.record, streams: Ints) -> bool:
+    """The user answers the system's reply, through the recogniser. False if they have hung up."""
+    if not world.answers(index, call, profile, streams):
         return False
-    lengths.hypotheses = transmit(
-        index, profile, streams[CHANNEL], system, call.user.agenda.act[: lengths.act], channel
-    )
-    lengths.items = 0
-    for hypothesis in channel.hypotheses[: lengths.hypotheses]:
-        lengths.items = max(lengths.items, hypothesis.stop)
+    world.is_heard(index, call, profile, streams)
     return True
+
+
+@jitable
+def note_outcome(call: Call, outcome: np.record) -> None:
+    mind = call.user.mind[0]
+    outcome.success, outcome.turns = mind.success and call.lengths[0].act == HUNG_UP, mind.turns
+    outcome.wrong_offers, outcome.unasked = mind.wrong_offers, mind.unasked
 
 
 @jitable
@@ -135,37 +171,34 @@ def conclude(index: Index, call: Call, length: int) -> None:
 
 
 @kernel
-def run_batch(index: Index, tracker: Tracker, policy: Policy, call: Call, batch: Batch, probe: Probe) -> None:
+def run_batch(
+    index: Index, tracker: Tracker, policy: Policy, world: World, call: Call, batch: Batch, probe: Probe
+) -> None:
     turn = 0
     for number in range(len(batch.profiles)):
         profile, streams = batch.profiles[number], batch.streams[number]
         if len(probe.draws):
             _copy(probe.draws[number], probe.model)
-        open_call(index, tracker, call, profile, streams)
-        while speak(index, call, profile, streams):
+        open_call(index, tracker, call)
+        world.arrives(index, call, profile, streams)
+        while speak(index, world, call, profile, streams):
             draw = uniform(streams[POLICY]) if batch.sampling else BEST
             choice = Choice(draw, batch.masked, call.weights, call.reply)
             action, length = step(index, tracker, policy, observed(call), call.situation, choice)
             if len(probe.actions):
-                _record(index, call, profile, streams, action, probe, turn)
+                _record(index, call, profile, action, probe, turn)
             conclude(index, call, length)
             turn += 1
-        outcome, mind = batch.outcomes[number], call.user.mind[0]
-        outcome.success, outcome.turns = mind.success, mind.turns
+        note_outcome(call, batch.outcomes[number])
 
 
 @jitable
-def _record(
-    index: Index, call: Call, profile: np.record, streams: Ints, action: int, probe: Probe, turn: int
-) -> None:
+def _record(index: Index, call: Call, profile: np.record, action: int, probe: Probe, turn: int) -> None:
     _copy(probe.features, probe.trace[turn])
     _copy(call.weights, probe.weights[turn])
     probe.actions[turn] = action
     describe(index, profile, call.user, call.situation, probe.insights[turn])
-    if len(probe.said):
-        _copy(probe.judgement, probe.judgements[turn])
-        act, count = call.user.agenda.act[: call.lengths[0].act], call.lengths[0].hypotheses
-        probe.said[turn] = taken_as_said(profile, streams[POLICY], act, call.channel, count)
+    note_outcome(call, probe.so_far[turn])
 
 
 @jitable
@@ -175,4 +208,4 @@ def _copy(source: NDArray[np.floating], target: NDArray[np.floating]) -> None:
 
 
 def rewards(outcomes: Records, turn_penalty: float = 1.0) -> Floats:
-    return SUCCESS_REWARD * outcomes["success"] - turn_penalty * outcomes["turns"]
+    return outcomes["reward"] + (1 - turn_penalty) * outcomes["turns"]

@@ -13,7 +13,7 @@ from dialog_manager.domain.domain import Domain
 from dialog_manager.engine.plugins import Plugin, Source, find_policy, find_tracker
 from dialog_manager.policy.situation import Policy
 from dialog_manager.simulation.episode import rewards
-from dialog_manager.simulation.simulator import EVALUATION, Simulator, needs_processes
+from dialog_manager.simulation.simulator import EVALUATION, Simulator
 from dialog_manager.simulation.workers import Workers
 
 BLOCK = 1000
@@ -87,7 +87,7 @@ def evaluate(
         simulator.callers.at(error_rate)
     sizes = [min(BLOCK, dialogues - start) for start in range(0, dialogues, BLOCK)]
     cells = [(number, error_rate) for error_rate in error_rates for number in range(len(contenders))]
-    in_python = needs_processes(simulator.domain, [plugin for each in contenders for plugin in each])
+    in_python = simulator.needs_processes([plugin for each in contenders for plugin in each])
     results = []
     with (workers or Workers()).running(
         _Blocks(simulator, contenders, seed, sampling), in_python=in_python

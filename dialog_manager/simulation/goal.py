@@ -7,7 +7,7 @@ import numpy as np
 from dialog_manager.compiled import Ints, Records, jitable, record
 from dialog_manager.domain import matching
 from dialog_manager.domain.index import ANY, NOTHING, Index, words_for
-from dialog_manager.simulation.chance import below, happens
+from dialog_manager.simulation.chance import below, happens, has_quirk
 
 MOST_CONSTRAINTS = 3  # besides the parent
 MOST_REQUESTS = 3
@@ -16,9 +16,11 @@ ATTEMPTS = 40  # at a goal of the kind that was drawn. A small table may have no
 WISH = record(
     value=np.int64,  # the constraint, or ANY
     said=np.bool_,
+    hinted=np.bool_,  # the user brings it up only as a yes-or-no question
     assured=np.bool_,  # the system has said that the venue on offer meets it
     wanted=np.bool_,  # the user wants to be told the slot's value,
-    told=np.bool_,  # has been, for the venue on offer,
+    requested=np.bool_,  # has asked for it,
+    told=np.bool_,  # has been told it for the venue on offer,
     misled=np.bool_,  # and was told something that the database does not hold
     questions=np.int64,  # times that the system has asked about the slot
 )
@@ -57,13 +59,17 @@ def draw_goal(index: Index, profile: np.record, stream: Ints, goal: Goal) -> Non
         venue, plan.flawed = below(stream, index.venues), NOTHING
         for wish in goal.wishes:
             wish.value, wish.questions = ANY, 0
-            wish.said = wish.assured = wish.wanted = wish.told = wish.misled = False
+            wish.said = wish.assured = wish.wanted = wish.requested = wish.told = wish.misled = False
         if by_name or not _draw_constraints(index, venue, stream, goal):
             goal.wishes[index.name].value = matching.first_value(index, venue, index.name)
             plan.alternative = plan.change = False
             break
         if not impossible or _spoil(index, stream, goal):
             break
+    for slot in range(index.goals):
+        wish = goal.wishes[slot]
+        free = wish.value != ANY and slot != index.parent and slot != index.name
+        wish.hinted = free and has_quirk(stream, profile.hints)
     _draw_requests(index, venue, stream, goal)
 
 

@@ -6,16 +6,12 @@ import numpy as np
 
 from dialog_manager.belief.perceptron import Vector
 from dialog_manager.belief.state import UNMENTIONED, group_of
-from dialog_manager.compiled import Ints, Records, jitable, kernel
+from dialog_manager.compiled import kernel
 from dialog_manager.discourse.memory import PLAUSIBLE
 from dialog_manager.domain import matching
 from dialog_manager.domain.index import ANY, NOTHING, Index
 from dialog_manager.policy.situation import ACCEPTED, Situation, constrains
-from dialog_manager.simulation.chance import has_quirk, uniform
-from dialog_manager.simulation.channel import Channel
-from dialog_manager.simulation.user import User
-
-_TRUSTED = 0.5
+from dialog_manager.simulation.offers import User, is_suitable
 
 
 class Insight(IntEnum):
@@ -33,6 +29,8 @@ class Insight(IntEnum):
     PENDING = 11  # those of them that have been heard
     DETOURS = 12  # a goal to relax or change, an alternative to ask for, a question to be answered
     RIGHT_VENUE = 13
+    CARELESS = 14  # how likely the user is to leave with a venue that does not meet a wish
+    CONTENT = 15  # the user takes the venue on offer to meet all their wishes: 1 if it does, and -1 if not
 
 
 @kernel
@@ -40,11 +38,12 @@ def describe(index: Index, profile: np.record, user: User, situation: Situation,
     mind, plan, belief = user.mind[0], user.goal.plan[0], situation.belief
     insights[:] = 0.0
     insights[Insight.ERROR_RATE] = 2 * profile.error_rate
-    insights[Insight.FINISHED] = mind.finished
+    insights[Insight.FINISHED] = mind.finished * (1 if mind.success else -1)
     if mind.finished:
         return
     insights[Insight.USELESS] = mind.useless / profile.patience
     insights[Insight.LAST_CHANCE] = mind.useless + 1 >= profile.patience
+    insights[Insight.CARELESS] = profile.trusting * (0.5 + profile.forgets) + profile.overlooks
     insights[Insight.MISHEARD] = mind.misheard
     detours = int(plan.flawed != NOTHING) + int(plan.alternative) + int(plan.change)
     insights[Insight.DETOURS] = detours + int(mind.rejected != NOTHING) + int(mind.checking != NOTHING)
@@ -67,39 +66,4 @@ def describe(index: Index, profile: np.record, user: User, situation: Situation,
             insights[Insight.SUSPECTED_WRONGLY] += constrains(index, situation, slot, PLAUSIBLE)
             insights[Insight.ACCEPTED_WRONGLY] += constrains(index, situation, slot, ACCEPTED)
     insights[Insight.RIGHT_VENUE] = right
-
-
-@kernel
-def taken_as_said(profile: np.record, stream: Ints, act: Records, channel: Channel, count: int) -> int:
-    """The hypothesis that the plausibility network is taught to believe, or NOTHING.
-
-    Real callers say more kinds of thing than ours, and a real recogniser's scores allow for that. So half of
-    the time a fluent one is taken at its word.
-    """
-    if not has_quirk(stream, profile.fluent * _TRUSTED):
-        return _nearest(act, channel, count)
-    remaining = uniform(stream)
-    for number in range(count):
-        remaining -= channel.hypotheses[number].score
-        if remaining < 0:
-            return number
-    return NOTHING
-
-
-@jitable
-def _nearest(act: Records, channel: Channel, count: int) -> int:
-    """The true act, or else the best hypothesis that is at least half right."""
-    best, most = NOTHING, 0.0
-    for number in range(count):
-        worth, hypothesis = 0.0, channel.hypotheses[number]
-        for item in channel.items[hypothesis.start : hypothesis.stop]:
-            right = False
-            for said in act:
-                same = item.implied or item.slot == said.slot
-                right |= (
-                    item.move == said.move and same and (item.value == said.value or said.value == NOTHING)
-                )
-            worth += 1.0 if right else -0.5
-        if worth > most:
-            best, most = number, worth
-    return best
+    insights[Insight.CONTENT] = is_suitable(index, user) * (1 if right else -1)

@@ -1,8 +1,10 @@
 """Running blocks of simulated dialogues. A block's random draws depend on its seed alone."""
 
 import inspect
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,16 +14,22 @@ from dialog_manager.belief.state import Tracker
 from dialog_manager.compiled import Ints, Records
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.index import Index, index_of
-from dialog_manager.engine.plugins import Plugin
+from dialog_manager.engine.plugins import Plugin, Source, find_code
 from dialog_manager.engine.setup import headlines
-from dialog_manager.errors import DomainError
+from dialog_manager.errors import DomainError, ParameterError
+from dialog_manager.files import DATA, is_file
+from dialog_manager.parameters import ParameterFile, Part
 from dialog_manager.policy.situation import Policy
+from dialog_manager.simulation.callers import RECOGNISERS, USERS, Callers
 from dialog_manager.simulation.chance import seeds
 from dialog_manager.simulation.channel import arbitrary_rivals
-from dialog_manager.simulation.episode import OUTCOME, Batch, Call, Probe, run_batch
-from dialog_manager.simulation.profiles import Callers
+from dialog_manager.simulation.episode import Batch, Call, Probe, Standard, World, run_batch
+from dialog_manager.simulation.fitted_errors import ErrorModel
+from dialog_manager.simulation.own import Own, Recogniser, User
+from dialog_manager.simulation.reward import OUTCOME, REWARDS, Reward, standard
 
 TRAINING, EVALUATION = 1, 2
+DEFAULT_USERS = "population"
 
 Seed = Sequence[int]
 """The run's seed, TRAINING or EVALUATION, and whatever tells the run's blocks apart."""
@@ -36,6 +44,39 @@ class Simulator:
     rivals: Ints | None = None
     """Each value's usual confusions, if logs have shown them."""
 
+    errors: Part | None = None
+    """The tables of the fitted errors, in place of the shipped ones."""
+    reward: Reward = standard
+    user: Callable[[Domain], User] | None = None
+    """One's own, in place of the built-in user,"""
+    recogniser: Callable[[Domain], Recogniser] | None = None
+    """and of the built-in errors."""
+
+    @classmethod
+    def named(
+        cls,
+        domain: Domain,
+        users: Source | None = None,
+        errors: Source | None = None,
+        reward: Source | None = None,
+    ) -> "Simulator":
+        """From what `--users`, `--errors` and `--reward` take. A kind of user has its usual other two."""
+        user = _own("users", users or DEFAULT_USERS, USERS)
+        fitted = ParameterFile.load(Path(str(errors))).errors if is_file(str(errors)) else None
+        if is_file(str(errors)) and fitted is None:
+            raise ParameterError(f"{errors} holds no error model; `fit --errors` writes one")
+        recogniser = None if fitted or errors is None else _own("errors", errors, RECOGNISERS)
+        kind = "fitted" if fitted or recogniser or (user and errors is None) else str(errors or "") or None
+        callers = Callers.named("standard" if user else str(users or DEFAULT_USERS), kind)
+        if isinstance(user, Callers):
+            callers, user = replace(user, traits={**(callers.traits if errors else {}), **user.traits}), None
+        usual = "strict" if callers.traits.get("exacting") else "standard"
+        worth = _own("reward", reward or usual, REWARDS) or REWARDS[str(reward or usual)]
+        for made, methods in ((user, ("begin", "respond")), (recogniser, ("recognise",))):
+            if made and (lacking := [each for each in methods if not hasattr(made(domain), each)]):
+                raise ParameterError(f"{made.__name__} has no method {lacking[0]!r}")
+        return cls(domain, callers, errors=fitted, reward=worth, user=user, recogniser=recogniser)
+
     def __post_init__(self) -> None:
         if not len(self.domain.venues):
             raise DomainError("simulated users need venues to look for: give --database")
@@ -45,10 +86,13 @@ class Simulator:
         return index_of(self.domain)
 
     def call(self) -> Call:
-        return Call.empty(
-            self.index,
-            headlines(self.domain),
-            arbitrary_rivals(self.index) if self.rivals is None else self.rivals,
+        rivals = arbitrary_rivals(self.index) if self.rivals is None else self.rivals
+        errors = ErrorModel.of((self.errors or shipped_errors()).tables)
+        return Call.empty(self.index, headlines(self.domain), rivals, errors)
+
+    def world(self) -> World:
+        return (
+            Own(self.domain, self.user, self.recogniser) if self.user or self.recogniser else Standard(False)
         )
 
     def batch(self, seed: Seed, dialogues: int, *, sampling: bool) -> Batch:
@@ -57,18 +101,49 @@ class Simulator:
         return Batch(profiles, streams, sampling, self.masked, np.zeros(dialogues, OUTCOME))
 
     def run(self, tracker: Tracker, policy: Policy, batch: Batch, probe: Probe | None = None) -> Records:
-        """The outcomes. Around a user's own tracker or policy the loop is Python, and its steps compiled."""
+        """The outcomes. Around a part of one's own the loop is Python, and its steps compiled."""
         compiled.enable()
-        whole = compiled.is_compilable(tracker) and compiled.is_compilable(policy)
-        loop = run_batch if whole else inspect.unwrap(run_batch)
-        loop(self.index, tracker, policy, self.call(), batch, probe or IDLE)
+        world = self.world()
+        loop = (
+            run_batch
+            if all(map(compiled.is_compilable, (tracker, policy, world)))
+            else inspect.unwrap(run_batch)
+        )
+        loop(self.index, tracker, policy, world, self.call(), batch, probe or IDLE)
+        batch.outcomes["reward"] = self.reward(batch.outcomes)
         return batch.outcomes
 
+    def needs_processes(self, plugins: Sequence[Plugin[Any]]) -> bool:
+        """Whether some part of a dialogue is Python, and other processes can import all that are."""
+        own = [plugin.name for plugin in plugins if not compiled.is_compilable(plugin.make(self.domain))]
+        own += [name_of(part) for part in (self.user, self.recogniser) if part]
+        return bool(own) and not any(
+            "__main__" in name or "<" in name for name in (*own, name_of(self.reward))
+        )
 
-def needs_processes(domain: Domain, plugins: Sequence[Plugin[Any]]) -> bool:
-    """Whether some tracker or policy is Python, and other processes can import all that are."""
-    own = [plugin for plugin in plugins if not compiled.is_compilable(plugin.make(domain))]
-    return bool(own) and not any("__main__" in plugin.name or "<" in plugin.name for plugin in own)
+
+def name_of(code: Callable[..., Any]) -> str:
+    return f"{code.__module__}:{getattr(code, '__qualname__', type(code).__qualname__)}"
+
+
+def _own(role: str, source: Source, built_in: Collection[str]) -> Any:
+    """The code that a source names, or None for a built-in name."""
+    if not isinstance(source, str | Path):
+        return source
+    if str(source) in built_in:
+        return None
+    if (found := find_code(f"dialog_manager.{role}", str(source))) is None:
+        raise ParameterError(
+            f"no kind of {role.removesuffix('s')} {source!r}: give {', '.join(built_in)} or module:attribute"
+        )
+    return found
+
+
+@cache
+def shipped_errors() -> Part:
+    errors = ParameterFile.load(DATA / "policies/simulation/dstc2-errors.json").errors
+    assert errors is not None
+    return errors
 
 
 IDLE = Probe(
@@ -79,7 +154,5 @@ IDLE = Probe(
     weights=np.empty((0, 0), np.float32),
     actions=np.empty(0, np.int64),
     insights=np.empty((0, 0), np.float32),
-    judgement=np.empty(0),
-    judgements=np.empty((0, 0)),
-    said=np.empty(0, np.int64),
+    so_far=np.empty(0, OUTCOME),
 )

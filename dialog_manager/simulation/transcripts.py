@@ -14,7 +14,7 @@ from dialog_manager.engine.step import BEST, Choice, step
 from dialog_manager.logs.dialogue import Label
 from dialog_manager.logs.turn_log import Turn
 from dialog_manager.moves import moves_in
-from dialog_manager.simulation.episode import Call, conclude, observed, open_call, speak
+from dialog_manager.simulation.episode import Call, conclude, note_outcome, observed, open_call, speak
 from dialog_manager.simulation.evaluation import BLOCK, Contender
 from dialog_manager.simulation.simulator import EVALUATION, Simulator
 
@@ -28,7 +28,7 @@ class Transcript:
         """The slots that the user means to ask about."""
         self.first_goal = _goal(codec, call)
         self.turns: list[Turn] = []
-        self.success = False
+        self.success, self.reward = False, 0.0
         self._codec, self._call = codec, call
         self._stated: set[int] = set()
         self._requested: set[int] = set()
@@ -63,16 +63,17 @@ def transcripts(
     if dialogues >= MANY:
         compiled.enable()
     domain, index = simulator.domain, simulator.index
-    codec, call = Codec(domain), simulator.call()
+    codec, call, world = Codec(domain), simulator.call(), simulator.world()
     policy, tracker = contender.policy.make(domain), contender.tracker.make(domain)
     for number in range(dialogues):
         if number % BLOCK == 0:
             size = min(BLOCK, dialogues - number)
             batch = simulator.batch([seed, EVALUATION, number // BLOCK], size, sampling=False)
         profile, streams = batch.profiles[number % BLOCK], batch.streams[number % BLOCK]
-        open_call(index, tracker, call, profile, streams)
+        open_call(index, tracker, call)
+        world.arrives(index, call, profile, streams)
         transcript = Transcript(codec, f"simulated-{seed}-{number + 1}", call)
-        while speak(index, call, profile, streams):
+        while speak(index, world, call, profile, streams):
             label, heard = transcript.label(), _heard(codec, call)
             choice = Choice(BEST, True, call.weights, call.reply)
             conclude(index, call, step(index, tracker, policy, observed(call), call.situation, choice)[1])
@@ -92,7 +93,9 @@ def transcripts(
                 label=label,
             )
             transcript.turns.append(turn)
-        transcript.success = bool(call.user.mind[0].success)
+        outcome = batch.outcomes[number % BLOCK :][:1]
+        note_outcome(call, outcome[0])
+        transcript.success, transcript.reward = bool(outcome[0].success), float(simulator.reward(outcome)[0])
         yield transcript
 
 

@@ -1,50 +1,24 @@
 """The agenda-based user: how it takes each system act, and what it then puts on its agenda."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from dialog_manager.compiled import Ints, Records, jitable, kernel, record
+from dialog_manager.compiled import Ints, Records, jitable, kernel
 from dialog_manager.domain import matching
 from dialog_manager.domain.index import ANY, NOTHING, Index
 from dialog_manager.domain.observation import Move, put
-from dialog_manager.simulation.agenda import Agenda, append, pop, push, push_answer, push_correction
+from dialog_manager.simulation.agenda import append, pop, push, push_answer, push_correction
 from dialog_manager.simulation.chance import below, happens, has_quirk, uniform
 from dialog_manager.simulation.goal import (
-    Goal,
     applies,
     change_constraint,
     draw_goal,
     is_met,
     pick_constraint,
 )
+from dialog_manager.simulation.offers import User, is_suitable, take_offer
 
-HUNG_UP = 0  # in place of the length of an act
+HUNG_UP = -1  # in place of the length of an act
 _INFORM, _REQUEST, _CONFIRM = Move.INFORM.value, Move.REQUEST.value, Move.CONFIRM.value
-
-MIND = record(
-    venue=np.int64,  # the last offer that the user took in
-    rejected=np.int64,  # the venue that the user wants an alternative to, or NOTHING
-    checking=np.int64,  # the slot of an unanswered yes-or-no question, or NOTHING
-    turns=np.int64,
-    length=np.int64,  # of the last act
-    useless=np.int64,  # system turns in a row that brought the user no nearer
-    misheard=np.bool_,
-    considered=np.bool_,  # the user has decided whether to check a detail
-    finished=np.bool_,  # the user has what they came for, as far as they can tell
-    success=np.bool_,
-)
-
-
-class User(NamedTuple):
-    goal: Goal
-    agenda: Agenda
-    mind: Records
-    """[1] of MIND."""
-
-    @staticmethod
-    def empty(index: Index) -> "User":
-        return User(Goal.empty(index), Agenda.empty(index), np.zeros(1, MIND))
 
 
 @kernel
@@ -52,8 +26,8 @@ def arrive(index: Index, profile: np.record, stream: Ints, user: User) -> None:
     """A new user, with a goal."""
     mind = user.mind[0]
     mind.venue = mind.rejected = mind.checking = NOTHING
-    mind.turns = mind.useless = 0
-    mind.misheard = mind.considered = mind.finished = mind.success = False
+    mind.turns = mind.useless = mind.wrong_offers = mind.unasked = 0
+    mind.misheard = mind.considered = mind.finished = mind.served = mind.success = False
     draw_goal(index, profile, stream, user.goal)
 
 
@@ -63,13 +37,17 @@ def respond(index: Index, profile: np.record, stream: Ints, system: Records, use
     mind, opening = user.mind[0], user.mind[0].turns == 0
     if system[0].move == Move.BYE:
         return HUNG_UP
-    if system[0].move == Move.REPEAT:
+    if mind.finished and system[0].move == Move.OFFER:
+        mind.success = mind.served and system[0].value == mind.venue
+    if opening and has_quirk(stream, profile.vague):
+        return _say(profile, user, put(user.agenda.act, 0, Move.HELLO, NOTHING, NOTHING))
+    if system[0].move == Move.REPEAT and user.agenda.act[0].move != Move.HELLO:
         mind.useless += 1
         return _say(profile, user, mind.length)
     mind.misheard = not (opening or mind.finished or mind.misheard) and happens(stream, profile.mishears)
     user.agenda.depth[0] = 0
     if not (opening or mind.misheard):
-        useful = not mind.finished and _take(index, stream, system, user)
+        useful = not mind.finished and _take(index, profile, stream, system, user)
         mind.useless = 0 if useful else mind.useless + 1
     if not (opening or mind.misheard) and has_quirk(stream, profile.leaves):
         mind.finished = True
@@ -94,20 +72,20 @@ def _say(profile: np.record, user: User, length: int) -> int:
 
 
 @jitable
-def _take(index: Index, stream: Ints, system: Records, user: User) -> bool:
+def _take(index: Index, profile: np.record, stream: Ints, system: Records, user: User) -> bool:
     """React to a system act, and say whether it was of any use."""
     move = system[0].move
     if move == Move.OFFER:
-        return _take_offer(index, stream, system, user)
+        return take_offer(index, profile, stream, system, user)
     if move == Move.NO_MATCH:
-        return _take_no_match(index, system, user)
+        return _take_no_match(index, profile, stream, system, user)
     if move in (Move.REQUEST, Move.CONFIRM, Move.SELECT):
-        return _take_question(index, stream, system, user)
+        return _take_question(index, profile, stream, system, user)
     return False
 
 
 @jitable
-def _take_question(index: Index, stream: Ints, system: Records, user: User) -> bool:
+def _take_question(index: Index, profile: np.record, stream: Ints, system: Records, user: User) -> bool:
     """A question is of use unless it is beside the point, names only wrong values, or keeps coming."""
     slot, agenda = system[0].slot, user.agenda
     wish, right = user.goal.wishes[slot], system[0].move == Move.REQUEST
@@ -125,6 +103,8 @@ def _take_question(index: Index, stream: Ints, system: Records, user: User) -> b
         push(agenda, Move.AFFIRM.value, NOTHING)
     elif right:
         push_correction(agenda, slot, Move.AFFIRM.value, NOTHING)
+    elif has_quirk(stream, profile.curt):
+        push(agenda, Move.NEGATE.value, NOTHING)
     elif draw < 0.15:
         if wish.value != ANY:
             push(agenda, _INFORM, slot)
@@ -137,49 +117,7 @@ def _take_question(index: Index, stream: Ints, system: Records, user: User) -> b
 
 
 @jitable
-def _take_offer(index: Index, stream: Ints, system: Records, user: User) -> bool:
-    """An offer is of use if it is new or tells something new, and goes against nothing that the user said."""
-    mind, wishes, venue = user.mind[0], user.goal.wishes, int(system[0].value)
-    news = venue != mind.venue and venue != mind.rejected
-    if venue != mind.venue:
-        mind.venue, mind.checking = venue, NOTHING
-        for wish in wishes:
-            wish.assured = wish.told = wish.misled = False
-    wishes[index.name].assured = matching.has(index, venue, index.name, wishes[index.name].value)
-    for item in system[1:]:
-        if item.slot == NOTHING:
-            continue
-        wish = wishes[item.slot]
-        meets = wish.value != ANY and item.value == wish.value
-        news |= (meets and not wish.assured) or (wish.wanted and not wish.told) or mind.checking == item.slot
-        wish.assured |= meets
-        wish.told = True
-        if item.value == NOTHING:
-            wish.misled |= matching.first_value(index, venue, item.slot) != NOTHING
-        else:
-            wish.misled |= not matching.has(index, venue, item.slot, item.value)
-        mind.checking = NOTHING if mind.checking == item.slot else mind.checking
-    return _object(index, stream, system, user) and news
-
-
-@jitable
-def _object(index: Index, stream: Ints, system: Records, user: User) -> bool:
-    """Correct what the offer gets wrong. False if the user had said it already."""
-    wishes, fair = user.goal.wishes, True
-    for item in system[1:]:
-        if item.slot != NOTHING and wishes[item.slot].value != ANY and not wishes[item.slot].assured:
-            fair = fair and not wishes[item.slot].said
-            if item.value != NOTHING and happens(stream, 0.3):
-                push_correction(user.agenda, item.slot, Move.DENY.value, item.value)
-            else:
-                push_correction(user.agenda, item.slot, Move.NEGATE.value, NOTHING)
-    if not wishes[index.name].assured:
-        push_correction(user.agenda, index.name, Move.NEGATE.value, NOTHING)
-    return fair and wishes[index.name].assured
-
-
-@jitable
-def _take_no_match(index: Index, system: Records, user: User) -> bool:
+def _take_no_match(index: Index, profile: np.record, stream: Ints, system: Records, user: User) -> bool:
     """It counts only if it is about the user's own constraints, and true."""
     goal, mind, plan = user.goal, user.mind[0], user.goal.plan[0]
     fair, nothing_else = True, False
@@ -199,6 +137,7 @@ def _take_no_match(index: Index, system: Records, user: User) -> bool:
         fair = fair and not wrong
     if goal.wishes[index.name].value != ANY:
         push(user.agenda, _INFORM, index.name)
+    mind.finished = not fair and has_quirk(stream, profile.gullible)
     if not fair or matching.count(goal.venues):
         return False
     if plan.flawed != NOTHING and not nothing_else:
@@ -214,27 +153,19 @@ def _take_no_match(index: Index, system: Records, user: User) -> bool:
 
 
 @jitable
-def _is_suitable(index: Index, user: User) -> bool:
-    """Whether the venue on offer meets the goal, for all that the user has been told."""
-    for slot in range(index.goals):
-        if user.goal.wishes[slot].value != ANY and not user.goal.wishes[slot].assured:
-            return False
-    return user.mind[0].venue != NOTHING
-
-
-@jitable
 def _plan(index: Index, profile: np.record, stream: Ints, user: User) -> None:
     """Put what the goal still calls for under the user's reactions. With nothing to say, the user is done."""
     agenda, mind = user.agenda, user.mind[0]
-    if _is_suitable(index, user):
+    if is_suitable(index, user):
         _plan_with_offer(index, profile, stream, user)
-    if agenda.depth[0] == 0 and _is_suitable(index, user) and has_quirk(stream, profile.returns):
+    if agenda.depth[0] == 0 and is_suitable(index, user) and has_quirk(stream, profile.returns):
         draw_goal(index, profile, stream, user.goal)
         mind.venue, mind.considered = NOTHING, False
-    if not _is_suitable(index, user):
+    if not is_suitable(index, user):
         _plan_search(index, profile, stream, user)
     if agenda.depth[0] == 0:
-        mind.finished, mind.success = True, is_met(index, user.goal, mind.venue)
+        mind.finished = True
+        mind.served = mind.success = is_met(index, user.goal, mind.venue)
 
 
 @jitable
@@ -249,6 +180,11 @@ def _plan_search(index: Index, profile: np.record, stream: Ints, user: User) -> 
             slot = (start + step) % index.goals
             wish = wishes[slot]
             if wish.value == ANY or wish.assured or wish.said != again or (again and reacts):
+                continue
+            if wish.hinted and not (wish.said or wish.told):
+                if agenda.depth[0] == 0:
+                    mind.checking = slot
+                    append(agenda, _CONFIRM, slot)
                 continue
             checks = mind.checking == slot or (mind.checking == NOTHING and happens(stream, profile.checks))
             if checks and mind.venue != NOTHING and slot != index.name and not (agenda.depth[0] or wish.told):

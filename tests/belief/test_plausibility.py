@@ -25,14 +25,18 @@ def random_weights(seed, scale=0.3):
 
 
 def shipped():
-    return ParameterFile.load(SHIPPED / "shared.json").tracker.tables["plausibility"]
+    return ParameterFile.load(SHIPPED / "shared.json").tracker.tables
 
 
 def after(town, theta, heard, system=OFFER, first="inform(type=restaurant,food=chinese)"):
     """The state, and the hypotheses' posteriors, when a list follows one clear turn."""
     compiled.enable()
     index = index_of(town)
-    state = TaskState(town, BudsTracker.create(index, BudsModel.of(index, handcrafted_tables()), theta))
+    tables = theta if isinstance(theta, dict) else handcrafted_tables() | {"plausibility": theta}
+    tracker = BudsTracker.create(
+        index, BudsModel.of(index, tables), tables["plausibility"], tables.get("doubt")
+    )
+    state = TaskState(town, tracker)
     state.listen(nbest([(first, 1.0)]))
     state.settle(parse_acts(system))
     observation = state.codec.observation(state.codec.system_items(parse_acts(system)), nbest(heard))
@@ -73,7 +77,9 @@ def test_no_weights_overrule_a_sure_recogniser_or_trust_a_faint_lone_hypothesis(
 
 def test_a_stray_act_loses_to_the_answer_to_the_question(town):
     heard = [("affirm()", 0.5), ("inform(area=centre)", 0.2), ("inform(stars=4)", 0.15)]
-    judged, plain = (after(town, theta, heard, "request(area)")[1] for theta in (shipped(), 0 * shipped()))
+    judged, plain = (
+        after(town, theta, heard, "request(area)")[1] for theta in (shipped(), np.zeros(plausibility.WEIGHTS))
+    )
     assert judged[0] < plain[0] / 2
     assert judged[1] > plain[1]
 
@@ -84,14 +90,25 @@ def test_a_new_search_keeps_its_second_constraint(town):
     assert whole > part
 
 
-def test_what_the_other_hypotheses_scatter_around_gains(town):
+def test_the_centre_of_a_list_does_not_overtake_its_top(town):
     heard = [
         ("inform(area=south,pricerange=cheap)", 0.45),
         ("inform(area=north,pricerange=moderate)", 0.2),
         ("inform(area=north,pricerange=cheap)", 0.2),
     ]
-    _, (_, outlier, centre) = after(town, shipped(), heard, "request(area)")
-    assert centre > 2 * outlier
+    _, (top, _, centre) = after(town, shipped(), heard, "request(area)")
+    assert top > centre
+
+
+def test_a_certain_value_is_doubted_only_once_the_caller_has_had_to_correct_several(town):
+    def belief(*foods):
+        state, _ = after(town, shipped(), [("inform(pricerange=cheap)", 1.0)])
+        for food in foods:
+            state.listen(nbest([(f"negate()|inform(food={food})", 1.0)]))
+        state.listen(nbest([("inform(area=north)", 1.0)]), system=parse_acts("request(area)"))
+        return state.belief().goal["area"]["north"]
+
+    assert belief("thai") > 0.99 > belief("thai", "indian", "french") > 0.5
 
 
 @pytest.mark.parametrize(

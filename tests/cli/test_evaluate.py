@@ -16,7 +16,7 @@ def test_policies_are_compared_in_json_and_in_a_plot(tmp_path):
         "evaluate", *policies, "--error-rate=0.35", "--dialogues=3000", "--json", "--plot", tmp_path / "p.svg"
     )
     first, second = orjson.loads(done.stdout)["results"]
-    assert first["reward"] == pytest.approx(20 * first["success"] - first["turns"])
+    assert first["reward"] < 20 * first["success"] - first["turns"]  # wrong offers cost too
     assert (first["error_rate"], first["dialogues"]) == (0.35, 3000)
     assert second["gain"] == pytest.approx(second["reward"] - first["reward"])
     assert second["gain"] > second["gain_ci95"]

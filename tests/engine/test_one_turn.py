@@ -5,8 +5,8 @@ import pytest
 from dialog_manager import DialogManager, compiled
 from dialog_manager.acts import format_acts, nbest
 from dialog_manager.engine.plugins import names
+from dialog_manager.simulation.callers import Callers
 from dialog_manager.simulation.evaluation import Contender
-from dialog_manager.simulation.profiles import Callers
 from dialog_manager.simulation.simulator import Simulator
 from dialog_manager.simulation.transcripts import transcripts
 

@@ -17,8 +17,8 @@ from dialog_manager.learning.gradient import METHODS, GradientLearner
 from dialog_manager.learning.learner import Shard, Task
 from dialog_manager.learning.training import LEARNERS, Training
 from dialog_manager.parameters import ParameterFile
+from dialog_manager.simulation.callers import Callers
 from dialog_manager.simulation.evaluation import Contender, evaluate
-from dialog_manager.simulation.profiles import Callers
 from dialog_manager.simulation.simulator import Simulator
 from dialog_manager.simulation.transcripts import transcripts
 from dialog_manager.simulation.workers import Workers
@@ -161,7 +161,7 @@ def test_a_users_own_tracker_loses_to_the_belief(town):
     ("damage", "message"),
     [
         (lambda text: text[: len(text) // 2], "truncated"),
-        (lambda text: text.replace('"format":1', '"format":2'), "format 2 is newer"),
+        (lambda text: text.replace('"format":2', '"format":3'), "format 3 is newer"),
         (lambda text: text.replace('"music"', '"parking"'), "made for other slots"),
         (lambda text: text.replace('"theta":[', '"theta":[1,'), "should have .* weights"),
         (lambda text: text.replace('"theta":[', '"theta":[null,'), "not a finite number"),

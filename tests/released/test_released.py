@@ -145,7 +145,7 @@ def test_an_interrupted_run_goes_on_from_its_checkpoint(folder, learner, tmp_pat
     shutil.copy(folder / f"checkpoints/{learner}.json.checkpoint", tmp_path)
     domain = Domain.load(folder / "stays")
     if learner == "shared":  # it has since changed what it learns, and a run takes seconds
-        with pytest.raises(ParameterError, match=r"size of the policy.*--afresh"):
+        with pytest.raises(ParameterError, match=r"differs in .*--afresh"):
             make.training(domain, learner, tmp_path)
         assert find_policy(domain, tmp_path / "shared.json.checkpoint").file.training is not None
         return

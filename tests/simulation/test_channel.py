@@ -9,8 +9,9 @@ from dialog_manager.acts import parse_acts
 from dialog_manager.domain.encoding import Codec
 from dialog_manager.domain.observation import ITEM
 from dialog_manager.simulation import chance
-from dialog_manager.simulation.channel import Channel, arbitrary_rivals, transmit
-from dialog_manager.simulation.profiles import Callers, Profile
+from dialog_manager.simulation.callers import Callers
+from dialog_manager.simulation.channel import Channel, arbitrary_rivals
+from dialog_manager.simulation.paper_errors import transmit
 
 TRUTH = "inform(area=north,food=thai)"
 
@@ -19,14 +20,11 @@ def lists(town, count, **settings):
     compiled.enable()
     codec, generator = Codec(town), np.random.default_rng(0)
     rate = settings.pop("error_rate")
-    profile = Callers(Profile(**settings)).at(rate).draw(generator, 1)[0]
+    profile = Callers(settings).at(rate).draw(generator, 1)[0]
     channel, stream = Channel.empty(arbitrary_rivals(codec.index)), chance.seeds(generator)
     act = np.array(codec.user_items(parse_acts(TRUTH)), ITEM)
-    system = np.array(codec.system_items(parse_acts("request(food)")), ITEM)
     for _ in range(count):
-        hypotheses = channel.hypotheses[
-            : transmit(codec.index, profile, stream, system, act, channel)
-        ].tolist()
+        hypotheses = channel.hypotheses[: transmit(codec.index, profile, stream, act, channel)].tolist()
         yield [(codec.user_acts(channel.items[start:stop]), score) for start, stop, score, *_ in hypotheses]
 
 
@@ -70,9 +68,3 @@ def test_wrong_hypotheses_substitute_drop_and_add(town):
 def test_gamma_draws_have_the_gamma_distribution(shape):
     stream = chance.seeds(np.random.default_rng(1))
     assert stats.kstest([chance.gamma(stream, shape) for _ in range(3000)], "gamma", (shape,)).pvalue > 0.01
-
-
-def test_a_fluent_recogniser_errs_with_what_callers_say_and_leaves_no_score_over(town):
-    heard = list(lists(town, 500, error_rate=0.35, fluent=1))
-    assert {act.type for each in heard for acts, _ in each for act in acts} <= {"inform", "null"}
-    assert [sum(score for _, score in each) for each in heard] == pytest.approx([1] * 500)

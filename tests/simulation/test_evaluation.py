@@ -9,9 +9,9 @@ from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.simulation_view import result_lines
 from dialog_manager.logs.corpus import read_logs
 from dialog_manager.policy.handcrafted import HandcraftedPolicy
+from dialog_manager.simulation.callers import RECOGNISERS, TRAITS, USERS, Callers
 from dialog_manager.simulation.confusions import estimate_rivals
 from dialog_manager.simulation.evaluation import Contender, contenders, evaluate, interval, rate_interval
-from dialog_manager.simulation.profiles import KINDS, POPULATION, Callers
 from dialog_manager.simulation.simulator import Simulator
 from dialog_manager.simulation.transcripts import transcripts
 from dialog_manager.simulation.workers import Workers
@@ -80,11 +80,29 @@ def test_a_percentage_is_refused_as_an_error_rate(town, handcrafted):
         evaluate(Simulator(town), [handcrafted], [35])
 
 
-def test_each_other_kind_of_caller_lies_outside_the_population():
-    for name, profile in KINDS.items():
-        ranges = {field: (value, value) for field, value in vars(KINDS["standard"]).items()} | POPULATION
-        inside = all(low <= getattr(profile, field) <= high for field, (low, high) in ranges.items())
-        assert inside == (name in ("standard", "one-best"))
+@pytest.mark.parametrize("kind", ["trusting", "hinting", "stubborn", "reticent", "standard"])
+def test_the_left_out_callers_and_recognisers_lie_outside_the_population(kind):
+    population, own = (
+        Callers.named(name).draw(np.random.default_rng(0), 3000) for name in ("population", kind)
+    )
+    outside = {n for n in TRAITS.names if not population[n].min() <= own[n][0] <= population[n].max()}
+    assert outside & set(USERS["population"][0])
+    assert kind == "trusting" or outside & set(RECOGNISERS["mixed"])
+
+
+def test_a_user_recogniser_and_reward_of_ones_own_take_part(town, handcrafted):
+    own = "examples.own_user:"
+    simulator = Simulator.named(town, own + "Hasty", own + "Deaf", own + "brisk")
+    clean, deaf = evaluate(simulator, [handcrafted], [0, 0.5], 100, workers=Workers(1))
+    assert clean.success > 0.9
+    assert clean.reward == pytest.approx(20 * clean.success - 2 * clean.turns)
+    assert deaf.turns > 1.5 * clean.turns
+
+
+@pytest.mark.parametrize("kind", ["population", "trusting", "hinting", "stubborn", "reticent"])
+def test_the_default_policy_beats_the_rules(town, kind):
+    _, default = evaluate(Simulator.named(town, kind), contenders(town, ["handcrafted", "shared"], []), [0.3])
+    assert default.gain > default.gain_ci95
 
 
 def test_confusions_come_from_labelled_calls(dstc2, dstc2_config):

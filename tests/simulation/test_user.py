@@ -5,20 +5,21 @@ from dialog_manager import compiled
 from dialog_manager.domain import matching
 from dialog_manager.domain.index import ANY, NOTHING
 from dialog_manager.domain.observation import ITEM, Move
+from dialog_manager.simulation.callers import Callers
 from dialog_manager.simulation.episode import USER
 from dialog_manager.simulation.evaluation import Contender
 from dialog_manager.simulation.goal import count_matches
-from dialog_manager.simulation.profiles import Callers, Profile
+from dialog_manager.simulation.offers import User
 from dialog_manager.simulation.simulator import Simulator
 from dialog_manager.simulation.transcripts import transcripts
-from dialog_manager.simulation.user import HUNG_UP, User, arrive, respond
+from dialog_manager.simulation.user import arrive, respond
 
 HELLO = [(Move.HELLO, NOTHING, NOTHING)]
 
 
-def users(town, count):
+def users(town, count, **traits):
     compiled.enable()
-    simulator = Simulator(town)
+    simulator = Simulator(town, Callers(traits))
     index, batch, user = (
         simulator.index,
         simulator.batch([0], count, sampling=False),
@@ -29,7 +30,7 @@ def users(town, count):
 
         def hears(items, profile=profile, stream=streams[USER]):
             system = np.array([(*item, False) for item in items], ITEM)
-            return user.agenda.act[: respond(index, profile, stream, system, user)].tolist()
+            return user.agenda.act[: max(0, respond(index, profile, stream, system, user))].tolist()
 
         yield index, user, hears
 
@@ -98,7 +99,7 @@ def test_goals_come_in_the_stated_shares(town):
 def test_three_useless_turns_end_the_call(town):
     for _, user, hears in users(town, 50):
         lengths, heard = [len(hears(HELLO))], 0
-        while lengths[-1] != HUNG_UP:
+        while lengths[-1]:
             lengths.append(len(hears([(Move.REQMORE, NOTHING, NOTHING)])))
             heard += not user.mind[0].misheard
         assert (heard, user.mind[0].success) == (3, False)
@@ -126,7 +127,7 @@ def test_a_wrong_confirmation_is_corrected(town):
 
 
 def calls(town, **traits):
-    callers = Callers(Profile(by_name=0, mishears=0, **traits)).at(0)
+    callers = Callers({"by_name": 0, "mishears": 0, **traits}).at(0)
     return list(transcripts(Simulator(town, callers), Contender.find(town, "handcrafted"), 100))
 
 
@@ -150,3 +151,59 @@ def test_a_caller_who_returns_searches_for_another_kind_of_venue(town):
         return sum(len(each) > 1 for each in kinds)
 
     assert switches() == 0 < switches(returns=0.5)
+
+
+PLAIN = {"by_name": 0, "mishears": 0, "impossible": 0, "alternative": 0, "change": 0, "checks": 0}
+
+
+def unfit(index, user):
+    """A venue of the wanted kind that breaks another wish."""
+    wishes = list(enumerate(user.goal.wishes["value"].tolist()))
+    kin = (v for v in range(index.venues) if matching.has(index, v, index.parent, wishes[index.parent][1]))
+    return next((v for v in kin if not all(matching.has(index, v, *wish) for wish in wishes)), None)
+
+
+def answer_all(index, user, hears, venue):
+    """Offers one venue, says nothing of it, and answers what is asked. Gives what the user said last."""
+    said = hears(HELLO)
+    while said and said[-1][0] != Move.BYE:
+        asked = [slot for move, slot, *_ in said if move == Move.REQUEST]
+        answers = [(Move.ANSWER, slot, matching.first_value(index, venue, slot)) for slot in asked]
+        said = hears([(Move.OFFER, index.name, venue), *answers])
+    return said
+
+
+def test_a_trusting_caller_leaves_with_the_wrong_venue_and_a_standard_one_does_not(town):
+    def thanks(**traits):
+        left = []
+        for index, user, hears in users(town, 60, **PLAIN, **traits):
+            if (venue := unfit(index, user)) is not None:
+                left.append(bool(answer_all(index, user, hears, venue)))
+                assert not user.mind[0].success
+        return np.mean(left)
+
+    assert (thanks(), thanks(trusting=1, forgets=1)) == (0, 1)
+
+
+def test_a_last_offer_of_another_venue_undoes_the_success(town):
+    for index, user, hears in users(town, 30, **PLAIN, trusting=1):
+        wishes = list(enumerate(user.goal.wishes["value"].tolist()))
+        right = next(v for v in range(index.venues) if all(matching.has(index, v, *wish) for wish in wishes))
+        if answer_all(index, user, hears, right):
+            assert user.mind[0].success
+            hears([(Move.OFFER, index.name, (right + 1) % index.venues)])
+            assert not user.mind[0].success
+
+
+@pytest.mark.parametrize("exacting", [0, 1])
+def test_a_detail_that_nobody_asked_for_costs_and_counts_only_for_the_papers_user(town, exacting):
+    for index, user, hears in users(town, 30, **PLAIN, talkative=0, exacting=exacting):
+        hears(HELLO)
+        hears([(Move.OFFER, index.name, 0), (Move.ANSWER, PHONE, matching.first_value(index, 0, PHONE))])
+        assert (user.mind[0].unasked, user.goal.wishes[PHONE].told) == (1, not exacting)
+
+
+def test_a_hinting_caller_states_wishes_as_questions_and_a_vague_one_opens_with_hello(town):
+    hinted = calls(town, hints=1, checks=0, vague=1)
+    assert all(call.turns[0].label.acts[0].type == "hello" for call in hinted)
+    assert sum(turn.label.acts[0].type == "confirm" for call in hinted for turn in call.turns) > 30

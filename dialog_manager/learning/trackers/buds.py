@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dialog_manager.belief.buds import BudsTracker
-from dialog_manager.belief.buds_model import FLOOR, BudsModel
+from dialog_manager.belief.buds_model import FLOOR, BudsModel, Voice
 from dialog_manager.belief.state import FIRST_VALUE, Belief, History
 from dialog_manager.compiled import Flags, Floats, Ints, Records, jitable, kernel
 from dialog_manager.domain.index import NOTHING, Index
@@ -49,9 +49,11 @@ class _Packed(NamedTuple):
 class BudsProblem:
     """The weights are the logits of the tables."""
 
-    def __init__(self, index: Index, tables: Mapping[str, Floats]) -> None:
+    def __init__(self, index: Index, tables: Mapping[str, Floats], doubt: Floats | None = None) -> None:
+        """With `doubt` for the recogniser's errors, the caller's own slips stay as rare as they are."""
+        self._doubt = {} if doubt is None else {"doubt": doubt}
         model = BudsModel.of(index, tables)
-        self._tracker, self._belief = BudsTracker.create(index, model), Belief.empty(index)
+        self._tracker, self._belief = BudsTracker.create(index, model, None, doubt), Belief.empty(index)
         self._packed: dict[int, _Packed] = {}
         self._shapes = {name: tables[name].shape for name in model.tables()}
         weights: list[Floats] = []
@@ -65,7 +67,10 @@ class BudsProblem:
             error = _BEARS_ON.get(name, Error.GOAL)
             least = FLOOR if error is None else np.where(table > 0, FLOOR, _SMALLEST)
             weights.append(np.log(np.maximum(table, least)).ravel())
-            bearing += [error] * table.size
+            slips = name == "voice" and doubt is not None
+            bearing += [
+                None if slips and at % len(Voice) == Voice.WRONG else error for at in range(table.size)
+            ]
         self.weights, self._places, self._rows = (
             np.concatenate(weights),
             np.concatenate(places),
@@ -78,7 +83,8 @@ class BudsProblem:
     def part(self) -> Part:
         ends = np.cumsum([np.prod(shape) for shape in self._shapes.values()])
         parts = np.split(self._probabilities(self.weights[None])[0], ends[:-1])
-        return Part(kind="buds", tables={n: p.reshape(s) for (n, s), p in zip(self._shapes.items(), parts)})
+        tables = {name: part.reshape(shape) for (name, shape), part in zip(self._shapes.items(), parts)}
+        return Part(kind="buds", tables=tables | self._doubt)
 
     def errors(self, episodes: list[Episode]) -> Floats:
         """The mean of each Error."""

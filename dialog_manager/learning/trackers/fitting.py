@@ -21,14 +21,21 @@ from dialog_manager.learning.trackers.buds import BudsProblem
 from dialog_manager.learning.trackers.descent import Descent, adam, step_rule
 from dialog_manager.learning.trackers.examples import Episode, Error
 from dialog_manager.learning.trackers.his import HisProblem, occurrences
+from dialog_manager.learning.trackers.plausibility import fit_network
 from dialog_manager.learning.trackers.pretraining import pretrain
 from dialog_manager.learning.trackers.recording import episodes, with_one_list
 from dialog_manager.logs.dialogue import Dialogue
+from dialog_manager.logs.log_file import logged_turns
 from dialog_manager.logs.scoring.alignment import check_labels, ontology_faults, refuse
 from dialog_manager.parameters import Part
+from dialog_manager.simulation.evaluation import Contender
+from dialog_manager.simulation.simulator import Simulator
+from dialog_manager.simulation.transcripts import transcripts
 
 NOT_FITTED = "nothing was fitted"
 FEW_TURNS = 2000
+SIMULATED = 1500  # dialogues
+_UNMET_SEEDS = 2**40  # so that `evaluate` with an everyday seed meets other callers
 LEAST_STEPS = 100  # a small log gets more passes
 
 _log = logging.getLogger(__name__)
@@ -45,6 +52,8 @@ class Recipe:
     restarts: int = 1
     slot_weight: float = 0.0
     """Of the marginals' L2 in the objective. It still teaches where no partition holds the whole truth."""
+    doubt: tuple[float, float] | None = None
+    """For BUDS with a plausibility network: see `Plausibility.doubt`."""
 
 
 RECIPES = {
@@ -53,6 +62,7 @@ RECIPES = {
         Settings(goal_change=True, hidden=32), partial(adam, 0.01, 0.15), passes=8, batch=8, slot_weight=0.5
     ),
     "buds": Recipe(None, partial(adam, 0.1, 0.0), passes=4, batch=16),
+    "buds-plus": Recipe(None, partial(adam, 0.1, 0.0), passes=3, batch=16, doubt=(0.05, 0.2)),
 }
 
 
@@ -123,7 +133,24 @@ def fit(
         if (cost := problem.cost(training)) < lowest:
             best, lowest = problem.weights.copy(), cost
     problem.weights[:] = best
-    return Fitted(problem.part(), turns, len(best), _named(before), _named(problem.errors(main)), costs)
+    part = _with_network(problem.part(), main, options.seed) if recipe.doubt else problem.part()
+    size = len(best) + len(part.tables.get("plausibility", ()))
+    return Fitted(part, turns, size, _named(before), _named(problem.errors(main)), costs)
+
+
+def _with_network(part: Part, real: list[Episode], seed: int) -> Part:
+    """Simulated calls are added to the real ones, to show it other recognisers, and kinds of venue."""
+    if any(example.said is None for episode in real for example in episode.examples):
+        raise LogError(f"buds-plus needs the true `acts` in every label; {NOT_FITTED}")
+    town = Domain.load()
+    calls = transcripts(
+        Simulator.named(town), Contender.find(town, "handcrafted"), SIMULATED, seed + _UNMET_SEEDS
+    )
+    logged = [Dialogue(each.session, tuple(logged_turns(each.turns)), "simulation") for each in calls]
+    *_, theta = fit_network(
+        [*real, *episodes(Language(town), logged)], part.tables, np.random.default_rng(seed)
+    )
+    return Part(kind=part.kind, tables=part.tables | {"plausibility": theta})
 
 
 def labelled_episodes(language: Language, dialogues: Sequence[Dialogue], asr: bool = False) -> list[Episode]:
@@ -164,7 +191,11 @@ def _problem(
     domain: Domain, recipe: Recipe, start: Part | None, training: list[Episode]
 ) -> HisProblem | BudsProblem:
     if recipe.settings is None:
-        return BudsProblem(training[0].index, (start and start.tables) or handcrafted_tables())
+        return BudsProblem(
+            training[0].index,
+            (start and start.tables) or handcrafted_tables(),
+            None if recipe.doubt is None else np.array(recipe.doubt),
+        )
     if start is not None:
         problem = HisProblem(domain, settings_of(start), recipe.slot_weight)
         problem.weights[:] = HisModel.of(domain, start).flat
