@@ -22,7 +22,8 @@ def is_searchable(profile: ColumnProfile) -> bool:
     """Whether its values are things that people would say."""
     if profile.slot.kind != "text":
         return True
-    if profile.is_looked_up or profile.length > 4 or profile.share(r".+: \d.*") > 0.5:
+    is_choice = profile.distinct <= _MAX_CHOICES and profile.uniqueness <= 0.1  # "a little bit of salt"
+    if profile.is_looked_up or profile.length > (6 if is_choice else 4) or profile.share(r".+: \d.*") > 0.5:
         return False
     if profile.uniqueness > 0.25 and profile.distinct > 12 and profile.share(r".*\d.*") > 0.5:
         return False  # part numbers, opening hours, sizes

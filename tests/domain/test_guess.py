@@ -289,3 +289,9 @@ def test_a_moved_folder_keeps_working(moved, write, init, tmp_path):
         source.unlink()
     domain = Domain.load(tmp_path / "far/domain")
     assert (len(domain.venues), domain.folder) == (3, tmp_path / "far/domain")
+
+
+def test_a_few_long_values_that_recur_are_choices_to_search_by(table, init):
+    salt = ["no salt", "a little bit of salt", "a lot of sea salt"]
+    domain = init(table("chips.csv", {"name": lambda row: f"Bag {row['#']}", "seasoning": salt}))
+    assert domain.ontology.slots["seasoning"].is_goal
