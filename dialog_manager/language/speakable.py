@@ -8,6 +8,8 @@ from dialog_manager.domain.currencies import SYMBOLS, currency, spoken
 from dialog_manager.domain.ontology import fold
 from dialog_manager.language.numerals import digit_names, in_words
 from dialog_manager.language.slots import SlotProfile
+from dialog_manager.language.spoken_places import said_abbreviations, said_address, spelt
+from dialog_manager.language.spoken_times import said_hours, said_times
 
 _SIGNS = {"&": "and", "%": "percent", "+": "plus", "@": "at"}
 _ADDRESS_SIGNS = {".": "dot", "/": "slash", "-": "dash", "_": "underscore", "@": "at"}
@@ -27,11 +29,11 @@ def speakable(text: str, acts: Acts, profiles: Mapping[str, SlotProfile]) -> str
     """A reply for a synthesiser, which would read a phone number as millions and a postcode as a word."""
     for item in (item for act in acts for item in act.items):
         kind = profiles[item.slot].kind if item.slot in profiles else None
-        if kind in ("phone", "postcode") and item.value and item.value != NONE:
-            said = _digit_by_digit(item.value) if kind == "phone" else _spelt(item.value)
-            text = re.sub(rf"(?<!\w){re.escape(item.value)}(?!\w)", said.replace("\\", " "), text)
+        if kind in _BY_KIND and item.value and item.value != NONE:
+            text = _replaced(text, item.value, _BY_KIND[kind](item.value))
     text = _ONLINE.sub(lambda match: _with_signs(match[1], _ADDRESS_SIGNS), text)
     text = _PHONE.sub(lambda match: _digit_by_digit(match[0]), text)
+    text = said_times(said_abbreviations(text))
     return _with_signs(_MONEY.sub(_money, text).replace('"', ""), _SIGNS)
 
 
@@ -40,6 +42,16 @@ def spoken_words(text: str) -> list[str]:
     text = re.sub(r"(?<=\d),(?=\d{3})", "", fold(_MONEY.sub(_money, text)))
     said = (in_words(word) if word[0].isdigit() else _SIGNS.get(word, word) for word in _WORD.findall(text))
     return " ".join(said).split()
+
+
+def _replaced(text: str, value: str, said: str) -> str:
+    """A value's last stop may be the sentence's too."""
+
+    def stopped(match: re.Match[str]) -> str:
+        ends = value.endswith(".") and re.match(r"$| [A-Z]", text[match.end() :])
+        return said.removesuffix(".") + "." if ends else said
+
+    return re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", stopped, text)
 
 
 def _with_signs(text: str, names: Mapping[str, str]) -> str:
@@ -60,14 +72,15 @@ def _money(match: re.Match[str]) -> str:
 def _digit_by_digit(number: str) -> str:
     """With a pause after each written group, and within one that is too long to keep in mind."""
     groups: list[str] = []
+    number = re.sub(
+        r"(?i)(?<![a-z])(?:ext|x)\.? ?(?=\d)",
+        " extension ",
+        re.sub(r"(?<=\d{4}) ?/ ?(?=\d{5})", " or ", number),
+    )
     for part in re.findall(r"\d+|[^\W\d]+(?: [^\W\d]+)*", number):
         pieces = re.findall(r"\d{2,4}$|\d{3}", part) if len(part) > 5 else [part]
         groups += map(digit_names, pieces) if part.isdecimal() else [part]
     return "plus " * number.startswith("+") + ", ".join(groups)
 
 
-def _spelt(code: str) -> str:
-    if not any(map(str.isdecimal, code)):
-        return code
-    groups = re.findall(r"[^\W_]+", code.replace(".", "").upper())
-    return ", ".join(" ".join(digit_names(c) if c.isdecimal() else c for c in group) for group in groups)
+_BY_KIND = {"phone": _digit_by_digit, "postcode": spelt, "address": said_address, "hours": said_hours}
