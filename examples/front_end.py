@@ -8,7 +8,7 @@ from dialog_manager.frontends.speech.audio import Audio
 from dialog_manager.frontends.speech.engines import find_recogniser, find_synthesiser
 
 manager = DialogManager.load()
-recogniser = find_recogniser("pocketsphinx", manager.setup.domain)  # or yours
+recogniser = find_recogniser("whisper", manager.setup.domain)  # or yours
 synthesiser = find_synthesiser("espeak")
 
 session = manager.session()

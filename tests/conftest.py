@@ -53,3 +53,10 @@ def espeak():
     if shutil.which("espeak-ng") is None:
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("espeak-ng is not on PATH")
     return Espeak()
+
+
+@pytest.fixture(scope="session")
+def whisper(town):
+    from dialog_manager.frontends.speech.whisper import Whisper
+
+    return Whisper(town)

@@ -68,9 +68,7 @@ Logs = Annotated[
 UnusedSeed = Annotated[
     int, Option(min=0, help="Changes nothing here: the policy takes its best action, so no draw is made.")
 ]
-Recogniser = Annotated[
-    str | None, Option(help="pocketsphinx (the default), whisper, whisper:MODEL or module:attribute.")
-]
+Recogniser = Annotated[str | None, Option(help="whisper (the default), whisper:MODEL or module:attribute.")]
 Synthesiser = Annotated[
     str | None, Option(help="espeak (the default) or piper, either with :VOICE; or module:attribute.")
 ]

@@ -65,7 +65,10 @@ def _phrases(domain: Domain, profile: SlotProfile) -> tuple[str, ...]:
     values = commonest(domain, profile.name, MAX_HINTS)
     if profile.is_number:  # a recogniser knows its numbers
         return tuple(f"{value} star" for value in values) if profile.kind == "stars" else (profile.label,)
-    return tuple(value for value in values if value != DONTCARE)
+    values = [value for value in values if value != DONTCARE]
+    if profile.kind == "near" and values:  # or the word that leads to them is heard as some other value
+        return f"near {'the ' * values[0].islower()}{values[0]}", *values
+    return tuple(values)
 
 
 def _distinct(phrases: Iterable[str]) -> tuple[str, ...]:

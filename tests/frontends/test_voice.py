@@ -13,7 +13,7 @@ from dialog_manager import DialogManager, DialogManagerError
 from dialog_manager.frontends.chat.chat import Chat
 from dialog_manager.frontends.chat.voice import Ends, run_voice
 from dialog_manager.frontends.speech.audio import Audio
-from dialog_manager.frontends.speech.sphinx import Sphinx
+from dialog_manager.language.turn_taking import sentences
 
 ROOT = Path(__file__).parents[2]
 BIKES = """model,colour,gears,price,phone
@@ -38,10 +38,10 @@ def run(tmp_path):
 
 @pytest.fixture
 def record(espeak, tmp_path):
-    def files(*sentences):
-        for at, sentence in enumerate(sentences):
+    def files(*texts):
+        for at, sentence in enumerate(texts):
             (tmp_path / f"{at}.wav").write_bytes(espeak.speak(sentence).wav())
-        return [f"{at}.wav" for at in range(len(sentences))]
+        return [f"{at}.wav" for at in range(len(texts))]
 
     return files
 
@@ -107,18 +107,18 @@ class SoundCard:
     def InputStream(self, rate, channels, dtype):
         sound = np.pad(self.sounds.pop(0).at(rate).samples, (rate, 10 * rate))
         sound += np.random.default_rng(0).normal(0, 0.001, len(sound))
-        frames = iter(sound[: len(sound) // 1440 * 1440].reshape(-1, 1440, 1))
+        frames = iter(sound[: len(sound) // 1536 * 1536].reshape(-1, 1536, 1).astype(np.float32))
         return nullcontext(SimpleNamespace(read=lambda count: (next(frames), False)))
 
 
-def test_the_microphone_listens_until_goodbye(town, espeak, monkeypatch, capsys):
+def test_the_microphone_listens_until_goodbye(town, whisper, espeak, monkeypatch, capsys):
     card = SoundCard([espeak.speak(each) for each in ("in the north", "", "thank you, goodbye", "hello")])
     monkeypatch.setitem(sys.modules, "sounddevice", card)
     chat = Chat(DialogManager(town))
-    run_voice(chat, Ends.open([], None), Sphinx(town), espeak, sys.stdout)
+    run_voice(chat, Ends.open([], None), whisper, espeak, sys.stdout)
     assert [reply.ended for reply in chat.replies] == [False, False, False, True]
-    assert len(card.sounds) == 1 and len(card.played) == 4
-    assert "You:    in the north" in capsys.readouterr().out
+    assert len(card.sounds) == 1 and len(card.played) == sum(len(sentences(r.speech)) for r in chat.replies)
+    assert "you:    in the north" in capsys.readouterr().out.lower()
 
 
 def test_without_a_microphone_the_way_out_is_named(monkeypatch):

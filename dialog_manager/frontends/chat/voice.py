@@ -1,10 +1,10 @@
 """The chat by ear: a microphone or recordings in, and replies played or written."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from dialog_manager.engine.reply import SILENCES
 from dialog_manager.errors import DialogManagerError
@@ -14,7 +14,7 @@ from dialog_manager.frontends.chat.commands import spoken
 from dialog_manager.frontends.chat.lines import USER, Line
 from dialog_manager.frontends.speech.audio import Audio, AudioError
 from dialog_manager.frontends.speech.devices import Loudspeaker, Microphone
-from dialog_manager.frontends.speech.engines import Recogniser, Synthesiser, request_for
+from dialog_manager.frontends.speech.engines import Recogniser, Synthesiser, by_sentence, request_for
 
 _log = logging.getLogger(__name__)
 
@@ -25,23 +25,34 @@ class Ends:
 
     recordings: Sequence[Audio]
     microphone: Microphone | None
-    output: Callable[[Audio], None] | None
+    loudspeaker: Loudspeaker | None
+    folder: "_ReplyFolder | None" = None
 
     @classmethod
     def open(cls, files: Sequence[Path], replies: Path | None) -> "Ends":
         recordings = [Audio.read(file) for file in files]
         microphone = None if files else Microphone()
+        if replies:
+            return cls(recordings, microphone, None, _ReplyFolder(replies))
         try:
-            return cls(recordings, microphone, _ReplyFolder(replies).write if replies else Loudspeaker().play)
+            return cls(recordings, microphone, Loudspeaker())
         except AudioError as error:
             _log.warning("replies are only printed, because %s", error)
             return cls(recordings, microphone, None)
 
-    def utterances(self, chat: Chat) -> Iterator[Audio]:
-        yield from self.recordings
+    def say(self, synthesiser: Synthesiser, speech: str) -> None:
+        if self.folder:
+            self.folder.write(synthesiser.speak(speech))
+        elif self.loudspeaker:
+            for sentence in by_sentence(synthesiser, speech):
+                self.loudspeaker.play(sentence)
+
+    def results(self, recogniser: Recogniser, chat: Chat) -> Iterator[Any]:
+        for audio in self.recordings:
+            yield recogniser.recognise(audio, chat.replies[-1].hints)
         while self.microphone and chat.replies[-1].listen:
             _log.info("listening")
-            yield self.microphone.listen()
+            yield self.microphone.listen(recogniser, chat.replies[-1].hints)
         if self.microphone and not chat.session.ended:
             _log.warning("stopped after %d silences; if you spoke, check the microphone's level", SILENCES)
 
@@ -51,12 +62,11 @@ def run_voice(
 ) -> None:
     def answer() -> None:
         print(*spoken(chat.replies[-1]), file=transcript, flush=True)
-        if ends.output:
-            ends.output(synthesiser.speak(chat.replies[-1].speech))
+        ends.say(synthesiser, chat.replies[-1].speech)
 
     answer()
-    for audio in ends.utterances(chat):
-        request = request_for(recogniser, audio, chat.session.id, chat.replies[-1].hints)
+    for result in ends.results(recogniser, chat):
+        request = request_for(result, chat.session.id)
         heard = "{} ({:.0%})".format(*request.asr[0]) if request.asr else "(silence)"
         print(Line("user", heard, USER), file=transcript, flush=True)
         chat.take(request)

@@ -48,7 +48,7 @@ class Voice:
 
     @cached_property
     def is_installed(self) -> bool:
-        found = all(map(importlib.util.find_spec, ("pocketsphinx", "soundfile", "soxr")))
+        found = all(map(importlib.util.find_spec, ("faster_whisper", "soundfile", "soxr")))
         return found and (all(self._names) or shutil.which("espeak-ng") is not None)
 
     def check(self, domain: Domain) -> None:

@@ -79,15 +79,6 @@ class Audio:
         import_extra("soundfile", "speech").write(file, self.samples, self.rate, "PCM_16", format="WAV")
         return file.getvalue()
 
-    def is_steady(self) -> bool:
-        """Whether it is only silence, hum or hiss, in which a recogniser would still find words."""
-        frame = self.rate // 20
-        frames = self.samples[: len(self.samples) // frame * frame].reshape(-1, frame)
-        if len(frames) < 3:
-            return True
-        quiet, loud = np.percentile(frames.var(axis=1), [10, 100])
-        return bool(loud < max(2 * quiet, 1e-7))
-
 
 def _bytes(path: str | Path) -> bytes:
     """Read whole, because the decoder seeks and a pipe cannot."""

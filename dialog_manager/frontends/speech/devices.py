@@ -1,25 +1,15 @@
 """The microphone and the loudspeaker."""
 
-from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Sequence
 from contextlib import closing
 from types import ModuleType
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any
 
 from dialog_manager.errors import import_extra
-from dialog_manager.frontends.speech.audio import MAX_SECONDS, RATE, Audio, AudioError
-
-PATIENCE_SECONDS = 8
-"""For speech to begin."""
-PAUSE_SECONDS = 0.8
-"""That ends an utterance."""
-_FRAME_SECONDS = 0.03
-_LEAD_FRAMES = 20
-_ONSET_FRAMES = 4
-
-Frame = NDArray[np.float32]
+from dialog_manager.frontends.speech.activity import FRAME_SECONDS
+from dialog_manager.frontends.speech.audio import Audio, AudioError
+from dialog_manager.frontends.speech.engines import Recogniser
+from dialog_manager.frontends.speech.listening import PATIENCE_SECONDS, Listener
 
 
 class Microphone:
@@ -29,18 +19,23 @@ class Microphone:
             self._sound, "input", "no microphone was found: plug one in, or give WAV files after --voice"
         )
 
-    def listen(self) -> Audio:
-        """One utterance. It is open only meanwhile, so that the system does not hear itself."""
+    def listen(self, recogniser: Recogniser, hints: Sequence[str]) -> Any:
+        """The result for one utterance. It is open only meanwhile, so the system does not hear itself."""
+        block, waited = int(FRAME_SECONDS * self._rate), 0.0
         try:
-            with closing(self._frames()) as frames:
-                return utterance(frames, self._rate)
+            with (
+                closing(Listener(recogniser, self._rate)) as listener,
+                self._sound.InputStream(self._rate, channels=1, dtype="float32") as stream,
+            ):
+                listener.hints = hints
+                while listener.is_hearing or waited < PATIENCE_SECONDS:
+                    waited += FRAME_SECONDS
+                    for result in listener.feed(stream.read(block)[0][:, 0]):
+                        if heard := result.result():  # a sound with no words in it is no turn
+                            return heard
+                return []
         except self._sound.PortAudioError as error:
             raise AudioError(f"cannot use the microphone: {error}") from error
-
-    def _frames(self) -> Generator[Frame, None, None]:
-        with self._sound.InputStream(self._rate, channels=1, dtype="float32") as stream:
-            while True:
-                yield stream.read(int(_FRAME_SECONDS * self._rate))[0][:, 0]
 
 
 class Loudspeaker:
@@ -55,32 +50,6 @@ class Loudspeaker:
             self._sound.play(audio.at(self._rate).samples, self._rate, blocking=True)
         except self._sound.PortAudioError as error:
             raise AudioError(f"cannot use the loudspeaker: {error}") from error
-
-
-def utterance(frames: Iterable[Frame], rate: int = RATE) -> Audio:
-    """From a little before speech begins until a pause. Empty if it does not begin in time.
-
-    Speech is what stands out from the room's own level, which is that of the quieter frames so far.
-    """
-    kept: list[Frame] = []
-    powers: list[float] = []
-    recent: deque[bool] = deque(maxlen=2 * _ONSET_FRAMES)
-    began, last = None, 0
-    for at, frame in enumerate(frames):
-        kept.append(frame)
-        powers.append(float(frame.var()))
-        room = np.percentile([power for power in powers if power > 0] or [0], 10)  # devices open with zeros
-        recent.append(powers[-1] > max(3 * room, 1e-6))
-        last = at if recent[-1] else last
-        if began is None and sum(recent) >= _ONSET_FRAMES:
-            began = max(0, at - _LEAD_FRAMES)
-        if began is None and at * _FRAME_SECONDS > PATIENCE_SECONDS:
-            break
-        if began is not None and (
-            (at - last) * _FRAME_SECONDS > PAUSE_SECONDS or (at - began + 2) * _FRAME_SECONDS > MAX_SECONDS
-        ):
-            break
-    return Audio(np.empty(0, np.float32) if began is None else np.concatenate(kept[began:]), rate)
 
 
 def _sounddevice() -> ModuleType:

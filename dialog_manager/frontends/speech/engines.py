@@ -1,17 +1,19 @@
 """What a recogniser and a synthesiser must do, and how one is found by name."""
 
 import pkgutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol
 
 from dialog_manager.domain.domain import Domain
 from dialog_manager.engine.plugins import find_code
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.speech.audio import Audio
+from dialog_manager.language.turn_taking import sentences
 from dialog_manager.logs.protocol import Request, parse_request
 
 _HOME = "dialog_manager.frontends.speech"
-RECOGNISERS = {"pocketsphinx": f"{_HOME}.sphinx:Sphinx", "whisper": f"{_HOME}.whisper:Whisper"}
+RECOGNISERS = {"whisper": f"{_HOME}.whisper:Whisper"}
 SYNTHESISERS = {"espeak": f"{_HOME}.espeak:Espeak", "piper": f"{_HOME}.piper:Piper"}
 
 
@@ -29,10 +31,8 @@ class Synthesiser(Protocol):
 
 
 def find_recogniser(name: str | None, domain: Domain) -> Recogniser:
-    """`pocketsphinx`, `whisper`, `whisper:MODEL` or `module:attribute`."""
-    if name and name.startswith("pocketsphinx:"):
-        raise DialogManagerError("pocketsphinx takes no model: it makes its own from the domain")
-    return _make("recogniser", name or "pocketsphinx", RECOGNISERS, "recognise", domain)
+    """`whisper`, `whisper:MODEL` or `module:attribute`."""
+    return _make("recogniser", name or "whisper", RECOGNISERS, "recognise", domain)
 
 
 def find_synthesiser(name: str | None) -> Synthesiser:
@@ -40,8 +40,14 @@ def find_synthesiser(name: str | None) -> Synthesiser:
     return _make("synthesiser", name or "espeak", SYNTHESISERS, "speak")
 
 
-def request_for(recogniser: Recogniser, audio: Audio, session: str, hints: Sequence[str] = ()) -> Request:
-    return parse_request({"session": session, "asr": recogniser.recognise(audio, hints)})
+def request_for(result: Any, session: str) -> Request:
+    return parse_request({"session": session, "asr": result})
+
+
+def by_sentence(synthesiser: Synthesiser, text: str) -> Iterator[Audio]:
+    """The later sentences are made while the first is played."""
+    with ThreadPoolExecutor(1) as worker:
+        yield from worker.map(synthesiser.speak, filter(None, sentences(text)))
 
 
 def _make(role: str, name: str, built_in: Mapping[str, str], method: str, *arguments: Any) -> Any:

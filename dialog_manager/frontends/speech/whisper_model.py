@@ -24,7 +24,7 @@ def model_folder(model: str) -> Path:
     if (source / "model.bin").is_file():
         return source
     if not source.is_dir():
-        source = download(model if "/" in model else f"openai/whisper-{model}", _FILES, "whisper")
+        source = download(model if "/" in model else f"openai/whisper-{model}", _FILES, "speech")
     if missing := [name for name in _FILES if not (source / name).is_file()]:
         raise DialogManagerError(f"{source} lacks {missing[0]}: give a model such as openai/whisper-base")
     weights = (source / _WEIGHTS).resolve()
@@ -49,10 +49,10 @@ def _convert(source: Path, target: Path) -> None:
     sizes = [
         config[f"{half}_{size}"] for half in ("encoder", "decoder") for size in ("layers", "attention_heads")
     ]
-    spec = import_extra("ctranslate2.specs", "whisper").WhisperSpec(*sizes)
-    stored = import_extra("safetensors.numpy", "whisper").load_file(source / _WEIGHTS)
+    spec = import_extra("ctranslate2.specs", "speech").WhisperSpec(*sizes)
+    stored = import_extra("safetensors.numpy", "speech").load_file(source / _WEIGHTS)
     _fill(spec, {name.removeprefix("model."): array.astype(np.float32) for name, array in stored.items()})
-    tokenizer = import_extra("tokenizers", "whisper").Tokenizer.from_file(str(source / _TOKENIZER))
+    tokenizer = import_extra("tokenizers", "speech").Tokenizer.from_file(str(source / _TOKENIZER))
     tokens = [tokenizer.id_to_token(at) for at in range(config["vocab_size"])]
     # The timestamps may be unnamed. The empty token must stay: by it the model is known to be multilingual.
     spec.register_vocabulary([f"<|{at}|>" if token is None else token for at, token in enumerate(tokens)])

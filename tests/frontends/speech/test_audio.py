@@ -7,8 +7,6 @@ import soundfile
 
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.speech.audio import RATE, Audio
-from dialog_manager.frontends.speech.denoising import denoised
-from dialog_manager.frontends.speech.devices import PATIENCE_SECONDS, utterance
 
 
 def tone(rate, seconds=0.5):
@@ -57,25 +55,3 @@ def test_unreadable_audio_is_refused_with_its_name_and_the_cause(tmp_path, data,
     (path := tmp_path / "call.wav").write_bytes(data)
     with pytest.raises(DialogManagerError, match=f"call.wav.*{cause}"):
         Audio.read(path)
-
-
-def test_denoising_takes_out_hiss_and_leaves_the_sound():
-    clean = np.pad(tone(RATE), 8000)
-    noisy = (clean + np.random.default_rng(0).normal(0, 0.05, len(clean))).astype(np.float32)
-    assert (denoised(noisy) - clean).var() < (noisy - clean).var() / 10
-
-
-@pytest.mark.parametrize("room", [0.0005, 0.03])
-def test_an_utterance_ends_at_a_pause_and_not_at_a_breath(room):
-    gap = np.zeros(RATE)
-    sound = np.concatenate([gap, gap, tone(RATE), gap[:6000], tone(RATE), gap, gap, tone(RATE), gap[:4000]])
-    sound += np.random.default_rng(0).normal(0, room, len(sound))
-    heard = utterance(sound[: len(sound) // 480 * 480].astype(np.float32).reshape(-1, 480))
-    assert (heard.samples**2).sum() == pytest.approx(2 * (tone(RATE) ** 2).sum(), rel=0.03)
-    assert heard.seconds < 3
-
-
-def test_listening_to_an_empty_room_gives_up():
-    frames = iter(np.random.default_rng(0).normal(0, 0.01, (1000, 480)).astype(np.float32))
-    assert utterance(frames).seconds == 0
-    assert 1000 - len(list(frames)) == pytest.approx(PATIENCE_SECONDS / 0.03, abs=2)

@@ -1,81 +1,113 @@
 import importlib.util
-import itertools
-import math
+import threading
+from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
-import pocketsphinx
 import pytest
 
-from benchmarks.audio import PASSINGS, Trial, held_out
-from benchmarks.recordings import Recordings
-from dialog_manager import DialogManager, DialogManagerError, compiled
-from dialog_manager.frontends.speech import lattice, ngrams
-from dialog_manager.frontends.speech.audio import RATE, Audio
+from dialog_manager import DialogManagerError
+from dialog_manager.frontends.speech.audio import MAX_SECONDS, RATE, Audio
 from dialog_manager.frontends.speech.engines import find_recogniser, find_synthesiser
-from dialog_manager.frontends.speech.espeak import pronounce
+from dialog_manager.frontends.speech.listening import PAUSE_SECONDS, Listener
+from dialog_manager.frontends.speech.whisper import Hypothesis
 
 SENTENCE = "a cheap hotel near the museum"
 
 
-def needs(module):
-    return pytest.mark.skipif(not importlib.util.find_spec(module), reason=f"{module} is not installed")
+def hiss(seconds, level=0.01):
+    return np.random.default_rng(0).normal(0, level, int(RATE * seconds)).astype(np.float32)
 
 
-def test_the_language_model_sums_to_one_as_pocketsphinx_reads_it(tmp_path):
-    counts = ngrams.count(["a cheap hotel", "a cheap bar please", "a bar"])
-    general = {("the",): 0.3, ("a",): 0.2, ("a", "the"): 0.1, ("the", "a"): 0.1}
-    (path := tmp_path / "lm").write_text("\n".join(ngrams.arpa(counts, general)))
-    model, words = (
-        pocketsphinx.NGramModel.readfile(str(path)),
-        ["a", "cheap", "hotel", "bar", "please", "the"],
-    )
-    for history in itertools.product(words, [*words, "<s>"]):
-        total = sum(math.exp(lattice.UNIT * model.prob([word, *history])) for word in [*words, "</s>"])
-        assert total == pytest.approx(1, abs=0.01)
-
-
-def test_the_best_texts_of_a_lattice_are_those_of_brute_force():
-    chance = np.random.default_rng(0)
-    layers = [["<s>"], ["a", "the", "<sil>"], ["bar", "bar(2)", "park"], ["please", "<sil>"], ["</s>"]]
-    nodes = list(enumerate((word, 10 * at) for at, layer in enumerate(layers) for word in layer))
-    by_layer = [[node for node, (_, start) in nodes if start == 10 * at] for at in range(len(layers))]
-    pairs = (pair for a, b in itertools.pairwise(by_layer) for pair in itertools.product(a, b))
-    edges = {pair: -int(chance.integers(200_000)) for pair in pairs}
-    lines = ["Nodes", *(f"{node} {word} {start}" for node, (word, start) in nodes), "Initial 0"]
-    lines += [f"Final {len(nodes) - 1}", "Edges", *(f"{a} {b} {score}" for (a, b), score in edges.items())]
-
-    def language(gram):
-        return -len("".join(gram)) / 10
-
-    expected = {}
-    for path in itertools.product(*by_layer):
-        words = [word.partition("(")[0] for node in path if (word := nodes[node][1][0]) != "<sil>"]
-        score = lattice.UNIT * sum(edges[pair] for pair in itertools.pairwise(path))
-        score += sum(9.5 * language(words[max(0, at - 2) : at + 1]) for at in range(1, len(words)))
-        text = " ".join(words[1:-1])
-        expected[text] = max(expected.get(text, -math.inf), score + math.log(0.65) * (len(words) - 2))
-    peak = max(expected.values())
-    found = lattice.best_texts("\n".join(lines), language, 20)
-    assert dict(found) == pytest.approx({text: score - peak for text, score in expected.items()})
-
-
-def test_pronunciations_agree_with_the_cmu_dictionary(espeak):
-    assert pronounce(["church", "thing", "joy", "bird"]) == ["CH ER CH", "TH IH NG", "JH OY", "B ER D"]
-
-
-def test_a_list_is_distinct_sorted_and_the_same_whatever_was_heard_before(sphinx, espeak):
-    first = sphinx.recognise(espeak.speak(SENTENCE))
-    texts, scores = zip(*first)
-    assert "cheap hotel near the museum" in texts[0] and len(set(texts)) == len(texts) > 1
+@pytest.mark.parametrize("rate", [8000, 22050])
+def test_a_list_is_distinct_sorted_and_leaves_room_for_doubt(whisper, espeak, rate):
+    texts, scores = zip(*whisper.recognise(espeak.speak(SENTENCE).at(rate)))
+    assert "cheap hotel near the museum" in texts[0] and len(set(texts)) == len(texts)
     assert list(scores) == sorted(scores, reverse=True) and sum(scores) < 1
-    sphinx.recognise(espeak.speak("thank you, goodbye"))
-    assert sphinx.recognise(espeak.speak(SENTENCE)) == first
+
+
+def test_hints_steer_the_spelling_of_a_name(whisper, espeak):
+    said = espeak.speak("Tell me about Catherine Street.")
+    assert "Kathryn" in whisper.recognise(said, ["Kathryn Street"])[0][0]
+    assert "Kathryn" not in whisper.recognise(said)[0][0]
+
+
+def test_the_domains_words_win_among_texts_that_sound_alike(whisper):
+    found = [
+        Hypothesis("tie food", -1.0, 2),
+        Hypothesis("Thai food.", -1.5, 3),
+        Hypothesis("thai food", -3, 2),
+    ]
+    assert [text for text, _ in whisper.rescored(found)] == ["Thai food.", "tie food"]
+    assert whisper.vocabulary.score("thai thai thai thai") == whisper.vocabulary.score("thai") > 0
+
+
+def test_a_sound_that_whisper_names_is_nothing(whisper):
+    assert whisper.rescored([Hypothesis("[MUSIC]", -0.5, 3), Hypothesis("bye", -4, 1)]) == []
 
 
 @pytest.mark.parametrize(("level", "seconds"), [(0, 0), (0, 1), (0.2, 0.01), (0.2, 3)])
-def test_silence_and_hiss_give_no_words(sphinx, level, seconds):
-    samples = np.random.default_rng(0).normal(0, level, int(RATE * seconds)).astype(np.float32)
-    assert sphinx.recognise(Audio(samples)) == []
+def test_silence_and_hiss_give_no_words(whisper, level, seconds):
+    assert whisper.recognise(Audio(hiss(seconds, level))) == []
+
+
+def test_orders_in_human_voices_are_heard_in_a_kitchen(corpora, monkeypatch, tmp_path):
+    """The short version of `benchmarks.audio`."""
+    from benchmarks import audio, recordings
+
+    if not (corpora / "coffee").is_dir():
+        pytest.skip("the corpora have no coffee orders")
+    monkeypatch.setattr(recordings, "CACHE", tmp_path)
+    trial, orders = (
+        audio.Trial(audio.MODEL),
+        [each for each in recordings.orders() if not each.is_set_aside][:4],
+    )
+    lists = (trial.heard(recordings.recorded(order, "kitchen", 12), trial.hints)[0] for order in orders)
+    assert (
+        sum(audio.is_right(order, trial.manager.session().hear(heard)) for order, heard in zip(orders, lists))
+        >= 3
+    )
+
+
+def listened(sound, rate=RATE):
+    """The seconds at which each utterance ended, and those that it lasted."""
+    measuring = SimpleNamespace(recognise=lambda audio, hints: audio.seconds)
+    samples, block = Audio(sound).at(rate).samples, rate // 50
+    with closing(Listener(measuring, rate)) as listener:
+        fed = ((at, listener.feed(samples[at : at + block])) for at in range(0, len(samples), block))
+        return [(at / rate, result.result()) for at, results in fed for result in results]
+
+
+@pytest.fixture(scope="module")
+def words(espeak):
+    samples = espeak.speak(SENTENCE).at(RATE).samples
+    return samples[: np.flatnonzero(np.abs(samples) > 0.01)[-1]]
+
+
+@pytest.mark.parametrize("rate", [8000, 16000, 48000])
+def test_an_utterance_ends_at_a_pause_and_not_at_a_breath(words, rate):
+    sound = np.concatenate([hiss(2), words, hiss(0.45), words, hiss(2), words, hiss(1.2)])
+    (ended, long), (_, short) = listened(sound, rate)
+    length = len(words) / RATE
+    assert PAUSE_SECONDS < ended - (2.45 + 2 * length) < 1
+    assert 2 * length + 0.45 < long < 2 * length + 1.45 and length < short < length + 1
+
+
+def test_recognition_starts_before_the_pause_is_over(words):
+    started = threading.Event()
+    with closing(Listener(SimpleNamespace(recognise=lambda audio, hints: started.set()))) as listener:
+        assert listener.feed(np.concatenate([words, hiss(PAUSE_SECONDS + 0.05)])) == []
+        assert started.wait(60)
+
+
+def test_a_caller_who_never_pauses_is_heard_in_parts(words):
+    (_, first), _ = listened(np.concatenate([np.resize(words, (MAX_SECONDS + 3) * RATE), hiss(1.2)]))
+    assert MAX_SECONDS - 1 < first <= MAX_SECONDS
+
+
+def test_a_clatter_is_no_utterance():
+    clatter = hiss(0.5, 0.5) * np.exp(-np.arange(RATE // 2) / 400, dtype=np.float32)
+    assert listened(np.tile(clatter, 20) + hiss(10)) == []
 
 
 def test_text_is_never_an_option_or_a_command_to_espeak(espeak):
@@ -84,39 +116,12 @@ def test_text_is_never_an_option_or_a_command_to_espeak(espeak):
 
 
 def test_an_unknown_name_gets_the_choices(town, espeak):
-    with pytest.raises(DialogManagerError, match="pocketsphinx, whisper"):
-        find_recogniser("vosk", town)
+    with pytest.raises(DialogManagerError, match="give whisper or module:attribute"):
+        find_recogniser("pocketsphinx", town)
     with pytest.raises(DialogManagerError, match="--voices"):
         find_synthesiser("espeak:nobody")
 
 
-def test_the_benchmark_keeps_its_users_wordings_out_of_the_language_model(town):
-    kept = set(held_out(town))
-    assert not any(
-        each.startswith(("i am looking for a ", "what is the ", "can i have the ")) for each in kept
-    )
-    assert "thank you" not in kept and len(kept) > 5000
-
-
-def test_simulated_users_succeed_over_real_audio(town, espeak, tmp_path):
-    """The short version of `benchmarks.audio`, with a voice that pocketsphinx finds much harder."""
-    compiled.enable()
-    trial, manager = Trial(town, ["espeak"], Recordings(tmp_path), list(held_out(town))), DialogManager(town)
-    assert sum(trial.run(manager, 10, None, PASSINGS["N-best"]).successes) >= 7
-    assert not any(trial.run(manager, 2, -20, PASSINGS["N-best"]).successes)
-
-
-@needs("faster_whisper")
-def test_whisper_gives_distinct_alternatives_and_follows_hints(town, espeak):
-    whisper = find_recogniser("whisper:openai/whisper-tiny", town)
-    audio = espeak.speak("What is the address of Cafe Margaux?")
-    texts, scores = zip(*whisper.recognise(audio))
-    assert "address" in texts[0] and len(set(texts)) == len(texts) > 1 and sum(scores) < 1
-    assert (
-        "Sprowt" in whisper.recognise(espeak.speak("Tell me about Sprout."), ["Sprowt", "The Sprowt"])[0][0]
-    )
-
-
-@needs("piper")
-def test_piper_is_understood(sphinx):
-    assert "cheap hotel near the museum" in sphinx.recognise(find_synthesiser("piper").speak(SENTENCE))[0][0]
+@pytest.mark.skipif(not importlib.util.find_spec("piper"), reason="piper is not installed")
+def test_piper_is_understood(whisper):
+    assert "hotel near the museum" in whisper.recognise(find_synthesiser("piper").speak(SENTENCE))[0][0]

@@ -9,14 +9,17 @@ const CAUSES = {
   "not-allowed": "The microphone is blocked. Allow it in the browser’s settings for this site.",
   "service-not-allowed": "This browser does not allow speech recognition here. You can still type.",
   "audio-capture": "No microphone was found.",
+  "language-not-supported": "This browser cannot recognise English. You can still type.",
   network: "The browser cannot reach its speech recognition service. You can still type.",
 };
 const NO_SERVICE = ["network", "service-not-allowed", "language-not-supported"];
+const NO_VOICE = ["synthesis-unavailable", "synthesis-failed", "language-unavailable", "voice-unavailable", "network"];
 const STOPPED = ["canceled", "interrupted"];
 
 let recognition = null;
 let serverSpeaks = false;
 let browserFailed = false;
+let speaking = 0; // counts the replies that were stopped
 
 /** Says whether the server takes and gives audio. It is used for what the browser cannot do itself. */
 export function fallBackOnServer(available) {
@@ -66,15 +69,30 @@ function recognise(Recognition, onPartial) {
 export async function speak(reply) {
   const words = reply.speech ?? reply.text; // a turn that was taken elsewhere has only its text
   stopSpeaking();
-  if (serverSpeaks && !window.speechSynthesis?.getVoices().length) return play(call("speak", {}, new Blob([words])));
+  if (!words) return; // the reply to a murmur or an echo
+  if (serverSpeaks && !window.speechSynthesis?.getVoices().length) return speakOnServer(words);
   if (!window.speechSynthesis) throw new Error("This browser has no voice, and the server lacks the speech extra.");
-  return new Promise((done, fail) => {
-    const onerror = ({ error }) => (STOPPED.includes(error) ? done() : fail(new Error(`The browser says: ${error}.`)));
-    speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(words), { lang: LANGUAGE, onend: done, onerror }));
+  const error = await new Promise((done) => {
+    const events = { onend: () => done(null), onerror: (event) => done(event.error) };
+    speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(words), { lang: LANGUAGE, ...events }));
   });
+  if (serverSpeaks && NO_VOICE.includes(error)) return speakOnServer(words);
+  if (error && !STOPPED.includes(error)) throw new Error(`The browser says: ${error}.`);
+}
+
+/** The first sentence is played as soon as it is made, and the rest is made meanwhile. */
+async function speakOnServer(words) {
+  const [mine, [first, ...rest]] = [speaking, words.split(/(?<=[.?!]) (?=[A-Z])/)];
+  const fetched = (text) => call("speak", {}, new Blob([text]));
+  const opening = fetched(first);
+  const others = rest.length ? opening.then(() => fetched(rest.join(" "))) : null;
+  others?.catch(() => {}); // its failure is told only if its turn comes
+  await play(opening);
+  if (others && mine === speaking) await play(others);
 }
 
 export function stopSpeaking() {
+  speaking++;
   window.speechSynthesis?.cancel();
   stopPlaying();
 }

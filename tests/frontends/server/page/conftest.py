@@ -1,32 +1,13 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
-# A headless browser has no microphone and no voices, so these stand in for its two speech objects.
-SPEECH = """
-window.utterances = []; window.spoken = [];
-window.SpeechRecognition = class {
-  start() {
-    const next = utterances.shift();
-    setTimeout(() => {
-      if (typeof next === "string") this.onerror({ error: next });
-      else if (next) {
-        const result = next.map(([transcript, confidence]) => ({ transcript, confidence }));
-        result.splice(this.maxAlternatives ?? 1);
-        this.onresult({ results: [Object.assign(result, { isFinal: true })] });
-      }
-      this.onend();
-    });
-  }
-  abort() {}
-};
-speechSynthesis.getVoices = () => [{}];
-speechSynthesis.speak = (utterance) => { spoken.push(utterance.text); utterance.onend(); };
-"""
+SPEECH = Path(__file__).with_name("web_speech.js")
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +35,7 @@ def visit(browser):
     def open_page(client, **options):
         url, context = str(client.base_url), browser.new_context(**options)
         contexts.append(context)
-        context.add_init_script(SPEECH)
+        context.add_init_script(path=SPEECH)
         context.on("weberror", lambda fault: faults.append(fault.error))
         context.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
         context.on("request", lambda call: url in call.url or faults.append(call.url))

@@ -154,7 +154,7 @@ def test_a_page_of_another_origin_cannot_take_a_turn(browser, site):
 def test_a_failing_voice_is_explained_and_the_reply_still_shown(visit, client):
     page = visit(client)
     say(page, "a bar")
-    page.evaluate("() => { speechSynthesis.speak = (each) => each.onerror({ error: 'audio-busy' }); }")
+    page.evaluate("voice.error = 'audio-busy'")
     page.get_by_label("Read replies aloud").click()
     expect(page.get_by_role("alert")).to_contain_text("cannot be read aloud. The browser says: audio-busy")
 

@@ -1,0 +1,1 @@
+"""Processors for a Pipecat pipeline, which does the streaming and the telephony."""
