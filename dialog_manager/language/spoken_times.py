@@ -46,7 +46,7 @@ def said_times(text: str) -> str:
     text = re.sub(rf"\b({_ANY_DAY})\.?{_DASH}({_ANY_DAY})\b", _days_span, text)
     text = _SPAN.sub(lambda m: m[0] if (m[1] + m[2]).isdecimal() else f"{m[1]} to {m[2]}", text)
     text = _WITH_HALF.sub(lambda m: _clock(int(m[1]), int(m[2] or 0), m[3].lower()), text)
-    return _ON_THE_CLOCK.sub(_on_the_clock, text)
+    return _on_the_clock(text)
 
 
 def in_pairs(digits: str) -> str:
@@ -57,11 +57,15 @@ def in_pairs(digits: str) -> str:
     return f"{_number(int(first))} {'hundred' if last == '00' else _minutes(int(last))}"
 
 
-def _on_the_clock(match: re.Match[str]) -> str:
+def _on_the_clock(text: str) -> str:
     """An hour up to 12 is of the morning only if the text shows that it counts to 24."""
-    hour, minute = int(match[1]), int(match[2])
-    counts_on = any(int(h) > 12 or h.startswith("0") for h, _ in _ON_THE_CLOCK.findall(match.string))
-    return _clock(hour, minute, ("p" if 12 <= hour < 24 else "a") if counts_on else "")
+    counts_on = any(int(hour) > 12 or hour.startswith("0") for hour, _ in _ON_THE_CLOCK.findall(text))
+
+    def said(match: re.Match[str]) -> str:
+        half = "p" if 12 <= int(match[1]) < 24 else "a"
+        return _clock(int(match[1]), int(match[2]), half if counts_on else "")
+
+    return _ON_THE_CLOCK.sub(said, text)
 
 
 def _clock(hour: int, minute: int, half: str) -> str:

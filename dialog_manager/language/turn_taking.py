@@ -16,7 +16,7 @@ _SOUND = re.compile(
 )
 # Recognisers that were trained on subtitles write the end of a video where there is no speech.
 _INVENTED = re.compile(
-    r"^\W*you\W*$|(?:^|(?<=[.!?]))\W*(?:thank(?:s| you)(?: (?:so|very) much)? for watching"
+    r"^\W*you\W*$|(?:^|(?<=[.!?]))\W{0,3}(?:thank(?:s| you)(?: (?:so|very) much)? for watching"
     r"|(?:please |don't forget to )?like,? (?:comment,? )?and subscribe"
     r"|(?:please )?subscribe to (?:my|our|the) channel"
     r"|(?:subtitles|captions|captioning|transcribed|transcription|transcript) (?:made |provided )?by"
@@ -24,6 +24,7 @@ _INVENTED = re.compile(
     re.I,
 )
 _YES = re.compile(r"(?:(?:u+h+|a+h+) ?hu+h|aha|m+ ?h+m+|u+m ?hu?m+) ?")
+_LONGEST_MURMUR = 60
 _NO = re.compile(r"(?:n?uh uh|mm mm) ?")
 _HESITATION = re.compile(r"(?:u+[hm]+|e+r+m*|a+h+|h+m+|m{2,})")
 
@@ -60,7 +61,7 @@ def without_sounds(text: str) -> str:
 
 def murmur(text: str) -> Literal["yes", "no", "hesitation"] | None:
     """What a text means that has no word in it, such as "uh-huh"."""
-    sounds = " ".join(re.findall(r"[^\W_]+", text[:60].lower()))
+    sounds = " ".join(re.findall(r"[^\W_]+", text.lower())) if len(text) <= _LONGEST_MURMUR else ""
     if not sounds:
         return None
     if _NO.fullmatch(sounds):

@@ -76,8 +76,13 @@ class Carrier:
             self.send("media", media={"payload": base64.b64encode(sound[at : at + 160]).decode()})
 
     def wait_for(self, event):
-        while json.loads(self.stream.recv(PATIENCE))["event"] != event:
+        while (message := json.loads(self.stream.recv(PATIENCE)))["event"] != event:
             pass
+        return message
+
+    def listen(self, seconds):
+        while seconds > 0:
+            seconds -= len(base64.b64decode(self.wait_for("media")["media"]["payload"])) / 8000
 
     def wait_for_the_end(self):
         return [json.loads(message)["event"] for message in self.stream]
@@ -123,6 +128,21 @@ def test_a_telephone_call_is_heard_interrupted_and_hung_up(town, whisper, espeak
     first, last = manager.call.turns
     assert "restaurant" in first.asr[0][0] and first.asr[0][1] < 1
     assert first.interrupted == "" and last.delivered and last.ended
+
+
+def test_a_reply_that_a_murmur_stopped_goes_on_from_where_it_was_cut(town, espeak):
+    """Two seconds of the greeting are played, which is into its second sentence."""
+    manager = Watched(town, "handcrafted")
+    recogniser = SimpleNamespace(recognise=lambda audio, hints: [("mm-hmm", 0.9)])
+    with telephone(manager, recogniser, espeak) as web, connect(stream_of(web), proxy=None) as stream:
+        carrier = Carrier(stream, espeak)
+        carrier.listen(2)
+        carrier.say("all right")
+        carrier.wait_for("clear")
+        carrier.listen(0.1)
+    (murmur,) = manager.call.turns
+    assert murmur.interrupted.startswith("Hello! I can") and not murmur.interrupted.endswith("?")
+    assert murmur.passed == "backchannel" and murmur.reply.startswith("I can help")
 
 
 def test_a_voice_line_runs_on_the_sound_card(town, whisper, espeak, monkeypatch, capsys):

@@ -22,7 +22,7 @@ function turnItem(step, at, onChoose) {
   const button = element("button", "turn");
   if (at === 0 && step.turn) button.append(bubble("system", step.prompt ?? code(step.system ?? "…")));
   if (step.turn) button.append(userBubble(step));
-  button.append(bubble("system", step.text ?? code(step.logged ?? step.act)));
+  button.append(bubble("system", step.text === "" ? element("i", "", "(listening)") : (step.text ?? code(step.logged ?? step.act))));
   button.addEventListener("click", () => onChoose(at));
   return element("li", step.ended ? "ended" : step.expired ? "expired" : "", button);
 }

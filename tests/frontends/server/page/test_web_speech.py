@@ -39,6 +39,7 @@ def test_no_match_is_a_turn_a_murmur_gets_no_answer_and_no_speech_stops_the_list
     expect(button).to_have_attribute("aria-pressed", "false")
     unheard, question = page.evaluate("spoken")
     assert "didn't catch" in unheard and question.endswith("?")
+    expect(page.locator(".bubble.system").last).to_contain_text("(listening)")
     expect(page.get_by_role("alert")).to_be_hidden()
 
 
