@@ -12,7 +12,7 @@ from dialog_manager.domain.domain import Domain
 
 
 class Hasty:
-    """Wants two things that some venue has, says one a turn, and takes the first offer."""
+    """Wants two things that some venue has, says both, and takes the first offer."""
 
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
@@ -21,7 +21,7 @@ class Hasty:
         venue, cell = int(generator.integers(len(self.domain.venues))), self.domain.venues.cell
         askable = [name for name, slot in self.domain.ontology.slots.items() if slot.role == "ask"]
         self.wishes = dict([(slot, cell(venue, slot)[0]) for slot in askable if cell(venue, slot)][:2])
-        self.unsaid, self.success = list(self.wishes), False
+        self.success = False
 
     def respond(self, system: Acts) -> Acts | None:
         act = system[0]
@@ -31,8 +31,8 @@ class Hasty:
                 value in self.domain.venues.cell(venue, slot) for slot, value in self.wishes.items()
             )
             return None
-        slot = act.items[0].slot if act.items else self.unsaid.pop(0) if self.unsaid else None
-        return slot and (Act("inform", (Item(slot, self.wishes.get(slot, "dontcare")),)),)
+        slots = [act.items[0].slot] if act.items else self.wishes
+        return (Act("inform", tuple(Item(slot, self.wishes.get(slot, "dontcare")) for slot in slots)),)
 
 
 class Deaf:

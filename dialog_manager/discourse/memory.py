@@ -17,7 +17,6 @@ PLAUSIBLE = 0.25
 LIKELY = 0.5  # the caller probably said it
 SURE = 0.75  # no tracker may overrule it, and a request leaves the policy no choice
 TIED = 0.75  # a second value with this share of the first one's probability is as good as it
-_NOTABLE = 0.125  # no tracker makes a hypothesis LIKELY from a lower score
 
 STATE = record(
     turn=np.int64,
@@ -217,7 +216,7 @@ def note_user(index: Index, observation: Observation, memory: Memory) -> None:
 def _weight(hypothesis: np.record) -> float:
     """A tracker may weigh a hypothesis anew, but neither overrule a sure one nor make much of a faint one."""
     least = hypothesis.score if hypothesis.score >= SURE else 0.0
-    return max(least, min(hypothesis.posterior, hypothesis.score * LIKELY / _NOTABLE))
+    return max(least, min(hypothesis.posterior, hypothesis.score * LIKELY / PLAUSIBLE))
 
 
 @jitable

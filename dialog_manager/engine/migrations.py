@@ -33,7 +33,8 @@ def migrated(file: ParameterFile) -> ParameterFile:
     parts: dict[str, object] = {"format": FORMAT}
     if file.policy is not None and file.policy.kind == "shared":
         parts["policy"] = _relaid(file.policy)
-        parts["training"] = file.training and _relaid(file.training)
+        # The default learner now has another critic, and no longer learns the model.
+        parts["training"] = file.training and _relaid(file.training, "critic", "model")
     if file.tracker is not None and file.tracker.kind == "buds":
         parts["tracker"] = _relaid(file.tracker)
     if file.training is not None:
@@ -47,13 +48,13 @@ def _recipe(recipe: dict[str, Any]) -> dict[str, Any]:
     return kept | {"reward": "standard"}
 
 
-def _relaid(part: Part) -> Part:
+def _relaid(part: Part, *dropped: str) -> Part:
     changes = {
         "theta": _policy,
         "plausibility": _plausibility,
     }
     tables = {name: changes[name](table) if name in changes else table for name, table in part.tables.items()}
-    return part.model_copy(update={"tables": tables})
+    return part.model_copy(update={"tables": {name: tables[name] for name in tables if name not in dropped}})
 
 
 def _plausibility(theta: Floats) -> Floats:

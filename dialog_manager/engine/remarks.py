@@ -21,6 +21,7 @@ from dialog_manager.moves import (
     moves_in,
     wanted_name,
     wishes,
+    without,
 )
 
 _MAX_NAMESAKES_TOLD = 3
@@ -101,7 +102,7 @@ def _opening(ground: Ground, acts: Acts, move: Act) -> Acts:
 def _around_question(ground: Ground, acts: Acts, move: Act, attempt: int) -> Acts:
     if move.type != "request" or not (slot := asked_slot((move,))):
         return counted("attempt", attempt)
-    noted, sense = _noted(ground, acts), profiles(ground.domain)[slot]
+    noted, sense = without(_noted(ground, acts), slot), profiles(ground.domain)[slot]
     obscure = (
         sense.kind in ("text", "brand") and "request" not in sense.slot.wording
     )  # as "which utility?" is

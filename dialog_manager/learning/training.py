@@ -147,9 +147,9 @@ class Training:
         changed = differences(file.recipe, self._recipe)
         if file.training is None or _HISTORY not in file.training.tables:
             raise ParameterError(f"{self.checkpoint} is not a checkpoint: move it away, or give --afresh")
-        self.state = dict(file.training.tables)
-        self.history = [Iteration(*row) for row in self.state.pop(_HISTORY).tolist()]
         first = self.learner.start()
+        self.state = first | file.training.tables
+        self.history = [Iteration(*row) for row in self.state.pop(_HISTORY).tolist()]
         if changed and self.history:
             raise ParameterError(
                 f"{self.checkpoint} is of an unfinished run that differs in {', '.join(changed)}: "

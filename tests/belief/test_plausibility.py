@@ -78,7 +78,8 @@ def test_no_weights_overrule_a_sure_recogniser_or_trust_a_faint_lone_hypothesis(
 def test_a_stray_act_loses_to_the_answer_to_the_question(town):
     heard = [("affirm()", 0.5), ("inform(area=centre)", 0.2), ("inform(stars=4)", 0.15)]
     judged, plain = (
-        after(town, theta, heard, "request(area)")[1] for theta in (shipped(), np.zeros(plausibility.WEIGHTS))
+        after(town, theta, heard, "request(area)")[1]
+        for theta in (shipped(), shipped() | {"plausibility": np.zeros(plausibility.WEIGHTS)})
     )
     assert judged[0] < plain[0] / 2
     assert judged[1] > plain[1]

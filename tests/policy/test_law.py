@@ -101,7 +101,10 @@ class Caller:
 
     def wishes(self, belief):
         likely = {
-            Item(slot, value) for slot, own in belief.goal.items() for value, p in own.items() if p > 0.5
+            Item(slot, value)
+            for slot, own in belief.goal.items()
+            for value, p in own.items()
+            if p > 0.5 and value != "dontcare"
         }
         refusals = {Item(item.slot, item.value, "!=") for item in self.refused}
         return {*self.unraised.values(), *refusals, *(likely - self.refused - self.denied)}

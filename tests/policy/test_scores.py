@@ -31,7 +31,7 @@ def test_the_score_is_the_gradient_of_the_log_probability(town, kind):
     assert 3 < np.count_nonzero(here) < len(here)
     for action in np.flatnonzero(here):
         score, direction = np.zeros(size, np.float32), generator.normal(size=size)
-        policy.add_score(policy.grid, here.astype(np.float32), action, score)
+        policy.add_score(policy.features, here.astype(np.float32), action, score)
         up, down = (
             probabilities(kind.create(index, theta + step * direction))[action] for step in (1e-3, -1e-3)
         )

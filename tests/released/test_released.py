@@ -20,7 +20,6 @@ from dialog_manager.engine.manager import DialogManager
 from dialog_manager.engine.migrations import migrated
 from dialog_manager.engine.plugins import find_policy
 from dialog_manager.engine.replay import replay, tracker_outputs
-from dialog_manager.errors import ParameterError
 from dialog_manager.frontends.server.access import Access
 from dialog_manager.frontends.service import Service
 from dialog_manager.importing.check import check_domain
@@ -144,16 +143,10 @@ def test_nothing_in_a_parameter_file_is_dropped(folder, name, tmp_path):
 def test_an_interrupted_run_goes_on_from_its_checkpoint(folder, learner, tmp_path):
     shutil.copy(folder / f"checkpoints/{learner}.json.checkpoint", tmp_path)
     domain = Domain.load(folder / "stays")
-    if learner == "shared":  # it has since changed what it learns, and a run takes seconds
-        with pytest.raises(ParameterError, match=r"differs in .*--afresh"):
-            make.training(domain, learner, tmp_path)
-        assert find_policy(domain, tmp_path / "shared.json.checkpoint").file.training is not None
-        return
     training = make.training(domain, learner, tmp_path)
     assert len(training.history) == 2
     (last,) = training.run()
-    # Loosely, since a learner may be improved.
-    assert last.reward == pytest.approx(expected(folder)["resumed"][learner][0], abs=1.0)
+    assert last.reward > expected(folder)["resumed"][learner][0] - 1  # the mask and the learner have improved
     assert find_policy(domain, tmp_path / f"{learner}.json").file.training is None
 
 

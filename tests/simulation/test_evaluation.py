@@ -50,7 +50,7 @@ def test_the_seed_decides_the_result_and_the_workers_do_not(town, handcrafted):
 
 def test_errors_cost_reward_and_the_belief_wins_some_back(town):
     clean, _, noisy, focus = evaluate(
-        Simulator(town), contenders(town, ["handcrafted"], ["buds", "focus"]), [0, 0.4]
+        Simulator(town), contenders(town, ["handcrafted"], ["buds", "focus"]), [0, 0.4], 30_000
     )
     assert clean.success >= 0.99
     assert clean.reward > noisy.reward + 1
