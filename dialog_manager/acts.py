@@ -24,14 +24,18 @@ USER_ACT_TYPES = (
     "hello", "inform", "request", "confirm", "affirm", "negate", "deny", "reqalts", "reqmore", "repeat",
     "restart", "help", "ack", "thankyou", "bye", "null", "silence",
     "options", "count", "unknown", "unsupported", "pick",
+    "perform", "cancel", "handover", "prefer", "about", "later",
 )
 REMARKS = frozenset((
     "lead", "noted", "ignored", "inapplicable", "new", "asked", "yes", "no", "unmet", "mark", "namesakes",
     "relax", "unrecorded", "examples", "kept", "total", "continued", "attempt", "standing",
+    "focus", "next", "distance", "lacking", "nobody", "acting", "again", "agreed", "because", "besides",
+    "dated", "doubt", "dropped", "unusable",
 ))
 """What the system says around its moves. `language/message.py` gives the meaning of each."""
+OUTCOMES = ("done", "failed", "unconfirmed", "propose", "invalid", "cannot")
 # fmt: on
-ACT_TYPES = frozenset((*USER_ACT_TYPES, "select", "confreq", *REMARKS))
+ACT_TYPES = frozenset((*USER_ACT_TYPES, "select", "confreq", *OUTCOMES, *REMARKS))
 RANGE_OPERATORS = ("<", "<=", ">", ">=")
 
 Scale = Literal["probability", "log"]
@@ -48,7 +52,7 @@ class Item:
     def __str__(self) -> str:
         if self.value is None:
             return _quoted(self.slot)
-        always = self.slot == NAME and self.value not in (NONE, DONTCARE)
+        always = self.slot.rpartition(".")[2] == NAME and self.value not in (NONE, DONTCARE)
         return f"{self.slot and _quoted(self.slot)}{self.op}{_quoted(self.value, always)}"
 
 
@@ -77,7 +81,7 @@ NBest = tuple[Hypothesis, ...]
 NULL: Acts = (Act("null"),)
 GREETING: Acts = (Act("hello"),)
 
-_PLAIN = re.compile(r"[\w.+-]+(?: [\w.+-]+)*")
+_PLAIN = re.compile(r"[\w.+-]+(?: [\w.+-]+)*|\d\d:\d\d")
 _QUOTED = r""" "(?:[^"\\]|\\.)*+" | '(?:[^'\\]|\\.)*+'(?=\s*[,)=!<>]) """
 _OPENING = re.compile(r"\s*([\w.-]++)\s*\(\s*")
 _ITEM = re.compile(

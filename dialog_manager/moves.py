@@ -3,10 +3,23 @@
 from collections.abc import Iterable
 from itertools import takewhile
 
-from dialog_manager.acts import DONTCARE, NAME, NONE, REMARKS, Act, Acts, Item
+from dialog_manager.acts import (
+    DONTCARE,
+    MAX_HYPOTHESES,
+    NAME,
+    NONE,
+    REMARKS,
+    THIS,
+    Act,
+    Acts,
+    Hypothesis,
+    Item,
+    NBest,
+)
 
 COURTESIES = frozenset({"hello", "thankyou", "ack", "null", "silence"})
 PROMPTS = frozenset({"hello", "request", "confirm", "select", "confreq", "inform", "reqmore", "bye"})
+_SLOTLESS = frozenset({"lead", "focus", "perform", "answer"})  # their items name something else
 _WISHING = frozenset({"inform", "hello", "affirm", "negate", "deny", "reqalts", "request"})
 
 
@@ -32,6 +45,33 @@ def by_slot(items: Iterable[Item]) -> dict[str, list[Item]]:
     for item in dict.fromkeys(items):
         groups.setdefault(item.slot, []).append(item)
     return groups
+
+
+def merged(entries: Iterable[tuple[Acts, float]]) -> NBest:
+    """Hypotheses whose scores are probabilities already, with those that are the same added up."""
+    scores: dict[Acts, float] = {}
+    for acts, score in entries:
+        scores[acts] = scores.get(acts, 0.0) + score
+    best = sorted(scores.items(), key=lambda entry: -entry[1])[:MAX_HYPOTHESES]
+    return tuple(Hypothesis(acts, min(1.0, round(score, 12))) for acts, score in best)
+
+
+def qualified(acts: Acts, task: str) -> Acts:
+    """With each slot as `task.slot`, as a domain of several tasks writes it."""
+
+    def renamed(item: Item) -> Item:
+        return item if item.slot == THIS else Item(f"{task}.{item.slot}", item.value, item.op)
+
+    return tuple(
+        act if act.type in _SLOTLESS else Act(act.type, tuple(map(renamed, act.items))) for act in acts
+    )
+
+
+def unqualified(acts: Acts, task: str) -> Acts:
+    return tuple(
+        Act(act.type, tuple(Item(i.slot.removeprefix(f"{task}."), i.value, i.op) for i in act.items))
+        for act in acts
+    )
 
 
 def is_only(acts: Acts, *act_types: str) -> bool:

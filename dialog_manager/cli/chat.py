@@ -16,7 +16,7 @@ def chat(
         list[Path] | None, Argument(help="With --voice: audio files, one a turn, in place of the microphone.")
     ] = None,
     *,
-    choices: options.Manager,
+    choices: options.Acting,
     log: options.Log = None,
     voice: Annotated[bool, Option("--voice", help="Listen and speak.")] = False,
     recogniser: options.Recogniser = None,

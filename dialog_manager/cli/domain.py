@@ -25,8 +25,12 @@ def _guess(text: str, metavar: str = "COLUMN") -> Any:
 
 @app.command()
 def init(
-    source: Annotated[
-        str, Argument(metavar="TABLE", help="CSV, TSV, xlsx, JSON, JSON lines, SQLite or a SQLAlchemy URL.")
+    sources: Annotated[
+        list[str],
+        Argument(
+            metavar="TABLE...",
+            help="CSV, TSV, xlsx, JSON, JSON lines, SQLite or a SQLAlchemy URL. Each of several is a task.",
+        ),
     ],
     out: Annotated[Path, Option(help="The folder to write ontology.toml into.")],
     table: Annotated[str | None, Option(help="The table or worksheet, where there are several.")] = None,
@@ -51,7 +55,7 @@ def init(
     json: options.Json = False,
 ) -> None:
     """Work out an ontology for a table, and write it into a folder that --domain takes."""
-    from dialog_manager.importing.folder import make_domain
+    from dialog_manager.importing.folder import make_domain, make_tasks
     from dialog_manager.importing.guess import Choices
 
     if decimal not in (None, ".", ","):
@@ -67,14 +71,33 @@ def init(
         entity=entity,
         decimal="," if decimal == "," else "." if decimal else None,
     )
-    made = make_domain(source, out, choices, table=table, copy=copy, force=force)
-    if json:
-        ontology = made.ontology.model_dump(exclude_none=True)
-        print_json(
-            {"rows": len(made.venues), "ontology": ontology, "left_out": made.left_out, "notes": made.notes}
+    if not sources[1:]:
+        made = make_domain(sources[0], out, choices, table=table, copy=copy, force=force)
+        if json:
+            return print_json(_described(made))
+        _show(made)
+    elif table or choices != Choices():
+        raise DomainError(
+            "those options are for one table: run this without"
+            f" them, then again for one table with --out {out}/TASK"
         )
     else:
-        _show(made)
+        tasks = make_tasks(sources, out, copy=copy, force=force)
+        if json:
+            return print_json({"tasks": {task: _described(made) for task, made in tasks.items()}})
+        for at, (task, made) in enumerate(tasks.items()):
+            print(printable("\n" * bool(at) + f"Task {task}"))
+            _show(made)
+    print(
+        printable(
+            f"\nWrote {out / 'ontology.toml'}. Next: dialog-manager chat --domain {shlex.quote(str(out))}"
+        )
+    )
+
+
+def _described(made: "NewDomain") -> dict[str, Any]:
+    ontology = made.ontology.as_written(exclude_none=True)
+    return {"rows": len(made.venues), "ontology": ontology, "left_out": made.left_out, "notes": made.notes}
 
 
 def _by_column(**flags: list[str] | None) -> dict[str, Any]:
@@ -94,7 +117,7 @@ def _show(made: "NewDomain") -> None:
 
     ontology = made.ontology
     grid = Table("slot", "role", "kind", "values", box=None, pad_edge=False)
-    for name, slot in ontology.slots.items():
+    for name, slot in ontology.columns.items():
         kind = [KINDS[slot.kind].title, slot.unit and f"({slot.unit})"]
         values = KINDS[slot.kind].summary(made.venues.columns[name])
         if made.venues.columns[name].has_lists:
@@ -108,8 +131,10 @@ def _show(made: "NewDomain") -> None:
     print(printable(f"Read {len(made.venues):,} rows from {where}. One row is one {ontology.entity}.\n"))
     Console(markup=False, emoji=False, highlight=False).print(grid)
     print("\nask: the system asks for it. search: users may search by it. detail: they may ask about it.")
-    heard = [slot.column or name for name, slot in ontology.slots.items() if name not in made.venues.withheld]
-    heard += [column for slot in ontology.slots.values() for column in slot.followed_by]
+    heard = [
+        slot.column or name for name, slot in ontology.columns.items() if name not in made.venues.withheld
+    ]
+    heard += [column for slot in ontology.columns.values() for column in slot.followed_by]
     print(
         printable(f"\nAny caller can hear these columns, for every row: {', '.join(dict.fromkeys(heard))}.")
     )
@@ -121,11 +146,6 @@ def _show(made: "NewDomain") -> None:
         print("To let callers hear one, give --detail COLUMN or --search COLUMN.")
     for note in made.notes:
         print(printable(f"Note: {note}."))
-    print(
-        printable(
-            f"\nWrote {made.path}. Next: dialog-manager chat --domain {shlex.quote(str(made.path.parent))}"
-        )
-    )
 
 
 @app.command()

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from dialog_manager import version
-from dialog_manager.cli import dialogues, domain
+from dialog_manager.cli import actions, dialogues, domain
 from dialog_manager.cli.chat import chat
 from dialog_manager.cli.evaluate import evaluate, simulate
 from dialog_manager.cli.fit import fit
@@ -41,6 +41,7 @@ for panel, commands in _PANELS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(with_groups(command))
 app.add_typer(dialogues.app, name="dialogues", rich_help_panel="Work with logs")
+app.add_typer(actions.app, name="actions", rich_help_panel="Work with logs")
 app.add_typer(domain.app, name="domain", rich_help_panel="Bring your own table")
 
 

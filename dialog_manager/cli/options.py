@@ -99,3 +99,29 @@ class Manager:
         from dialog_manager.engine.manager import DialogManager
 
         return DialogManager.load(self.domain, self.database, self.policy, self.tracker, self.understander)
+
+
+@dataclass(frozen=True)
+class Acting(Manager):
+    """For the commands in which a dialogue may carry an action out."""
+
+    action: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=WHO",
+            help="Who carries an action out: module:function or a URL. Default: it is kept in the store.",
+        ),
+    ] = None
+    action_timeout: Annotated[float, Option(metavar="SECONDS", help="How long an action may take.")] = 10.0
+    store: Store = None
+
+    def load(self) -> "DialogManager":
+        from dialog_manager.engine.manager import DialogManager
+
+        if any("=" not in pair for pair in self.action or ()):
+            raise DialogManagerError("--action takes a name and who carries it out, as in book=mine:book")
+        actions = dict(pair.partition("=")[::2] for pair in self.action or ())
+        parts = self.domain, self.database, self.policy, self.tracker, self.understander
+        return DialogManager.load(
+            *parts, actions=actions, action_timeout=self.action_timeout, store=self.store
+        )

@@ -12,7 +12,7 @@ from dialog_manager.errors import DialogManagerError
 
 
 def pipe(
-    choices: options.Manager,
+    choices: options.Acting,
     log: options.Log = None,
     seed: options.UnusedSeed = 0,
     json: Annotated[bool, Option("--json", help="Changes nothing here: replies are always JSON.")] = False,

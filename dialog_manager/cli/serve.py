@@ -19,8 +19,7 @@ Port = Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")]
 
 
 @dataclass(frozen=True)
-class Serving(options.Manager):
-    store: options.Store = None
+class Serving(options.Acting):
     name: options.StoredName = None
     expire: Annotated[
         float, Option(metavar="SECONDS", help="Delete a dialogue this long after its last turn.")

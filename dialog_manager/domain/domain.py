@@ -5,10 +5,14 @@ import threading
 import time
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from dialog_manager.acts import NAME
+from dialog_manager.domain.actions import Action, actions_of
 from dialog_manager.domain.cells import fold
 from dialog_manager.domain.kinds import KINDS
 from dialog_manager.domain.ontology import Ontology, read_ontology
@@ -34,13 +38,28 @@ class Domain:
     folder: Path | None = None
     """The domain folder, where a trained policy can be kept. None for a shipped domain or a lone file."""
     _follower: "_Follower | None" = field(default=None, repr=False)
+    parts: Mapping[str, "Domain"] = field(default_factory=dict)
+    """Its tasks, if it has several tables. It then has no venues of its own."""
 
     @classmethod
     def load(cls, domain: str | Path = DEFAULT_DOMAIN, database: str | Path | None = None) -> "Domain":
         """From a shipped name, a domain folder or an ontology file. `database` replaces its table."""
         path = find_ontology(domain)
-        ontology = read_ontology(path)
+        loaded = cls._read(path, read_ontology(path), database)
+        try:
+            _ = loaded.actions
+        except DomainError as error:
+            raise DomainError(f"{path}: {error}") from error
+        return loaded
+
+    @classmethod
+    def _read(cls, path: Path, ontology: Ontology, database: str | Path | None) -> "Domain":
         folder = path.parent.absolute() if path.name == ONTOLOGY_FILE else None
+        if ontology.tasks:
+            if database is not None:
+                raise DomainError(f"{path} has several tables; set `database` in each task's own ontology")
+            parts = {name: cls._read(*found, None) for name, found in task_ontologies(path, ontology).items()}
+            return cls(ontology, no_venues(ontology), folder, parts=parts)
         if (source := find_database(path, ontology, database)) is None:
             return cls(ontology, no_venues(ontology), folder)
         return _Follower(ontology, folder, *source).latest
@@ -51,12 +70,24 @@ class Domain:
         Cheap enough for every new dialogue, and safe in threads. While the table cannot be read,
         the last good snapshot serves and a warning is logged.
         """
+        if self.parts:
+            parts = {name: part.refreshed() for name, part in self.parts.items()}
+            return self if parts == self.parts else replace(self, parts=parts)
         return self if self._follower is None else self._follower.current()
 
     @property
     def tasks(self) -> Mapping[str, "Domain"]:
         """What a caller may come for, by name. Each task is a domain of one table."""
-        return {self.ontology.entity: self}
+        return self.parts or {self.ontology.entity: self}
+
+    @cached_property
+    def actions(self) -> Mapping[str, Action]:
+        return actions_of(self.ontology, {name: task.ontology for name, task in self.tasks.items()})
+
+    def local(self, moment: datetime) -> datetime:
+        """The same moment on the domain's clocks. With no `timezone`, as it was given."""
+        zone = self.ontology.timezone
+        return moment.astimezone(ZoneInfo(zone)) if zone else moment
 
     def values(self, slot: str) -> tuple[str, ...]:
         """The slot's values: the ontology's, then the others that the table holds."""
@@ -139,6 +170,16 @@ def find_ontology(domain: str | Path) -> Path:
             f"no domain {without_password(domain)!r}: give a folder, an ontology file or {', '.join(shipped)}"
         )
     return path / ONTOLOGY_FILE if path.is_dir() else path
+
+
+def task_ontologies(path: Path, ontology: Ontology) -> dict[str, tuple[Path, Ontology]]:
+    found = {}
+    for name, place in ontology.tasks.items():
+        own = find_ontology(path.parent.absolute() / expanded(place))
+        found[name] = own, read_ontology(own)
+        if found[name][1].tasks:
+            raise DomainError(f"{path}: tasks.{name} has tasks of its own; list each table here")
+    return found
 
 
 def find_database(

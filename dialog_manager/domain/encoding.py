@@ -1,16 +1,15 @@
 """The edge between names and integers."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from dialog_manager.acts import DONTCARE, NAME, NONE, RANGE_OPERATORS, REMARKS, THIS, Act, Acts, Item, NBest
-from dialog_manager.compiled import Records
+from dialog_manager.compiled import Floats, Records
 from dialog_manager.domain import matching
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.index import ANY, MEMBERS, NOTHING, index_of, slot_names
-from dialog_manager.domain.kinds.number import COMPARE, measure, meeting
+from dialog_manager.domain.kinds import KINDS
 from dialog_manager.domain.observation import ASKED, HYPOTHESIS, ITEM, Aside, Move, Observation
 from dialog_manager.domain.ontology import fold
 from dialog_manager.errors import LimitError
@@ -46,6 +45,11 @@ class Codec:
         self._numbers |= {name: slot for slot, name in enumerate(self.slots)}
         self._sizes: list[int] = self.index.slots["values"].tolist()
         self._sets: list[tuple[Item, ...]] = []
+
+    def order(self, rank: Floats | None) -> None:
+        """Have venues offered from the lowest rank, or with None in the table's order."""
+        if rank is not None or len(self.index.rank):
+            self.index = self.index._replace(rank=np.zeros(0) if rank is None else np.array(rank, np.float64))
 
     def slot(self, name: str) -> int:
         slot = self._numbers.get(name)
@@ -98,8 +102,8 @@ class Codec:
         """Whether a wish or refusal bears on the search."""
         if not 0 <= (slot := self.slot(wish.slot)) < self.index.goals:
             return False
-        numeric = self.domain.ontology.slots[self.slots[slot]].kind == "number"
-        if numeric and not np.isnan(measure(wish.value or "")[0]):
+        kind = self.domain.ontology.slots[self.slots[slot]].kind
+        if KINDS[kind].is_test("=", wish.value or ""):
             return True
         return wish.op in ("=", "!=") and self.value(slot, wish.value) != NOTHING
 
@@ -139,11 +143,10 @@ class Codec:
         values = {self.value(slot, item.value) for item in items if item.op == "="} - {NOTHING}
         if ANY in values:
             return ANY
-        if self.domain.ontology.slots[name].kind == "number" and not values:
-            # A number that no venue has is a search that finds nothing, not noise.
-            tests = [
-                item for item in items if item.op in COMPARE and math.isfinite(measure(item.value or "")[0])
-            ]
+        if not values:
+            # A number or a time that no venue has is a search that finds nothing, not noise.
+            kind = KINDS[self.domain.ontology.slots[name].kind]
+            tests = [item for item in items if kind.is_test(item.op, item.value or "")]
             tests = [item for item in tests if item.op in RANGE_OPERATORS] or tests[-1:]
             return self._set(slot, tuple(Item(name, t.value, t.op) for t in tests)) if tests else NOTHING
         if len(values) > 1:
@@ -172,7 +175,8 @@ class Codec:
         if len(items) > 1 and items[0].op == "=":
             return [self.value(slot, item.value) for item in items]
         column = self.domain.venues.columns[self.slots[slot]]
-        tests = [meeting(column, item.op, item.value or "") for item in items]
+        kind = KINDS[self.domain.ontology.slots[self.slots[slot]].kind]
+        tests = [kind.meeting(column, item.op, item.value or "") for item in items]
         return (np.flatnonzero(np.all(tests, axis=0)) + 1).tolist()
 
     def system_items(self, acts: Acts, venue: int | None = None) -> list[Coded]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialog_manager.acts import NAME
-from dialog_manager.compiled import Flags, Ints, Records, jitable, record
+from dialog_manager.compiled import Flags, Floats, Ints, Records, jitable, record
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.venues import Column
 
@@ -51,6 +51,10 @@ class Index(NamedTuple):
     set `k` is the value `slots[slot].values + k`."""
     members: Ints
     """[set, MEMBERS]: the first values that each "either" names, and then NOTHING."""
+    essential: Flags
+    """[goal slot]: no offer makes sense without it, as no train does without where it goes."""
+    rank: Floats
+    """[venue]: the lowest is offered first, as the nearest branch is. Empty for the table's order."""
 
 
 def slot_names(domain: Domain) -> tuple[str, ...]:
@@ -102,6 +106,8 @@ def _build(domain: Domain) -> Index:
         posting_bits=bits,
         sets=np.zeros((0, words_for(venues)), np.int64),
         members=np.zeros((0, MEMBERS), np.int64),
+        essential=np.array([ontology.slots[name].essential for name in names[:goals]]),
+        rank=np.zeros(0),
     )
 
 

@@ -96,6 +96,22 @@ def keep(index: Index, venues: Ints, slot: int, value: int) -> None:
 
 
 @jitable
+def keep_best(index: Index, venues: Ints) -> None:
+    """Keep those of the lowest rank."""
+    if len(index.rank) == 0:
+        return
+    best = venue = following(venues, NOTHING)
+    while venue != NOTHING:
+        best = venue if index.rank[venue] < index.rank[best] else best
+        venue = following(venues, venue)
+    venue = following(venues, NOTHING)
+    while venue != NOTHING:
+        if index.rank[venue] > index.rank[best]:
+            venues[venue // WORD] &= ~(1 << (venue % WORD))
+        venue = following(venues, venue)
+
+
+@jitable
 def drop(index: Index, venues: Ints, slot: int, value: int) -> None:
     """Drop the venues that have the value, which is not a set."""
     row = index.slots[slot].first + value

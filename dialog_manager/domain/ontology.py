@@ -6,6 +6,7 @@ import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
 
 import orjson
 from pydantic import (
@@ -39,9 +40,9 @@ class _Section(BaseModel):
 
 
 class Slot(_Section):
-    role: Literal["ask", "search", "detail"] = "ask"
+    role: Literal["ask", "search", "detail", "input"] = "ask"
     """`ask`: a constraint that the system may ask for; `search`: one that it only listens for;
-    `detail`: something that the user can only ask about."""
+    `detail`: something that the user can only ask about; `input`: what an action needs of the caller."""
     kind: str = "text"
     """One of `KINDS`."""
     values: tuple[Text, ...] = ()
@@ -58,6 +59,15 @@ class Slot(_Section):
     """What a number slot's values count: a currency sign, or a word such as kg."""
     decimal: Literal[".", ","] | None = None
     """The decimal mark of a number slot's cells, where they do not show it."""
+    day_first: bool | None = None
+    """Whether 03/04/2027 is in April, where the cells do not show it."""
+    region: Annotated[str, StringConstraints(pattern="^[A-Z]{2}$")] | None = None
+    """The country, such as GB, of a caller's phone number that has no country code."""
+    min: Text | None = None
+    max: Text | None = None
+    """The least and the most that an input of numbers, dates or times may be."""
+    essential: bool = False
+    """The system asks for it before any offer."""
     public: bool = False
     """Callers may hear it although it looks secret or personal."""
     label: Text | None = None
@@ -86,9 +96,36 @@ class Slot(_Section):
     def _fit_values_to_kind(cls, values: tuple[str, ...], info: ValidationInfo) -> tuple[str, ...]:
         return KINDS[info.data.get("kind", "text")].declared(values)
 
+    @model_validator(mode="after")
+    def _fit_settings_to_kind(self) -> Self:
+        if self.role == "input" and self.kind in ("hours", "place"):
+            raise ValueError(f"an input cannot be of the kind {self.kind!r}")
+        for limit in filter(None, (self.min, self.max)):
+            if self.role != "input" or not KINDS[self.kind].is_test("<", limit):
+                raise ValueError(
+                    f"min and max are for inputs of numbers, dates or times; {limit!r} does not fit"
+                )
+        return self
+
     @property
     def is_goal(self) -> bool:
-        return self.role != "detail"
+        return self.role in ("ask", "search")
+
+    @property
+    def is_tracked(self) -> bool:
+        """Whether it has a place in the index, and so in trackers and policies."""
+        return self.role != "input" and self.kind != "place" and (self.kind != "hours" or self.is_goal)
+
+
+class ActionSection(_Section):
+    needs: tuple[Text, ...] = Field(min_length=1)
+    """Inputs, and slots whose values come from the venue on offer."""
+    applies_to: tuple[Text, ...] = ()
+    """The values of the parent slot at which it can be done. Empty: all."""
+    label: Text | None = None
+    """What the system calls it, as a verb with its object: "book a table"."""
+    aliases: tuple[Text, ...] = ()
+    """What else callers say to ask for it."""
 
 
 class Ontology(_Section):
@@ -106,6 +143,16 @@ class Ontology(_Section):
     screened: bool = False
     """Slots that look secret or personal are withheld, unless they are `public`."""
     slots: Mapping[Text, Slot]
+    """Those that are tracked. A file lists the next two among them."""
+    inputs: Mapping[Text, Slot] = Field(default={}, exclude=True)
+    untracked: Mapping[Text, Slot] = Field(default={}, exclude=True)
+    """Positions, and hours that are a detail. They order the offers, and no tracker sees them."""
+    actions: Mapping[Text, ActionSection] = {}
+    tasks: Mapping[Annotated[str, StringConstraints(pattern=r"^[\w-]+$")], Text] = {}
+    """Where a domain has several tables: the folder or ontology of each, from this file's folder."""
+    timezone: Text | None = None
+    handover: bool | Text = False
+    """Whether a call can go to a person; or to whom, as in "the front desk"."""
     wording: Mapping[str, str] = {}
     """Templates that replace the built-in ones."""
 
@@ -115,6 +162,40 @@ class Ontology(_Section):
         if isinstance(data, dict) and (fault := newer_format(data.get("format"), FORMAT)):
             raise ValueError(fault)
         return data
+
+    @model_validator(mode="before")
+    @classmethod
+    def _do_without_table(cls, data: Any) -> Any:
+        """A form, or a list of tasks, has no rows to name."""
+        if isinstance(data, dict) and (data.get("tasks") or data.get("actions")) and not data.get("database"):
+            if isinstance(slots := data.get("slots", {}), dict) and NAME not in slots:
+                return data | {"slots": {NAME: {"role": "search"}, **slots}}
+        return data
+
+    @field_validator("timezone")
+    @classmethod
+    def _know_zone(cls, name: str | None) -> str | None:
+        try:
+            return name and ZoneInfo(name).key
+        except (KeyError, ValueError, OSError):
+            raise ValueError(f"{name!r} is not a time zone such as Europe/London") from None
+
+    @model_validator(mode="after")
+    def _set_untracked_apart(self) -> Self:
+        apart = {name: slot for name, slot in self.slots.items() if not slot.is_tracked}
+        vars(self).update(
+            slots={name: slot for name, slot in self.slots.items() if name not in apart},
+            inputs={**self.inputs, **{name: slot for name, slot in apart.items() if slot.role == "input"}},
+            untracked={
+                **self.untracked,
+                **{name: slot for name, slot in apart.items() if slot.role != "input"},
+            },
+        )
+        if self.actions and not self.database and NAME in self.inputs:
+            raise ValueError(f"slots.{NAME}: that is the name of a venue; call the input `caller`")
+        if self.tasks and (self.database or len(self.columns) > 1):
+            raise ValueError("tasks: the table and its slots belong in a task's own ontology")
+        return self
 
     @model_validator(mode="after")
     def _check_links(self) -> Self:
@@ -130,6 +211,19 @@ class Ontology(_Section):
             if slot.applies_to and (self.parent is None or name == self.parent):
                 raise ValueError(f"slots.{name}.applies_to: needs another slot to be named as `parent`")
         return self
+
+    @property
+    def columns(self) -> Mapping[str, Slot]:
+        """The slots that are read from the table."""
+        return {**self.slots, **self.untracked} if self.untracked else self.slots
+
+    def of_kind(self, *kinds: str) -> list[str]:
+        return [name for name, slot in self.columns.items() if slot.kind in kinds]
+
+    def as_written(self, **options: Any) -> dict[str, Any]:
+        """With all its slots together, as in a file. The options are those of `model_dump`."""
+        slots = {name: slot.model_dump(**options) for name, slot in {**self.columns, **self.inputs}.items()}
+        return self.model_dump(**options) | {"slots": slots}
 
     @property
     def goal_slots(self) -> tuple[str, ...]:

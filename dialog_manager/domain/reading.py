@@ -35,8 +35,8 @@ def _columns(name: str, slot: Slot) -> tuple[str, ...]:
 
 
 def wanted_columns(ontology: Ontology) -> list[str]:
-    columns = [column for name, slot in ontology.slots.items() for column in _columns(name, slot)]
-    columns += [each for name, slot in ontology.slots.items() for each in _currency_columns(name, slot)]
+    columns = [column for name, slot in ontology.columns.items() for column in _columns(name, slot)]
+    columns += [each for name, slot in ontology.columns.items() for each in _currency_columns(name, slot)]
     return [*columns, ontology.key] if ontology.key else columns
 
 
@@ -76,7 +76,7 @@ def _withheld(ontology: Ontology, table: Table, warn: Warn) -> tuple[set[str], s
         unheard_columns(table, ontology.entity) if ontology.screened else dict.fromkeys(table.hidden, HIDDEN)
     )
     withheld = set()
-    for name, slot in ontology.slots.items():
+    for name, slot in ontology.columns.items():
         columns = (find_column(column, table.columns) or "" for column in _columns(name, slot))
         reason = next((reasons[column] for column in columns if column in reasons), None)
         if reason == HIDDEN or (reason and name != NAME and not slot.public):
@@ -87,7 +87,7 @@ def _withheld(ontology: Ontology, table: Table, warn: Warn) -> tuple[set[str], s
 
 
 def no_venues(ontology: Ontology) -> Venues:
-    return _venues(ontology, (), {name: Column.of(slot, ()) for name, slot in ontology.slots.items()})
+    return _venues(ontology, (), {name: Column.of(slot, ()) for name, slot in ontology.columns.items()})
 
 
 def _venues(
@@ -111,7 +111,7 @@ def missing_column(name: str, slot: Slot, table: Table) -> str | None:
 
 def read_venues(ontology: Ontology, table: Table, warn: Warn) -> Venues:
     """The rows that have a name. Whatever is left out is told to `warn`."""
-    for name, slot in ontology.slots.items():
+    for name, slot in ontology.columns.items():
         if fault := missing_column(name, slot, table):
             if slot.is_goal:
                 raise DomainError(fault)
@@ -147,7 +147,7 @@ def read_venues(ontology: Ontology, table: Table, warn: Warn) -> Venues:
         warn(f"{len(table) - len(rows):,} of {len(table):,} rows have no name and are left out: name them")
     names = Column(names.values, np.arange(len(rows) + 1, dtype=np.int32), names.entries[names.starts[rows]])
     columns = {
-        name: names if name == NAME else read(name, slot, rows) for name, slot in ontology.slots.items()
+        name: names if name == NAME else read(name, slot, rows) for name, slot in ontology.columns.items()
     }
 
     # The more values a column has, the more it is like an id, which no namesake will come to share.

@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 
 from dialog_manager.acts import MAX_TEXT_LENGTH, NULL, Acts, ranked
+from dialog_manager.engine.errand import Errand
 from dialog_manager.engine.setup import Language, Setup
 from dialog_manager.engine.turn import State
 from dialog_manager.language.interruption import Interruption
@@ -49,7 +50,7 @@ class Floor:
     def after(cls, turn: Turn | None) -> "Floor":
         return cls(turn.words, turn.delivered, turn.passed) if turn and turn.passed else cls()
 
-    def given(self, request: Request, state: State) -> "Floor":
+    def given(self, request: Request, state: Errand | State) -> "Floor":
         held = (self.words or ()) if self.passed else ()
         last = _LastReply(state.setup.language, state.transcript.last.acts)
         cut = None if request.interrupted is None or held else last.cut_at(request.interrupted)
@@ -83,7 +84,7 @@ class Floor:
             delivered = None
         return Floor(None if whole == given else whole, delivered)
 
-    def given_again(self, turn: LoggedTurn, state: State) -> tuple["Floor", LoggedTurn]:
+    def given_again(self, turn: LoggedTurn, state: Errand | State) -> tuple["Floor", LoggedTurn]:
         """The same for a bare request in a log, with the turn as it is to be heard."""
         request = Request("", turn.text, turn.asr, interrupted=turn.interrupted, utterance=turn.utterance)
         floor = self.given(request, state)
@@ -114,7 +115,15 @@ class Floor:
     def record(self, request: Request, session: str, number: int, setup: Setup) -> Turn:
         """Of a request that was no turn. It is numbered like one, so that a retry is safe."""
         turn = Turn(
-            session, number, asr=request.asr, system=request.system, heard=(), act=NULL, reply=self.reply
+            session,
+            number,
+            asr=request.asr,
+            system=request.system,
+            now=request.now,
+            position=request.position,
+            heard=(),
+            act=NULL,
+            reply=self.reply,
         )
         time = datetime.now(UTC).isoformat(timespec="milliseconds")
         return self.noted(

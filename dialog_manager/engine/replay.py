@@ -15,6 +15,7 @@ from dialog_manager.belief.report import NEGLIGIBLE, BeliefReport, Distribution,
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.encoding import Codec
 from dialog_manager.domain.index import NOTHING
+from dialog_manager.engine.errand import Errand
 from dialog_manager.engine.floor import Floor
 from dialog_manager.engine.plugins import Source
 from dialog_manager.engine.setup import Language, Setup
@@ -78,7 +79,7 @@ class Step(NamedTuple):
     response: Response
 
 
-def follow(state: State, dialogue: Dialogue, asr: bool = False) -> Iterator[Step]:
+def follow(state: Errand | State, dialogue: Dialogue, asr: bool = False) -> Iterator[Step]:
     """Yields once each turn is tracked, and goes on with the logged reply.
 
     Where a turn log has none, it goes on with the policy's, as `pipe` did.
@@ -94,7 +95,7 @@ def follow(state: State, dialogue: Dialogue, asr: bool = False) -> Iterator[Step
                     yield Step(turn, (), Response(NULL, None, None))
                     continue
             hearing = state.hear_again(settled, asr)
-            response = state.respond(hearing, state.decide(hearing))
+            response = state.answer(hearing)
             yield Step(turn, hearing.heard, response)
             if dialogue.is_call:
                 continue  # each turn states its own prompt
@@ -117,15 +118,15 @@ def placed(dialogue: Dialogue, turn: LoggedTurn) -> Iterator[None]:
 
 def replay(setup: Setup, dialogue: Dialogue, *, asr: bool = False) -> list[ReplayedTurn]:
     """`asr` gives the tracker a second list, understood from the ASR list, where a turn has both."""
-    domain, state = setup.domain, State(setup)
-    if domain not in _doubted and (stranger := _stranger(state.focus.codec, dialogue)):
+    domain, state = setup.domain, Errand(setup)
+    if domain not in _doubted and not domain.parts and (stranger := _stranger(state.focus.codec, dialogue)):
         _doubted.add(domain)
         _log.warning(
             "%s: the domain has no %s. If the log is of another, give --domain.", dialogue.place, stranger
         )
     turns, belief = [], BeliefReport({}, {"none": 1.0}, {})
     for turn, heard, (said, _, decision) in follow(state, dialogue, asr):
-        belief = _with_faded(state.focus.belief(0.0), belief)
+        belief = _with_faded(state.belief(0.0), belief)
         turns.append(ReplayedTurn(turn, heard, belief, _joint(state.focus), moves_in(said), decision))
     return turns
 
@@ -175,7 +176,11 @@ def _stranger(codec: Codec, dialogue: Dialogue) -> str | None:
     slots = [item.slot for act in best for item in act.items if item.slot]
     for kind, named, unknown in (
         ("venue", venues, [key for key in venues if domain.venue(key) is None]),
-        ("slot", slots, [slot for slot in slots if codec.slot(slot) == NOTHING]),
+        (
+            "slot",
+            slots,
+            [slot for slot in slots if codec.slot(slot) == NOTHING and slot not in domain.ontology.inputs],
+        ),
     ):
         if len(unknown) > len(named) / 2:
             return f"{kind} {unknown[0][:60]!r}"

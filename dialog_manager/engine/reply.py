@@ -12,8 +12,9 @@ from dialog_manager.engine.state import Decision
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.language.message import Message
 from dialog_manager.language.speakable import speakable
+from dialog_manager.logs.effect import Effect
 from dialog_manager.logs.turn_log import Turn, nbest_json
-from dialog_manager.moves import moves_in
+from dialog_manager.moves import find, moves_in
 
 SILENCES = 3
 """In a row, after which the caller is taken to have walked away."""
@@ -51,6 +52,17 @@ class Reply:
     """What the policy chose from. None if it was not asked, as for the greeting and for "help"."""
     passed: str | None = None
     """Why the request was no turn of the dialogue, if it was none. The text may then be empty."""
+    effect: Effect | None = None
+
+    @property
+    def action(self) -> dict[str, Any] | None:
+        """Only in the turn that carries one out."""
+        return self.effect.as_replied() if self.effect else None
+
+    @property
+    def handover(self) -> bool:
+        """Whether the call should go to a person. The act `handover(...)` holds what is known so far."""
+        return find(self.said, "handover") is not None
 
     @property
     def acts(self) -> Acts:
@@ -70,7 +82,7 @@ class Reply:
     @property
     def listen(self) -> bool:
         """Whether to open the microphone again."""
-        return not (self.ended or self.voicing.deserted)
+        return not (self.ended or self.voicing.deserted or self.handover)
 
     @property
     def speech(self) -> str:
@@ -97,6 +109,8 @@ class Reply:
             "belief": self.belief.to_dict(),
             "venue": self.venue,
             "ignored": list(self.ignored),
+            "handover": self.handover,
+            **({"action": self.action} if self.effect else {}),
             **({"passed": self.passed} if self.passed else {}),
         }
 

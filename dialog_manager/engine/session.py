@@ -1,24 +1,28 @@
 """One caller's dialogue. Its turn log is all its state: the belief is a cache, made by tracking the log."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from dialog_manager.acts import GREETING, Scale
+from dialog_manager.acts import GREETING, Acts, Scale
 from dialog_manager.belief.report import BeliefReport
 from dialog_manager.domain.index import NOTHING
+from dialog_manager.engine.effects import Performers, key_for
+from dialog_manager.engine.errand import Errand
 from dialog_manager.engine.floor import Floor
+from dialog_manager.engine.form import concluded
 from dialog_manager.engine.plugins import Source
 from dialog_manager.engine.reply import Reply, Voicing
 from dialog_manager.engine.setup import Setup
 from dialog_manager.engine.state import Decision
-from dialog_manager.engine.turn import State
 from dialog_manager.errors import DialogManagerError, LimitError, TurnConflictError
 from dialog_manager.language.message import Message
+from dialog_manager.logs.effect import Effect
 from dialog_manager.logs.log_file import logged_turns
 from dialog_manager.logs.protocol import Request, parse_request
 from dialog_manager.logs.turn_log import Chosen, Turn
-from dialog_manager.moves import find, moves_in
+from dialog_manager.moves import find, items_of, moves_in
 
 MAX_TURNS = 1000
 
@@ -34,6 +38,9 @@ class Session:
         self._setup = setup
         self._turns = [turn for turn in turns if turn.turn != 0]
         self._last: Reply | None = None
+        self._origin: str | None = None
+        self._undone: dict[str, Effect] = {}
+        """By key, the actions that were done in turns that have been taken back."""
         self._rebuild()
 
     @property
@@ -56,11 +63,12 @@ class Session:
 
     @property
     def belief(self) -> BeliefReport:
-        return self._state.focus.belief()
+        return self._state.belief()
 
     def start(self) -> Reply:
         """Begin a new dialogue, and give the greeting."""
         self._setup, self._turns, self._last = self._setup.refreshed(), [], None
+        self._origin, self._undone = None, {}
         self._rebuild()
         text = self._setup.language.generation.say(Message(GREETING))
         return Reply(
@@ -81,10 +89,58 @@ class Session:
         """Take an act, or an N-best list of acts, in the Cambridge notation."""
         return self._handle_fields(acts=_entries(acts), scale=scale, system=system)
 
+    def press(self, keys: str) -> Reply:
+        """Take keys pressed on a telephone."""
+        return self._handle_fields(dtmf=keys)
+
     def handle(self, request: Request) -> Reply:
         """Take a request of the turn protocol. If it is refused, nothing has changed."""
+        while True:
+            following, reply = self.comes_after_pending(request), self.take(request)
+            if (effect := self.pending) is None:
+                return reply
+            outcome = self._undone.get(effect.key) or self.performers.carry_out(effect, self.id)
+            reply = self.conclude(outcome)
+            if not following:
+                return reply
+
+    @property
+    def performers(self) -> Performers:
+        return self._setup.performers or Performers(self._setup.domain.actions)
+
+    @property
+    def pending(self) -> Effect | None:
+        """The action that the last turn agreed on, while its outcome is not in the log."""
+        effect = self._turns[-1].effect if self._turns else None
+        return effect if effect and effect.status == "pending" else None
+
+    def comes_after_pending(self, request: Request) -> bool:
+        """Whether a request is still to be taken once the pending action is concluded."""
+        return self.pending is not None and request.turn == len(self._turns) + 1
+
+    def conclude(self, effect: Effect) -> Reply:
+        """Put the outcome of the pending action in its turn, and give that turn's reply."""
+        turn = self._turns[-1]
+        before = turn.said or ()
+        said = *before[: [act.type for act in before].index("unconfirmed")], *concluded(effect)
+        text = self._setup.language.generation.say(Message(said))
+        self._turns = [
+            *self._turns[:-1],
+            replace(turn, effect=effect, act=moves_in(said), said=said, reply=text),
+        ]
+        self._rebuild()
+        self._last = self._reply(len(self._turns), self._state)
+        return self._last
+
+    def take(self, request: Request) -> Reply:
+        """The first half of `handle`: an action is left `pending`, to be stored before it is tried.
+
+        Whoever finds one pending has never been told its outcome, so that is the reply that they are owed.
+        """
         if request.start:
             return self.start()
+        if self.pending and (request.turn is None or self.comes_after_pending(request)):
+            return self._reply_again(len(self._turns))
         if (number := self._retried(request)) is not None:
             return self._reply_again(number)
         if len(self._turns) >= MAX_TURNS and not self.ended:
@@ -101,10 +157,14 @@ class Session:
         return self._last
 
     def undo(self) -> Turn:
-        """Take back the last turn, and give its record."""
+        """Take back the last turn, and give its record. An action stays done, and is not done again."""
         if not self._turns:
             raise DialogManagerError("there is no turn to undo")
         turn, self._last = self._turns.pop(), None
+        if turn.effect and turn.effect.status == "done":
+            self._undone[turn.effect.key] = turn.effect
+        if self._undone and not self._turns:
+            self._origin = self._origin or _origin_of(turn)
         self._rebuild()
         return turn
 
@@ -144,19 +204,23 @@ class Session:
         if floor.passed:
             self._turns = [*self._turns, floor.record(request, self.id, len(self._turns) + 1, setup)]
             return self._reply(len(self._turns), state)
-        hearing = state.hear(floor.applied(request))
-        said, venue, decision = state.respond(hearing, state.decide(hearing))
+        clock = datetime.now(UTC).astimezone()
+        hearing = state.hear(replace(floor.applied(request), now=request.now or clock))
+        said, venue, decision = state.answer(hearing)
         text = setup.language.generation.say(Message(said))
         state.say(said, venue)
-        venue, moves = state.transcript.last.venue, moves_in(said)
+        venue, moves = state.offered, moves_in(said)
         turn = Turn(
             session=self.id,
             turn=len(self._turns) + 1,
-            time=datetime.now(UTC).isoformat(timespec="milliseconds"),
+            time=clock.isoformat(timespec="milliseconds"),
             text=request.text,
             asr=request.asr,
             acts=request.acts,
             system=request.system,
+            dtmf=request.dtmf,
+            now=request.now,
+            position=request.position,
             understood=None if hearing.understood == hearing.heard else hearing.understood,
             heard=hearing.heard,
             decision=Chosen(decision.action, (*decision.options.items(),), decision.reason)
@@ -165,33 +229,57 @@ class Session:
             act=moves,
             said=None if said == moves else said,
             reply=text,
-            venue=None if venue in (None, NOTHING) else setup.domain.venues.keys[venue],
+            venue=None if venue in (None, NOTHING) else state.focus.domain.venues.keys[venue],
             ended=find(moves, "bye") is not None,
             policy=setup.policy.name,
             tracker=setup.tracker.name,
             parameters=setup.parameters,
         )
+        turn = replace(turn, effect=self._effect(said, turn)) if find(moves, "unconfirmed") else turn
         self._turns = [*self._turns, floor.noted(turn, request)]
         return self._reply(len(self._turns), state, decision)
 
-    def _reply(self, number: int, state: State, decision: Decision | None = None) -> Reply:
+    def _effect(self, said: Acts, turn: Turn) -> Effect:
+        name, values = (
+            items_of(said, "unconfirmed")[0].slot,
+            tuple((i.slot, i.value or "") for i in said[-1].items),
+        )
+        origin = self._origin or _origin_of(self._turns[0] if self._turns else turn)
+        return Effect(name, key_for(self.id, origin, name, values, self._turns), values)
+
+    def _reply(self, number: int, state: Errand, decision: Decision | None = None) -> Reply:
         """That of a recorded turn. `state` is the one that it left."""
         turn, task = self._turns[number - 1], state.focus
         said = turn.heard or (), turn.said or turn.act or (), turn.reply or "", turn.ended
-        voicing = Voicing.after(self._turns[:number], self._setup.language, task.ground.prompt)
+        voicing = Voicing.after(self._turns[:number], self._setup.language, state.transcript.prompt.prompt)
         venue = None if (row := state.on_offer) is None else task.domain.venues.row(row)
-        return Reply(self.id, number, *said, task.belief(), voicing, venue, decision, passed=turn.passed)
+        return Reply(
+            self.id,
+            number,
+            *said,
+            state.belief(),
+            voicing,
+            venue,
+            decision,
+            passed=turn.passed,
+            effect=turn.effect,
+        )
 
     def _rebuild(self) -> None:
         self._state = self._tracked(self._turns)
 
-    def _tracked(self, turns: Sequence[Turn]) -> State:
+    def _tracked(self, turns: Sequence[Turn]) -> Errand:
         """Past replies are never decided again."""
-        state = State(self._setup)
+        state = Errand(self._setup)
         for turn in logged_turns(turns):
             state.listen(state.hear_again(turn))
             state.say_again(turn)
         return state
+
+
+def _origin_of(first: Turn) -> str:
+    """When a dialogue began, by the caller's word if given: the same requests then give the same keys."""
+    return first.now.isoformat() if first.now else first.time or ""
 
 
 def _entries(hypotheses: Any) -> Any:

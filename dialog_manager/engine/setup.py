@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -12,13 +13,17 @@ from dialog_manager.belief.state import Tracker
 from dialog_manager.compiled import Ints
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.index import NOTHING, slot_names
+from dialog_manager.engine.effects import Performers
 from dialog_manager.engine.plugins import Plugin, Source, find_policy, find_tracker, find_understander
+from dialog_manager.language.errands.senses import as_understood
 from dialog_manager.language.slots import headline_slots, type_slot
 from dialog_manager.language.understander import Understander
 from dialog_manager.policy.situation import Policy
 
 if TYPE_CHECKING:
+    from dialog_manager.language.errands.reader import ErrandReader
     from dialog_manager.language.generation import Generation
+    from dialog_manager.language.generation.errands import ErrandGeneration
     from dialog_manager.language.hints import Hints
 
 
@@ -33,19 +38,46 @@ class Language:
 
     @cached_property
     def understander(self) -> Understander:
-        return find_understander(self.domain, self._source)
+        """Of one table."""
+        return find_understander(as_understood(self.domain), self._source)
 
     @cached_property
-    def generation(self) -> "Generation":
+    def tasks(self) -> Mapping[str, "Language"]:
+        parts = {name: Language(part, self._source) for name, part in self.domain.parts.items()}
+        return parts or dict.fromkeys(self.domain.tasks, self)
+
+    @cached_property
+    def reader(self) -> "ErrandReader":
+        from dialog_manager.language.errands.reader import ErrandReader
+
+        return ErrandReader(
+            self.domain,
+            lambda task: self.tasks[task].understander,
+            lambda domain: find_understander(domain, self._source),
+        )
+
+    @cached_property
+    def generation(self) -> "ErrandGeneration":
+        from dialog_manager.language.generation.errands import ErrandGeneration
+
+        return ErrandGeneration(self.domain, lambda task: self.tasks[task].table_generation)
+
+    @cached_property
+    def table_generation(self) -> "Generation":
         from dialog_manager.language.generation import Generation
 
         return Generation(self.domain)
 
     @cached_property
     def hints(self) -> "Hints":
+        from dialog_manager.language.errands.hints import TaskHints
         from dialog_manager.language.hints import Hints
 
-        return Hints(self.domain)
+        return (
+            TaskHints(self.domain, {name: task.hints for name, task in self.tasks.items()})
+            if self.domain.parts
+            else Hints(self.domain)
+        )
 
     def refreshed(self) -> "Language":
         """That of the table as it stands now, built once for all the dialogues that will use it."""
@@ -72,11 +104,24 @@ class Setup:
     tracker: Plugin[Tracker]
     chosen_tracker: Source | None
     """None if the tracker is the policy's own."""
+    chosen_policy: Source | None = None
+    performers: Performers | None = None
+    """Who carries out the actions. A `DialogManager` sets it."""
 
     @classmethod
     def of(cls, language: Language, policy: Source | None, tracker: Source | None) -> "Setup":
         found = find_policy(language.domain, policy)
-        return cls(language, found, find_tracker(language.domain, tracker, found), tracker)
+        return cls(language, found, find_tracker(language.domain, tracker, found), tracker, policy)
+
+    @cached_property
+    def tasks(self) -> Mapping[str, "Setup"]:
+        """The one choice of policy and tracker, fitted to each table."""
+        if not self.domain.parts:
+            return dict.fromkeys(self.domain.tasks, self)
+        return {
+            name: Setup.of(own, self.chosen_policy, self.chosen_tracker)
+            for name, own in self.language.tasks.items()
+        }
 
     @property
     def domain(self) -> Domain:
@@ -96,7 +141,8 @@ class Setup:
     def switched(self, policy: Source | None, tracker: Source | None) -> "Setup":
         found = self.policy if policy is None else find_policy(self.domain, policy)
         tracker = tracker or self.chosen_tracker
-        return Setup(self.language, found, find_tracker(self.domain, tracker, found), tracker)
+        tracking = find_tracker(self.domain, tracker, found)
+        return Setup(self.language, found, tracking, tracker, policy or self.chosen_policy, self.performers)
 
     def refreshed(self) -> "Setup":
         """With the table as it stands now."""

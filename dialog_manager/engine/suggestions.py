@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from dialog_manager.acts import NAME, Act, Acts, Item
 from dialog_manager.compiled import Flags, Ints
 from dialog_manager.discourse.ground import Ground
+from dialog_manager.domain.kinds import KINDS
 from dialog_manager.domain.kinds.number import measure
 from dialog_manager.language.message import Relaxation, remark
 from dialog_manager.language.slots import profiles, type_slot
@@ -30,7 +31,12 @@ def open_values(ground: Ground, slot: str, limit: int) -> tuple[list[str], int]:
 
 def examples(ground: Ground, slot: str) -> tuple[Item, ...]:
     known = ground.domain.ontology.slots.get(slot)
-    if known is None or slot == NAME or not known.is_goal or known.kind == "boolean":
+    if (
+        known is None
+        or slot == NAME
+        or not known.is_goal
+        or known.kind in ("boolean", "hours", "time", "date")
+    ):
         return ()
     values = open_values(ground, slot, EXAMPLES)[0] or ground.domain.values(slot)[:EXAMPLES]
     return in_order(ground, slot, values)
@@ -113,6 +119,9 @@ def _dropping_several(
 
 
 def _instead(ground: Ground, venues: Ints, slot: str, unmet: Sequence[Item]) -> tuple[str, ...]:
-    if ground.domain.ontology.slots[slot].kind != "number":
+    if (kind := ground.domain.ontology.slots[slot].kind) in ("time", "date", "hours"):
+        bound = next(item.value or "" for item in unmet if item.slot == slot)
+        return tuple(KINDS[kind].nearest(ground.search.commonest(venues, slot, None)[0], bound)[:1])
+    if kind != "number":
         return tuple(ground.search.commonest(venues, slot, EXAMPLES)[0])
     return tuple(sorted(ground.search.nearest(venues, slot, unmet)[:EXAMPLES], key=measure))

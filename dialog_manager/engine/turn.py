@@ -44,21 +44,18 @@ class Response(NamedTuple):
 
 
 class State:
-    """One dialogue: a belief for each task, the task in focus, and the transcript that they share."""
+    """The search of one table, with its transcript. An `Errand` has one for each task."""
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self._policy = setup.policy.make(setup.domain)
-        self._trackers = {name: setup.tracker.make(task) for name, task in setup.domain.tasks.items()}
+        self._tracker = setup.tracker.make(setup.domain)
         self.clear()
 
     def clear(self) -> None:
         """Forget everything, as if the greeting had just been said."""
-        self.transcript, tasks = Transcript(), self.setup.domain.tasks
-        self.tasks = {
-            name: TaskState(tasks[name], made, self.transcript) for name, made in self._trackers.items()
-        }
-        self.focus = next(iter(self.tasks.values()))
+        self.transcript = Transcript()
+        self.focus = TaskState(self.setup.domain, self._tracker, self.transcript)
 
     def hear(self, request: Request, restart: bool | None = None, resolved: NBest | None = None) -> Hearing:
         """Words become acts, and references values. A log may have settled `restart` and `resolved`."""
@@ -84,16 +81,7 @@ class State:
 
     def hear_again(self, turn: LoggedTurn, asr: bool = False) -> Hearing:
         """A logged turn as it was heard then. `asr` adds an ASR list that was left unused."""
-        with_asr = turn.heard is None or turn.asr_use == "beside" or (asr and turn.asr_use is None)
-        request = Request(
-            session="",
-            text=turn.text if turn.heard is None else None,
-            asr=turn.asr if with_asr else None,
-            acts=turn.understood or turn.heard,
-            system=turn.prompt if turn.prompt_stated else None,
-        )
-        restart = None if turn.reply is None else _RESTART in turn.reply
-        return self.hear(request, restart, turn.heard if turn.understood else None)
+        return self.hear(*as_request(turn, asr))
 
     def listen(self, hearing: Hearing) -> None:
         """Track a turn whose reply is in the log."""
@@ -101,6 +89,9 @@ class State:
 
     def decide(self, hearing: Hearing) -> Decision:
         return self.focus.step(self._policy, _trackable(hearing), hearing.from_asr, hearing.system)
+
+    def answer(self, hearing: Hearing) -> Response:
+        return self.respond(hearing, self.decide(hearing))
 
     def respond(self, hearing: Hearing, decision: Decision) -> Response:
         """All that is to be said. The state stays as it is."""
@@ -121,9 +112,12 @@ class State:
 
     def say_again(self, turn: LoggedTurn) -> None:
         """The system makes its logged reply."""
+        self.say(turn.said or turn.reply or (), self.venue_in(turn))
+
+    def venue_in(self, turn: LoggedTurn) -> int | None:
         venue = None if turn.venue is None else self.focus.domain.venue(turn.venue)
         gone = turn.venue is not None and venue is None  # and a namesake must not take its place
-        self.say(turn.said or turn.reply or (), NOTHING if gone else venue)
+        return NOTHING if gone else venue
 
     @property
     def on_offer(self) -> int | None:
@@ -133,6 +127,23 @@ class State:
             return None if last.venue == NOTHING else last.venue
         apologises = find(last.prompt, "inform") is not None
         return self.focus.ground.venue if self.focus.situation.facts[0].suits and not apologises else None
+
+
+def as_request(turn: LoggedTurn, asr: bool) -> tuple[Request, bool | None, NBest | None]:
+    """The arguments with which `hear` takes a logged turn as it was taken then."""
+    with_asr = turn.heard is None or turn.asr_use == "beside" or (asr and turn.asr_use is None)
+    request = Request(
+        session="",
+        text=turn.text if turn.heard is None else None,
+        asr=turn.asr if with_asr else None,
+        acts=turn.understood or turn.heard,
+        system=turn.prompt if turn.prompt_stated else None,
+        dtmf=turn.dtmf,
+        now=turn.now,
+        position=turn.position,
+    )
+    restart = None if turn.reply is None else _RESTART in turn.reply
+    return request, restart, turn.heard if turn.understood else None
 
 
 def _likely(heard: NBest) -> Acts:

@@ -6,7 +6,7 @@ import threading
 import time
 import tracemalloc
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import replace
@@ -26,6 +26,7 @@ from dialog_manager.errors import DialogManagerError, LimitError, ParameterError
 from dialog_manager.files import DATA
 from dialog_manager.frontends.limits import Limits
 from dialog_manager.language.understander import Context
+from dialog_manager.logs.effect import Effect
 from dialog_manager.logs.protocol import Request
 from dialog_manager.store.dialogues import Head, OvertakenError, Scope, Selection, Store, StoreError
 
@@ -67,6 +68,19 @@ class _Live(NamedTuple):
     policy: str
     session: Session
     bytes: int
+
+
+class _Pending(NamedTuple):
+    """A stored turn whose action has no outcome yet."""
+
+    head: Head
+    session: Session
+    effect: Effect
+    request_follows: bool
+    """Whether the request is for another turn than that one."""
+
+
+_Taken = tuple[Reply, _Pending | None]
 
 
 class _Cache:
@@ -114,9 +128,8 @@ class _Flusher:
 def _warm_up(setup: Setup) -> int:
     """Load what the first caller would wait for, and weigh a session: that depends on domain and tracker."""
     Session(setup, "first").say("hello")
-    setup.language.understander.understand(
-        [("is there anythng cheep", 1.0)], Context()
-    )  # slips call for the English dictionary
+    for task in setup.language.tasks.values():  # slips call for the English dictionary
+        task.understander.understand([("is there anythng cheep", 1.0)], Context())
     tracemalloc.start()
     try:
         Session(setup, "second").say("hello")
@@ -132,7 +145,8 @@ class Service:
         self, manager: DialogManager, store: Store, domain: str, limits: Limits | None = None
     ) -> None:
         self.store, self.domain, self.limits = store, domain, limits or Limits()
-        self._setup = manager.setup
+        self._setup, self._performers = manager.setup, manager.performers
+        self._performers.keep_in(store, domain)
         self.default_policy = public_name(self._setup.policy.name)
         self._cache, self._session_bytes = _Cache(), _warm_up(self._setup)
         self._room: dict[str, int] = {}
@@ -179,14 +193,31 @@ class Service:
         """Take a turn and store it. Turns of one dialogue are taken in the order in which they came."""
         seat = scope.seat(request.session)
         work = partial(self._turn, scope, seat, request, policy or self.default_policy)
+        loop = asyncio.get_running_loop()
         async with self._queues.setdefault(seat, asyncio.Lock()):
-            if self._looks_quick(request):
-                reply = work()
-            else:
-                reply = await asyncio.get_running_loop().run_in_executor(self._threads, work)
+            reply, pending = (
+                work() if self._looks_quick(request) else await loop.run_in_executor(self._threads, work)
+            )
+            while pending is not None:
+                # The action is on disk with its key before it is tried, so whoever comes next can finish it.
+                await self._flushed()
+                tried = await self._performers.carry_out_async(pending.effect, request.session)
+                reply, pending = await loop.run_in_executor(
+                    self._threads, self._conclude, pending, tried, work
+                )
+        await self._flushed()
+        return reply
+
+    async def _flushed(self) -> None:
         if self.store.is_local:
             await self._flusher.flushed()
-        return reply
+
+    def _conclude(self, pending: _Pending, outcome: Effect, work: Callable[[], _Taken]) -> _Taken:
+        reply = pending.session.conclude(outcome)
+        # If another server has got there first, it tried the same key.
+        with suppress(OvertakenError):
+            self.store.amend(pending.head, pending.session.turns[-1])
+        return work() if pending.request_follows else (reply, None)
 
     async def delete(self, scope: Scope, session: str) -> int:
         """Delete every dialogue held under a session id, and say how many there were."""
@@ -201,7 +232,7 @@ class Service:
         short = len(request.text or "") + sum(len(text) for text, _ in request.asr or ()) < _QUICK_CHARACTERS
         return short and self.store.is_local and time.monotonic() > self._slow_until
 
-    def _turn(self, scope: Scope, seat: str, request: Request, policy: str) -> Reply:
+    def _turn(self, scope: Scope, seat: str, request: Request, policy: str) -> _Taken:
         for _ in range(_ATTEMPTS):
             with suppress(OvertakenError):  # by another process: this turn then follows that one
                 return self._attempt(scope, seat, request, policy)
@@ -217,7 +248,7 @@ class Service:
             if (spent := time.monotonic() - began) > _SLOW_SECONDS:
                 self._slow_until = max(self._slow_until, began + _WARY_FACTOR * spent)
 
-    def _attempt(self, scope: Scope, seat: str, request: Request, policy: str) -> Reply:
+    def _attempt(self, scope: Scope, seat: str, request: Request, policy: str) -> _Taken:
         head, live = self.store.head(scope, request.session), self._cache.take(seat)
         if live is not None and live.head == head:
             session = live.session
@@ -229,9 +260,9 @@ class Service:
             log = () if head is None or request.start else self.store.log(head)
             with self._timed():
                 session = Session(self.setup(policy), request.session, log)
-        before = session.last_turn
+        before, follows = session.last_turn, session.comes_after_pending(request)
         with self._timed():
-            reply = session.handle(request)
+            reply = session.take(request)
         turn = session.last_turn  # None after `start`
         if head is not None and turn is not None and turn is before:
             pass  # a retry
@@ -243,9 +274,13 @@ class Service:
             raise LimitError(f"a dialogue's log may have {MAX_LOG_BYTES:,} bytes; start a new one")
         else:
             head = self.store.append(head, turn, self.limits.life)
+        if effect := session.pending:
+            return reply, _Pending(
+                head, session, effect, follows or (request.turn or head.turns) < head.turns
+            )
         if not head.ended:
             self._cache.put(seat, _Live(head, policy, session, self._session_bytes + _LOG_GROWTH * head.size))
-        return reply
+        return reply, None
 
     def _admit(self, scope: Scope) -> None:
         """Counting takes milliseconds in a large store, so one count admits many dialogues."""

@@ -13,8 +13,10 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from dialog_manager.acts import NAME
+from dialog_manager.domain.actions import actions_of
 from dialog_manager.domain.cells import split
-from dialog_manager.domain.domain import Domain, find_database, find_ontology
+from dialog_manager.domain.domain import Domain, find_database, find_ontology, task_ontologies
+from dialog_manager.domain.kinds.hours import read_week
 from dialog_manager.domain.ontology import Ontology, Slot, fold, read_ontology
 from dialog_manager.domain.reading import (
     missing_column,
@@ -25,6 +27,7 @@ from dialog_manager.domain.reading import (
 )
 from dialog_manager.domain.tables.database import Table, find_column
 from dialog_manager.domain.venues import Column
+from dialog_manager.errors import DomainError
 from dialog_manager.importing.headings import is_word
 
 _PUNCTUATION = re.compile(r"[\s_'.-]+(?!\d)|(?<=[^\W\d])[\s_'.-]+")  # but not that of 1.5 or -4
@@ -52,8 +55,26 @@ def check_domain(
     path = find_ontology(domain)
     ontology = read_ontology(path)
     findings: list[Finding] = []
+    tasks = task_ontologies(path, ontology)
+    try:
+        actions_of(ontology, {name: own for name, (_, own) in tasks.items()} or {ontology.entity: ontology})
+    except DomainError as error:
+        findings.append(Finding("error", str(error)))
+    needed = {need for action in ontology.actions.values() for need in action.needs}
+    for name in (name for name in ontology.inputs if name not in needed):
+        findings.append(
+            Finding("warning", f"slot {name!r} is an input that no action needs: add it to `needs`")
+        )
+    for name, (own, _) in tasks.items():
+        findings += [
+            Finding(each.level, f"{name}: {each.message}")
+            for each in check_domain(own, None, broken_templates)
+        ]
     if (source := find_database(path, ontology, database)) is None:
-        findings.append(Finding("note", "there is no table, so it can track but not offer: give --database"))
+        if not (tasks or ontology.actions):
+            findings.append(
+                Finding("note", "there is no table, so it can track but not offer: give --database")
+            )
         loaded = Domain(ontology, no_venues(ontology))
     else:
         table = source[0].read(source[1], wanted_columns(ontology))
@@ -96,12 +117,18 @@ def _table_findings(domain: Domain, table: Table) -> Iterator[Finding]:
             yield Finding(
                 "warning", f"slot {name!r}: every cell is empty: fill the column, or remove the slot"
             )
-        elif slot.is_goal and slot.kind == "text":
+        elif slot.is_goal and slot.kind in ("text", "person"):
             yield from _some(_near_spellings(name, slot, column))
             if name != NAME:
                 texts = table.columns[find_column(slot.column or name, table.columns) or ""].texts
                 yield from _some(_merged_spellings(name, slot, column, texts))
                 yield from _unsplit(name, slot, column)
+    for name in domain.ontology.of_kind("hours"):
+        if unread := [value for value in domain.values(name) if read_week(value) is None]:
+            fix = 'they never count as open: write them like "Mon-Fri 9-5; Sat 10-1"'
+            yield Finding(
+                "warning", f"slot {name!r}: hours such as {unread[0][:60]!r} cannot be read, so {fix}"
+            )
     yield from _some(_namesakes(domain))
 
 

@@ -1,8 +1,9 @@
 """Making a domain folder from a table."""
 
+import re
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ import orjson
 from dialog_manager.acts import NAME
 from dialog_manager.domain.domain import ONTOLOGY_FILE
 from dialog_manager.domain.kinds import KINDS
-from dialog_manager.domain.ontology import Ontology
+from dialog_manager.domain.ontology import FORMAT, Ontology
 from dialog_manager.domain.reading import read_venues
 from dialog_manager.domain.tables.database import Database
 from dialog_manager.domain.tables.sources import Server, TableFile, open_database
@@ -29,6 +30,9 @@ _PREFACE = """\
 #   public    true lets callers hear a column that looks secret or personal
 # Values come from the table, so a new row needs no change here.
 """
+_TASKS_PREFACE = (
+    "# Each task is a table, with its own ontology in the folder named here. Actions go in this file.\n"
+)
 _SEAL = "# `domain init` replaces this file only while it is unedited (checksum {:08x}).\n"
 
 
@@ -53,8 +57,7 @@ def make_domain(
 ) -> NewDomain:
     """Guess an ontology and write it into `folder`. The table stays where it is, unless `copy` is set."""
     path = folder / ONTOLOGY_FILE
-    if exists(path) and not force and not _is_unedited(path):
-        raise DomainError(f"{path} has been edited; give another --out, or --force to replace it")
+    _check_unedited(path, force)
     database = open_database(source)
     read = database.read(table)
     notes: list[str] = []
@@ -70,10 +73,36 @@ def make_domain(
             " where the driver looks for it (for PostgreSQL, PGPASSWORD or ~/.pgpass)"
         )
     ontology = guess.ontology.model_copy(update={"database": _place_table(database, folder, copy, force)})
-    text = "".join(_toml(ontology, venues, guess.left_out)).encode()
-    with replacing(path) as file:
-        file.write(text + _SEAL.format(zlib.crc32(text)).encode())
+    _write_sealed(path, "".join(_toml(ontology, venues, guess.left_out)))
     return NewDomain(path, ontology, venues, guess.left_out, notes)
+
+
+def make_tasks(
+    sources: Sequence[str], folder: Path, *, copy: bool = False, force: bool = False
+) -> dict[str, NewDomain]:
+    """A domain of several tables. Each is a task, named by its file's stem, with a folder of its own."""
+    stems = [re.sub(r"[^\w-]+", "_", Path(source.partition("?")[0]).stem) for source in sources]
+    if twice := next((stem for stem in stems if stems.count(stem) > 1), None):
+        raise DomainError(f"two tables are called {twice!r}; rename one, since its name is that of its task")
+    for place in (folder, *(folder / stem for stem in stems)):
+        _check_unedited(place / ONTOLOGY_FILE, force)
+    made = {
+        stem: make_domain(source, folder / stem, copy=copy, force=force)
+        for stem, source in zip(stems, sources)
+    }
+    tasks = "".join(f"{_literal(stem)} = {_literal(stem)}\n" for stem in stems)
+    _write_sealed(folder / ONTOLOGY_FILE, f"{_TASKS_PREFACE}format = {FORMAT}\n\n[tasks]\n{tasks}\n")
+    return made
+
+
+def _write_sealed(path: Path, text: str) -> None:
+    with replacing(path) as file:
+        file.write((text + _SEAL.format(zlib.crc32(text.encode()))).encode())
+
+
+def _check_unedited(path: Path, force: bool) -> None:
+    if exists(path) and not force and not _is_unedited(path):
+        raise DomainError(f"{path} has been edited; give another --out, or --force to replace it")
 
 
 def _is_unedited(path: Path) -> bool:
@@ -111,7 +140,7 @@ def _place_table(database: Database, folder: Path, copy: bool, force: bool) -> s
 def _toml(ontology: Ontology, venues: Venues, left_out: dict[str, str]) -> Iterator[str]:
     yield _PREFACE
     yield from _settings(ontology.model_dump(exclude={"slots"}))
-    for name, slot in ontology.slots.items():
+    for name, slot in ontology.columns.items():
         key = name if name.isascii() else _literal(name)
         # Details may be personal, and an ontology is a file that people share.
         shown = slot.is_goal and name != NAME

@@ -17,6 +17,7 @@ from dialog_manager.domain.tables.database import Table, find_column
 from dialog_manager.errors import DomainError, explain
 from dialog_manager.importing.codes import spelt_out
 from dialog_manager.importing.headings import aliases, entity_in, words
+from dialog_manager.importing.kinds import route, text_kind
 from dialog_manager.importing.naming import MAKERS, NAMES, NOT_NOUNS, entity_of, name_columns, name_slot
 from dialog_manager.importing.profile import ColumnProfile, Mark
 from dialog_manager.importing.roles import choose_questions, find_parent, is_searchable
@@ -79,6 +80,8 @@ def guess_ontology(table: Table, titles: Sequence[str], choices: Choices) -> Gue
     reasons = {name: _reason_to_leave_out(profile, profiles) for name, profile in profiles.items()}
     entity = entity_in(titles)
     unheard = unheard_columns(table, choices.entity or entity or "")
+    place = _place_columns(profiles, reasons)
+    reasons |= {profile.name: None for profile in place[:1]}
     reasons |= unheard
     reasons |= {name: "as you asked" if role == "ignore" else None for name, role in chosen.items()}
     reasons |= dict.fromkeys(table.hidden, HIDDEN)
@@ -102,10 +105,30 @@ def guess_ontology(table: Table, titles: Sequence[str], choices: Choices) -> Gue
         ]
         roles |= dict.fromkeys(choose_questions(candidates, parent, applies), "ask")
 
+    essential = _journey_columns(others) if "ask" not in chosen.values() else []
+    roles |= {name: "ask" for name in essential if name not in chosen}
+
     slot_names = _slot_names(others)
+    if place[1:] and not any(reasons[p.name] not in (None, "coordinates") for p in place):
+        slot_names[place[0].name] = next(
+            name for name in ("position", "position_", place[0].name) if name not in slot_names.values()
+        )
+        reasons[place[1].name] = None
+    elif place[1:]:  # half of a position is none
+        others = [p for p in others if p is not place[0] or p.name in chosen]
+        place = []
     slots = {NAME: name_slot(naming)}
     for profile in others:
         slot = _slot(profile, slot_names[profile.name], roles[profile.name])
+        slot["essential"] = profile.name in essential and roles[profile.name] == "ask"
+        if place[1:] and profile is place[0]:
+            slot = {
+                "role": "detail",
+                "kind": "place",
+                "column": profile.name,
+                "followed_by": [place[1].name],
+                "label": None,
+            }
         slot["public"] = profile.name in unheard  # it is here because the user asked for it
         slots[slot_names[profile.name]] = slot | {"applies_to": applies.get(profile.name, ())}
     _share_out_aliases(slots)
@@ -128,6 +151,32 @@ def guess_ontology(table: Table, titles: Sequence[str], choices: Choices) -> Gue
     ontology = with_currencies(ontology, table)
     used = {profile.name for profile in naming}
     return Guess(ontology, {name: why for name, why in reasons.items() if why and name not in used})
+
+
+def _place_columns(
+    profiles: Mapping[str, ColumnProfile], reasons: Mapping[str, str | None]
+) -> list[ColumnProfile]:
+    """The column that says where each row is, or those of the latitude and the longitude."""
+    whole = [profile for profile in profiles.values() if profile.slot.kind == "place"]
+    halves = [
+        next(
+            (p for p in profiles.values() if p.heading.ends(ends) and reasons[p.name] == "coordinates"), None
+        )
+        for ends in (words("lat latitude"), words("lon lng long longitude"))
+    ]
+    return whole[:1] or (list(filter(None, halves)) if all(halves) else [])
+
+
+def _journey_columns(profiles: Sequence[ColumnProfile]) -> list[str]:
+    """From where, to where and on which day: without them, any row of a timetable is a wild guess."""
+    texts = [profile for profile in profiles if profile.slot.kind == "text"]
+    if not (ends := route(profile.heading for profile in texts)):
+        return []
+    return [
+        p.name
+        for p in texts
+        if p.distinct > 1 and (p.heading in ends or p.heading.ends(words("day weekday days")))
+    ]
 
 
 def _named_rows(table: Table, column: str) -> Table | None:
@@ -158,7 +207,7 @@ def _reason_to_leave_out(profile: ColumnProfile, profiles: Mapping[str, ColumnPr
         return "GeoJSON's own"
     if profile.distinct == 1 and profile.filled.all() and fold(profile.column.values[0]) in NOT_NOUNS:
         return "the same in every row"
-    paired = profile.slot.kind == "text" or profile.column.has_lists
+    paired = profile.slot.kind in ("text", "place") or profile.column.has_lists
     if (heading.ends(_COORDINATES) and profile.share(r".*\d.*") > 0.8) or (
         paired and profile.share(_DEGREES) > 0.8
     ):
@@ -198,9 +247,10 @@ def _slot_names(profiles: list[ColumnProfile]) -> dict[str, str]:
 def _slot(profile: ColumnProfile, name: str, role: str) -> dict[str, Any]:
     slot = profile.slot
     label = profile.heading.label(slot.kind) or name.replace("_", " ")
-    codes = {} if role == "detail" else spelt_out(profile)
+    codes = {} if role == "detail" or slot.kind in ("time", "date", "hours") else spelt_out(profile)
     return slot.model_dump() | {
         "role": role,
+        "kind": text_kind(profile.heading, profile.column.values) if slot.kind == "text" else slot.kind,
         # Codes are listed, so that their wording stays sound when the last row with one is deleted.
         "values": profile.column.values if slot.kind == "boolean" or codes else (),
         "column": None if profile.name == name else profile.name,

@@ -7,6 +7,7 @@ from dialog_manager.acts import NAME
 from dialog_manager.domain.ontology import fold
 from dialog_manager.errors import DomainError
 from dialog_manager.importing.headings import entity_in, singular, words
+from dialog_manager.importing.kinds import route
 from dialog_manager.importing.profile import ColumnProfile
 from dialog_manager.importing.roles import KINDS_OF_THING
 
@@ -14,6 +15,7 @@ NAMES = words("name title nom nombre nome naam titel titre")
 MAKERS = words("make brand manufacturer")
 _TELLTALES = {"isbn": "book", "author": "book", "ingredients": "dish", "sku": "product"}
 NOT_NOUNS = words("simple standard default normal regular other feature")
+_JOURNEYS = words("id no nr number code train flight bus coach ferry service trip")
 _TIMES = words("day weekday date month time")
 
 
@@ -52,6 +54,9 @@ def name_columns(
     if first and last and not called("name", "full name"):
         return [first, last]
     best = max(profiles, key=merit)
+    if route(p.heading for p in profiles) and not best.heading.ends(NAMES):  # a journey goes by its number
+        numbered = (p for p in profiles if p.heading.ends(_JOURNEYS) and p.slot.kind in ("text", "number"))
+        best = max(numbered, key=lambda profile: profile.uniqueness, default=best)
     maker, model = called(*MAKERS), called("model", "model name")
     if maker and model and not best.heading.ends(NAMES - {model.heading.words[-1]}):
         makers = tuple(map(fold, maker.column.values))

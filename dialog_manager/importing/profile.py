@@ -25,6 +25,7 @@ from dialog_manager.domain.ontology import Slot, fold
 from dialog_manager.domain.values import Reader
 from dialog_manager.domain.venues import Column
 from dialog_manager.importing.headings import HOURS, Heading, singular, words
+from dialog_manager.importing.kinds import kind_of
 
 Mark = Literal[".", ","]
 
@@ -68,6 +69,14 @@ class ColumnProfile:
         used, codes = np.unique(cells.codes[np.sort(rows)], return_inverse=True)
         sample = Cells([cells.texts[code] for code in used.tolist()], codes.astype(np.int32))
         whole = _tally(sample, None)
+        if (kind := kind or (None if separator else kind_of(heading, whole, sample.texts))) in (
+            "hours",
+            "place",
+            "date",
+            "time",
+        ):
+            slot = Slot(kind=kind, role="search", separator=separator or None, column=name)
+            return cls(name, heading, slot, Column.read(Reader(slot, sample), sample))
         if separator is None and not _is_looked_up(heading) and _numbers(whole) is None:
             separator = _line_or_tag_mark(sample.texts) or _separator(list(whole), heading)
         parts = _tally(sample, separator)

@@ -21,7 +21,7 @@ Applies = Mapping[str, tuple[str, ...]]
 def is_searchable(profile: ColumnProfile) -> bool:
     """Whether its values are things that people would say."""
     if profile.slot.kind != "text":
-        return True
+        return profile.slot.kind != "place"
     is_choice = profile.distinct <= _MAX_CHOICES and profile.uniqueness <= 0.1  # "a little bit of salt"
     if profile.is_looked_up or profile.length > (6 if is_choice else 4) or profile.share(r".+: \d.*") > 0.5:
         return False

@@ -9,6 +9,7 @@ from string import Formatter
 
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import fold
+from dialog_manager.language.errands.senses import wording_kind
 from dialog_manager.language.grammar import is_plural
 from dialog_manager.language.slots import SlotProfile, lists_people
 
@@ -47,7 +48,7 @@ def _with_pronouns(templates: Mapping[str, str], domain: Domain) -> Mapping[str,
 
 
 def slot_templates(profile: SlotProfile, domain: Domain) -> Mapping[str, str]:
-    kind = profile.kind
+    kind = wording_kind(profile.name, domain) or profile.kind
     if profile.is_number and kind not in _TEMPLATES["slots"]:
         kind = "number"
     if profile.label.startswith(("min", "max")) and profile.limit and kind in ("capacity", "age"):

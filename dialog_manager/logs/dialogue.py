@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal
 
 from dialog_manager.acts import Acts, NBest, Scale, ranked
@@ -54,6 +55,10 @@ class LoggedTurn:
     """`reply` with its remarks."""
     interrupted: str | None = None
     utterance: Utterance | None = None
+    dtmf: str | None = None
+    now: datetime | None = None
+    """The caller's time if they gave it, and else that of the clock."""
+    position: tuple[float, float] | None = None
 
     @property
     def asr(self) -> tuple[tuple[str, float], ...] | None:

@@ -206,6 +206,9 @@ def logged_turns(turns: Iterable[Turn]) -> Iterator[LoggedTurn]:
                 said=turn.said,
                 interrupted=turn.interrupted,
                 utterance=turn.utterance,
+                dtmf=turn.dtmf,
+                now=turn.moment,
+                position=turn.position,
             )
         before = turn
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from difflib import get_close_matches
 from typing import Annotated, Any, TypeVar
 
@@ -30,7 +31,7 @@ AsrList = tuple[tuple[str, float], ...]
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """Holds exactly one of `start`, `text`, and a list: `asr`, `acts` or both."""
+    """Holds exactly one of `start`, `text`, `dtmf`, and a list: `asr`, `acts` or both."""
 
     session: str
     text: str | None = None
@@ -43,6 +44,9 @@ class Request:
     interrupted: str | None = None
     """The part of the last reply that was spoken before the caller cut in."""
     utterance: Utterance | None = None
+    dtmf: str | None = None
+    now: datetime | None = None
+    position: tuple[float, float] | None = None
 
 
 class Wire(BaseModel):
@@ -83,6 +87,10 @@ TextEntries = Annotated[list[_TextEntry], _entries("text")]
 ActEntries = Annotated[list[_ActEntry], _entries("act")]
 
 
+_Latitude = Annotated[float, Field(ge=-90, le=90)]
+_Longitude = Annotated[float, Field(ge=-180, le=180)]
+
+
 class RequestFields(Wire):
     session: str = Field(min_length=1, max_length=MAX_SESSION_LENGTH)
     text: str | None = None
@@ -94,6 +102,9 @@ class RequestFields(Wire):
     turn: int | None = Field(default=None, ge=0, le=MAX_TURN)
     interrupted: str | None = None
     utterance: Utterance | None = None
+    dtmf: str | None = Field(default=None, pattern=r"^[0-9A-D*#]*$", max_length=64)
+    now: str | None = Field(default=None, max_length=64)
+    position: Annotated[tuple[_Latitude, _Longitude], Field(strict=False)] | None = None
 
     @property
     def strings(self) -> list[str]:
@@ -119,6 +130,9 @@ class RequestFields(Wire):
             self.turn,
             interrupted=self.interrupted,
             utterance=self.utterance,
+            dtmf=self.dtmf,
+            now=read_field("now", self.now, read_moment),
+            position=self.position,
         )
 
 
@@ -136,10 +150,10 @@ def parse_request(line: Line) -> Request:
 def request_fields(line: Line) -> RequestFields:
     """With no limit on their total length, as a request that is already in a log needs."""
     fields = validated(RequestFields, read_object(line))
-    given = [key for key in ("text", "asr", "acts") if getattr(fields, key) is not None]
+    given = [key for key in ("text", "asr", "acts", "dtmf") if getattr(fields, key) is not None]
     given += ["start"] if fields.start else []
     if not given:
-        raise DialogManagerError('a request needs one of "text", "asr", "acts" or "start": true')
+        raise DialogManagerError('a request needs one of "text", "asr", "acts", "dtmf" or "start": true')
     if len(given) > 1 and given != ["asr", "acts"]:
         raise DialogManagerError(f"a request holds {' and '.join(given)}; send one of them")
     return fields
@@ -213,6 +227,15 @@ def read_field(key: str, raw: Raw | None, read: Callable[[Raw], Read]) -> Read |
         return None if raw is None else read(raw)
     except DialogManagerError as error:
         raise type(error)(f"{key}: {error}") from error
+
+
+def read_moment(text: str) -> datetime:
+    try:
+        if (moment := datetime.fromisoformat(text)).tzinfo is not None and 1900 < moment.year < 9000:
+            return moment
+    except ValueError:
+        pass
+    raise DialogManagerError(f"{text[:40]!r} is not a time with an offset, such as 2027-03-13T10:00:00+00:00")
 
 
 def read_nbest(entries: ActEntries, scale: Scale, parse: Parser) -> NBest:

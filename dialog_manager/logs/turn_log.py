@@ -1,7 +1,9 @@
 """A record of the turn log: a request of the turn protocol, with what came of it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, NamedTuple, get_args
@@ -14,6 +16,7 @@ from dialog_manager.errors import DialogManagerError, LogError, newer_format
 from dialog_manager.language.turn_taking import Passed
 from dialog_manager.language.vendors import Utterance
 from dialog_manager.logs.dialogue import Label
+from dialog_manager.logs.effect import Effect, EffectFields
 from dialog_manager.logs.protocol import (
     MAX_REQUEST_BYTES,
     ActEntries,
@@ -24,6 +27,7 @@ from dialog_manager.logs.protocol import (
     TextEntries,
     Wire,
     read_field,
+    read_moment,
     read_nbest,
     read_object,
     request_fields,
@@ -81,10 +85,22 @@ class Turn:
     """What the user heard of the last reply, if they cut it short."""
     passed: str | None = None
     """Why this was no turn of the dialogue, if it was none."""
+    dtmf: str | None = None
+    now: datetime | None = None
+    """Only where the caller stated it."""
+    position: tuple[float, float] | None = None
+    effect: Effect | None = None
+
+    @property
+    def moment(self) -> datetime | None:
+        """What "today" and "now" meant in this turn."""
+        with suppress(DialogManagerError):  # another logger may write its own kind of time
+            return self.now or read_moment(self.time or "")
+        return None
 
     @property
     def has_input(self) -> bool:
-        return self.text is not None or self.asr is not None or self.acts is not None
+        return self.text is not None or self.asr is not None or self.acts is not None or self.dtmf is not None
 
     @property
     def is_silent(self) -> bool:
@@ -93,13 +109,17 @@ class Turn:
             self.text or "",
             *(text for text, _ in (self.asr if self.words is None else self.words) or ()),
         )
-        return not (self.acts or self.passed or any(map(str.strip, texts)))
+        return not (self.acts or self.dtmf or self.passed or any(map(str.strip, texts)))
 
     def answers(self, request: Request) -> bool:
         """Whether the request has the body that this turn was made from, as a retry does."""
         mine = (self.text, self.asr, self.acts, self.system)
         same_cut = (self.interrupted, self.utterance) == (request.interrupted, request.utterance)
-        return same_cut and mine == (request.text, request.asr, request.acts, request.system)
+        return (
+            same_cut
+            and self.dtmf == request.dtmf
+            and mine == (request.text, request.asr, request.acts, request.system)
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return _present(
@@ -112,6 +132,9 @@ class Turn:
             asr=_texts_json(self.asr),
             acts=None if self.acts is None else nbest_json(self.acts),
             system=_notation(self.system),
+            dtmf=self.dtmf,
+            now=self.now and self.now.isoformat(),
+            position=self.position and list(self.position),
             interrupted=self.interrupted,
             utterance=self.utterance,
             words=_texts_json(self.words),
@@ -122,6 +145,7 @@ class Turn:
             decision=self.decision and self.decision._asdict() | {"options": dict(self.decision.options)},
             act=_notation(self.act),
             said=_notation(self.said),
+            effect=self.effect and self.effect.to_dict(),
             reply=self.reply,
             venue=self.venue,
             ended=self.ended,
@@ -213,11 +237,23 @@ class _RecordFields(RequestFields):
     words: TextEntries | None = None
     delivered: str | None = None
     passed: str | None = None
+    effect: EffectFields | None = None
 
 
 _KEYS = tuple(_RecordFields.model_fields)
 _OF_TURN_TAKING = ("words", "delivered", "passed", "interrupted", "utterance")
-_SINCE_FORMAT_2 = ("time", "understood", "decision", "said", "parameters", *_OF_TURN_TAKING)
+_SINCE_FORMAT_2 = (
+    "time",
+    "understood",
+    "decision",
+    "said",
+    "parameters",
+    "effect",
+    "dtmf",
+    "now",
+    "position",
+    *_OF_TURN_TAKING,
+)
 
 
 def _migrated(data: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -227,14 +263,18 @@ def _migrated(data: Mapping[str, Any]) -> Mapping[str, Any]:
     return {
         key: value
         for key, value in data.items()
-        if key not in _SINCE_FORMAT_2 or ("format" not in data and _is_turn_taking(key, value))
+        if key not in _SINCE_FORMAT_2 or ("format" not in data and _is_of_request(key, value))
     }
 
 
-def _is_turn_taking(key: str, value: Any) -> bool:
+def _is_of_request(key: str, value: Any) -> bool:
     """A bare request and a captured reply state no format, and may hold these."""
-    if key == "interrupted":
+    if key in ("interrupted", "dtmf"):
         return isinstance(value, str)
+    if key == "now":
+        return isinstance(value, str) and Turn("", time=value).moment is not None
+    if key == "position":
+        return isinstance(value, list) and len(value) == 2
     return value in {"utterance": get_args(Utterance), "passed": get_args(Passed)}.get(key, ())
 
 
@@ -294,6 +334,10 @@ def _read(data: Mapping[str, Any]) -> Turn:
         words=read_field("words", fields.words, lambda words: tuple((e.text, e.score or 0.0) for e in words)),
         delivered=read_field("delivered", fields.delivered, parse_logged_acts),
         passed=fields.passed,
+        dtmf=request.dtmf,
+        now=request.now,
+        position=request.position,
+        effect=fields.effect.converted() if fields.effect else None,
         act=read_field("act", fields.act, parse_logged_acts),
         reply=fields.reply,
         venue=fields.venue,

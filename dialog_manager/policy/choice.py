@@ -14,6 +14,7 @@ def next_offer(index: Index, situation: Situation, another: bool) -> int:
     unseen = another or (memory.state[0].another >= LIKELY and situation.facts[0].unseen > 0)
     for word in range(len(candidates)):
         candidates[word] = situation.matches[word] & (~memory.offered[word] if unseen else -1)
+    matching.keep_best(index, candidates)
     return _pick(index, situation, candidates, False)
 
 

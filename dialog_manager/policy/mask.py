@@ -152,6 +152,10 @@ def _has_moved_on(index: Index, situation: Situation) -> bool:
 def _is_premature(index: Index, situation: Situation) -> bool:
     """Whether an offer would be a shot in the dark: there are many, and "a restaurant" is all it knows."""
     facts, state, heard = situation.facts[0], situation.memory.state[0], situation.memory.heard[0]
+    for slot in range(index.goals):
+        unknown = situation.goals[slot].first < LIKELY and situation.memory.notes[slot].asked < PATIENCE
+        if index.essential[slot] and unknown and facts.matches > 1 and state.venue == NOTHING:
+            return True
     known = facts.accepted + facts.doubtful + facts.indifferent + state.exclusions
     if index.parent != NOTHING and situation.goals[index.parent].first > PLAUSIBLE:
         known -= 1

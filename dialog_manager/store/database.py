@@ -64,6 +64,17 @@ TURNS = sql.Table(
     sql.Column("turn", sql.Integer, primary_key=True),
     sql.Column("record", sql.Text, nullable=False),
 )
+ACTIONS = sql.Table(
+    "dialog_manager_actions",
+    _schema,
+    sql.Column("key", sql.String(32), primary_key=True),
+    sql.Column("reference", sql.String(16), nullable=False, unique=True),
+    sql.Column("domain", sql.Text, nullable=False),
+    sql.Column("session", sql.LargeBinary, nullable=False),
+    sql.Column("name", sql.Text, nullable=False),
+    sql.Column("inputs", sql.Text, nullable=False),
+    sql.Column("made", sql.Double, nullable=False),
+)
 
 
 class Rows(Protocol):
@@ -143,7 +154,7 @@ class StoreDatabase:
 
     def check(self) -> None:
         """Raises `StoreError` if the store does not answer."""
-        with self._transaction() as connection:
+        with self.transaction() as connection:
             connection.scalar(sql.select(_formats.c.format))
 
     def _check_files(self) -> None:
@@ -155,10 +166,10 @@ class StoreDatabase:
             if (found := _status(path)) is None or not os.path.samestat(found, opened):
                 raise StoreError(f"{path} was deleted, moved or replaced while in use; restart the server")
 
-    def _wipe_log(self) -> None:
+    def wipe_log(self) -> None:
         """SQLite's write-ahead log still holds what was deleted. Turns must not wait on its other readers."""
         if self.is_local:
-            with self._transaction() as connection:
+            with self.transaction() as connection:
                 connection.exec_driver_sql("PRAGMA busy_timeout = 50")
                 connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
                 connection.exec_driver_sql(f"PRAGMA busy_timeout = {1000 * _PATIENCE}")
@@ -167,7 +178,7 @@ class StoreDatabase:
         return StoreError(f"the store {self.location} is damaged: {what}")
 
     @contextmanager
-    def _transaction(self) -> Iterator[sql.Connection]:
+    def transaction(self) -> Iterator[sql.Connection]:
         with self._guarded(), self._engine.begin() as connection:
             yield connection
 
@@ -175,7 +186,7 @@ class StoreDatabase:
     def _quick_transaction(self) -> Iterator[Executor]:
         """For statements that are built once and hold no values of their own."""
         if self._direct is None:
-            with self._transaction() as connection:
+            with self.transaction() as connection:
                 yield connection
         else:
             with self._guarded(), self._direct.connection:
@@ -200,7 +211,7 @@ class StoreDatabase:
         return connection
 
     def _check_format(self, create: bool) -> None:
-        with self._transaction() as connection:
+        with self.transaction() as connection:
             # Servers that start together must not both make the tables.
             if connection.dialect.name == "sqlite":
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -213,6 +224,8 @@ class StoreDatabase:
                     raise StoreError(f"{self.location} is not a store of dialogues")
                 _schema.create_all(connection)
                 connection.execute(_formats.insert(), {"format": FORMAT})
+            elif create:  # a store from before there were actions
+                ACTIONS.create(connection, checkfirst=True)
             found = connection.execute(sql.select(sql.func.max(_formats.c.format))).scalar_one()
         if not isinstance(found, int):
             raise self._damaged("it states no format")
@@ -220,7 +233,7 @@ class StoreDatabase:
             raise StoreError(f"{self.location}: {fault}")
         if create and self.is_local:
             # SQLite may refuse this without waiting if another server is starting, which then does it.
-            with suppress(StoreError), self._transaction() as connection:
+            with suppress(StoreError), self.transaction() as connection:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
 

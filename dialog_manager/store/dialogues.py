@@ -113,7 +113,7 @@ class Store(StoreDatabase):
     def log(self, head: Head | Entry) -> list[Turn]:
         records = self._records(head.id, head.turns)
         if len(records) != head.turns:
-            with self._transaction() as connection:
+            with self.transaction() as connection:
                 if connection.scalar(sql.select(_D.id).where(_D.id == head.id)) is None:
                     raise OvertakenError  # deleted meanwhile
             raise self._damaged(f"dialogue {head.id} has lost turns; start it again")
@@ -151,12 +151,24 @@ class Store(StoreDatabase):
                 raise self._damaged(f"dialogue {head.id} has turns past its last; start it again") from None
         return head
 
+    def amend(self, last: Head, turn: Turn) -> Head:
+        """Put in place of the last turn its record with the outcome of its action."""
+        record = turn.to_json()
+        head = last._replace(size=last.size + len(record))  # it grows, so that other servers see a change
+        with self.transaction() as connection:
+            unmoved = DIALOGUES.update().where(_D.id == last.id, _D.size == last.size).values(size=head.size)
+            if connection.execute(unmoved).rowcount != 1:
+                raise OvertakenError
+            own = TURNS.update().where(TURNS.c.dialogue == last.id, TURNS.c.turn == last.turns)
+            connection.execute(own.values(record=record.decode()))
+        return head
+
     def check_writing(self) -> None:
         """Raises `StoreError` if a turn could not be kept. A full or read-only store still answers."""
         self.check()
         head = Head(secrets.token_hex(16), 1, 0, ended=True)
         names = {"id": head.id, "domain": "", "account": "", "owner": "", "session": b""}
-        with self._transaction() as connection:
+        with self.transaction() as connection:
             connection.execute(_ADD_DIALOGUE, names | _state(head, 0))
             connection.execute(_ADD_TURN, {"dialogue": head.id, "turn": 1, "record": _TRIAL_RECORD})
             # A rollback would never reach the disk.
@@ -164,7 +176,7 @@ class Store(StoreDatabase):
 
     def count_open(self, selection: Selection) -> int:
         query = sql.select(sql.func.count()).where(_OPEN, _D.expires > time.time(), *_conditions(selection))
-        with self._transaction() as connection:
+        with self.transaction() as connection:
             return connection.execute(query).scalar_one()
 
     def entries(self, selection: Selection) -> Iterator[Entry]:
@@ -173,7 +185,7 @@ class Store(StoreDatabase):
         query = sql.select(*names, _D.turns, _OPEN, _D.updated, _D.expires).order_by(_D.id).limit(_BATCH)
         query, after = query.where(_D.expires > time.time(), *_conditions(selection)), ""
         while True:
-            with self._transaction() as connection:
+            with self.transaction() as connection:
                 rows = connection.execute(query.where(_D.id > after)).all()
             for row in rows:
                 checked = self._checked(row, str, str, str, str, bytes, int, int, float, float)
@@ -201,14 +213,14 @@ class Store(StoreDatabase):
         some = sql.select(_D.id).where(*conditions).limit(_BATCH)
         total = 0
         while True:
-            with self._transaction() as connection:
+            with self.transaction() as connection:
                 count = connection.execute(DIALOGUES.delete().where(_D.id.in_(some), *conditions)).rowcount
             total += count
             if not count:
                 break
             time.sleep(0.001)  # lets a waiting turn take the lock
         if total:
-            self._wipe_log()
+            self.wipe_log()
         return total
 
     def _records(self, key: str, last: int) -> list[str]:

@@ -2,8 +2,11 @@
 
 import re
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
+
+from dateutil.parser import parse
 
 from dialog_manager.acts import format_acts, parse_acts
 from dialog_manager.engine.replay import replay
@@ -18,6 +21,7 @@ _HEADING = re.compile(r"\[(\w+)\] (.+)")
 _TURN = re.compile(r"\s+(?:\{(.*?\))\} ?)?(.*?)(?: ?=> (.*))?")
 _QUESTIONS = ("request", "confirm", "select")
 _MISSES = ("repeat", "unknown", "unsupported")
+NOW = datetime.fromisoformat("2027-03-13T13:00:00+00:00")
 _GRADES = {"free": 0, "cheap": 1, "budget": 1, "moderate": 2, "expensive": 3}
 
 
@@ -75,7 +79,7 @@ class Player:
 
     def say(self, text, system=None, expected=()):
         request = read_entry(text, self.session.id)
-        self.take(replace(request, system=system and parse_acts(system)), expected)
+        self.take(replace(request, system=system and parse_acts(system), now=NOW), expected)
 
     def take(self, request, expected=()):
         reply = self.session.handle(request)
@@ -94,7 +98,7 @@ class Player:
         log = self.logged()
         live = self.replies[-len(log) :]
         for done, (turn, reply) in enumerate(zip(log, live)):
-            request = Request(turn.session, turn.text, turn.asr, turn.acts, system=turn.system)
+            request = Request(turn.session, turn.text, turn.asr, turn.acts, system=turn.system, now=turn.now)
             assert self.manager.session(turn.session, log[:done]).handle(request).to_dict() == reply.to_dict()
         replayed = replay(self.manager.setup, Dialogue("script", tuple(logged_turns(log)), ""))
         assert [turn.acts for turn in replayed] == [reply.acts for reply in live]
@@ -121,7 +125,7 @@ class Player:
         """Which questions come before an offer is the policy's business."""
         for _ in range(8):
             question = self.reply.acts[-1].type
-            if question not in _QUESTIONS or self.reply.acts[0].type == "options":
+            if question not in _QUESTIONS or self.reply.acts[0].type == "options" or self.row is not None:
                 return
             self.say({"request": "any", "confirm": "yes", "select": "the first one"}[question])
 
@@ -184,6 +188,7 @@ class Player:
             return False
         cells = [self.table.cell(self.row, slot.strip()) for slot in slots.split(",")]
         text = _without_thousands(self.reply.text.lower())
+        text += "".join(f" {parse(time):%H:%M}" for time in re.findall(r"[\d:]+ [ap]m", text))
         cells = [[_without_thousands(value) for value in cell] for cell in cells]
         cells = [[re.sub(r"(?<=\.\d)0$|\.00$", "", value) for value in cell] for cell in cells]  # 1.50 is 1.5
         return all(all(value in text for value in cell) if cell else "don't have" in text for cell in cells)

@@ -48,7 +48,8 @@ def test_town_infos_structure_is_found_from_its_table_alone(town, init):
     assert (guessed.parent, guessed.entity) == ("type", "place")
     for name, slot in town.ontology.slots.items():
         found = guessed.slots[name]
-        assert (found.is_goal, found.kind, found.separator) == (slot.is_goal, slot.kind, slot.separator)
+        kind = "phone" if name == "phone" else slot.kind
+        assert (found.is_goal, found.kind, found.separator) == (slot.is_goal, kind, slot.separator)
         assert set(found.applies_to) == set(slot.applies_to)
 
 
@@ -141,7 +142,8 @@ def test_a_timetable_is_named_by_its_classes_and_speaks_its_codes(table, init):
     }
     domain = init(table("Class timetable Spring.csv", columns))
     assert (domain.ontology.entity, domain.ontology.slots["name"].column) == ("class", "Class")
-    assert having(domain, role="detail") == {"starts", "ends", "first_held", "opening_hours"}
+    assert having(domain, role="detail") == {"first_held", "opening_hours"}
+    assert having(domain, kind="time") == {"starts", "ends"}
     assert having(domain, separator=None) == set(domain.ontology.slots)
     assert set(domain.values("duration")) == {"30", "45", "60"}
     assert "term" not in domain.ontology.slots["cost_per_term"].aliases

@@ -144,7 +144,7 @@ def test_a_table_as_people_save_it_gives_the_same_domain(name, write, init, cell
         ("search", "number"),
         ("search", "boolean"),
         ("ask", "text"),
-        ("detail", "text"),
+        ("detail", "phone"),
     ]
 
 

@@ -60,6 +60,7 @@ def test_a_reply_has_the_shape_of_the_protocol(manager):
         "belief",
         "venue",
         "ignored",
+        "handover",
     ]
     assert (reply["session"], reply["turn"], reply["ended"]) == ("a", 1, False)
     assert list(reply["belief"]) == ["goal", "method", "requested"]

@@ -51,5 +51,9 @@ class Boolean(SlotKind):
         return next(same, None) if escaped(value) == value else None
 
     @staticmethod
+    def given(slot: "Slot", value: str) -> str | None:
+        return None if truth(value) is None else Boolean.written(slot, value)
+
+    @staticmethod
     def written(slot: "Slot", value: str) -> str:
         return "yes" if truth(value) else "no"

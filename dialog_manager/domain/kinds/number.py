@@ -5,7 +5,6 @@ and is only ever compared with amounts in that currency.
 """
 
 import math
-import operator
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -17,7 +16,7 @@ from numpy.typing import NDArray
 from dialog_manager.domain.amounts import in_unit, read_amount, read_span
 from dialog_manager.domain.cells import EMPTY_CELLS, decimal_mark, read_number, tidy
 from dialog_manager.domain.currencies import SYMBOLS, called, currency, sign_of
-from dialog_manager.domain.kinds.protocol import SlotKind
+from dialog_manager.domain.kinds.protocol import COMPARE, SlotKind
 from dialog_manager.errors import DomainError
 
 if TYPE_CHECKING:
@@ -25,7 +24,6 @@ if TYPE_CHECKING:
     from dialog_manager.domain.values import Reader
     from dialog_manager.domain.venues import Column
 
-COMPARE = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _SIGNED = re.compile(rf"([A-Z]{{0,2}}[{SYMBOLS}])? ?(.*)", re.DOTALL)
 
 
@@ -104,6 +102,18 @@ class Number(SlotKind):
         digits = value.partition(" ")[0]
         digits += "0" * bool(sign and re.fullmatch(r"\d+\.\d", digits))  # £14.50
         return sign + digits + (after if after[:1] in ("", "%", "/") else f" {after}")
+
+    @staticmethod
+    def is_test(op: str, bound: str) -> bool:
+        return op in COMPARE and math.isfinite(measure(bound)[0])
+
+    @staticmethod
+    def meeting(column: "Column", op: str, bound: str) -> NDArray[np.bool_]:
+        return meeting(column, op, bound)
+
+    @staticmethod
+    def given(slot: "Slot", value: str) -> str | None:
+        return number[0] if (number := read_number(value.strip())) else None
 
     @staticmethod
     def summary(column: "Column") -> str:

@@ -1,7 +1,11 @@
 """What every kind of slot provides."""
 
+import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
 
 from dialog_manager.domain.cells import BLANKS
 
@@ -9,6 +13,8 @@ if TYPE_CHECKING:
     from dialog_manager.domain.ontology import Slot
     from dialog_manager.domain.values import Reader
     from dialog_manager.domain.venues import Column
+
+COMPARE = {"=": operator.eq, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 class SlotKind(Protocol):
@@ -52,3 +58,66 @@ class SlotKind(Protocol):
     def summary(column: "Column") -> str:
         """A few words on what a column holds."""
         return column.summary()
+
+    @staticmethod
+    def is_test(op: str, bound: str) -> bool:
+        """Whether values can be compared so with one that the column need not hold."""
+        return False
+
+    @staticmethod
+    def meeting(column: "Column", op: str, bound: str) -> NDArray[np.bool_]:
+        """Which of the column's values pass such a test."""
+        return np.zeros(len(column.values), np.bool_)
+
+    @staticmethod
+    def nearest(values: Sequence[str], bound: str) -> list[str]:
+        """The values, from the one that comes closest to a bound. None, if they have no order."""
+        return []
+
+    @staticmethod
+    def given(slot: "Slot", value: str) -> str | None:
+        """A caller's value for an input in canonical form, or None if it is not of this kind."""
+
+
+class Parsed(SlotKind):
+    """A kind whose values each have one canonical spelling."""
+
+    def __init__(self, reader: "Reader") -> None:
+        self._reader, self.listed = reader, reader.slot.values
+
+    @staticmethod
+    def canonical(text: str) -> str | None:
+        raise NotImplementedError
+
+    def parse(self, text: str) -> str | None:
+        """A part of a cell, by the conventions of its column."""
+        return self.canonical(text)
+
+    def read(self, text: str) -> list[str]:
+        values = {part: self.parse(part) for part in self._reader.parts(text)}
+        if not self._reader.slot.is_goal:
+            return [value or part for part, value in values.items()]  # a remark, such as "on request"
+        self._reader.unreadable.update({part: None for part, value in values.items() if not value})
+        return list(filter(None, values.values()))
+
+    @staticmethod
+    def fits(values: Sequence[str]) -> bool:
+        return False
+
+    @classmethod
+    def declared(cls, values: Sequence[str]) -> tuple[str, ...]:
+        for value in (value for value in values if cls.canonical(value) is None):
+            raise ValueError(f"{value!r} is not {cls.expected}")
+        return tuple(cls.canonical(value) or "" for value in values)
+
+    @classmethod
+    def find(cls, column: "Column", slot: "Slot", value: str) -> int | None:
+        return column.positions.get(cls.canonical(value) or "")
+
+    @classmethod
+    def given(cls, slot: "Slot", value: str) -> str | None:
+        return cls.canonical(value)
+
+    @staticmethod
+    def written(slot: "Slot", value: str) -> str:
+        return value

@@ -46,5 +46,11 @@ class Text(SlotKind):
         return column.hyphened.get(unhyphened(value), column.positions.get(unhyphened(value)))
 
     @staticmethod
+    def given(slot: "Slot", value: str) -> str | None:
+        if slot.values:
+            return next((own for own in slot.values if unhyphened(own) == unhyphened(value)), None)
+        return tidy(value) or None
+
+    @staticmethod
     def written(slot: "Slot", value: str) -> str:
         return f"{value} {slot.unit}" if slot.unit else value

@@ -33,7 +33,17 @@ def obey(chat: Chat, line: str) -> Iterator[Line]:
 
 
 def spoken(reply: Reply) -> list[Line]:
-    return [Line("system", reply.text, SYSTEM)]
+    lines = [Line("system", reply.text, SYSTEM)]
+    if action := reply.action:
+        lines.append(
+            Line(
+                "note",
+                f"Action {action['name']}: {action.get('cause', 'done')}, with the key {action['key']}.",
+            )
+        )
+    if reply.handover:
+        lines.append(Line("note", f"The call would now go to a person, with {reply.act}."))
+    return lines
 
 
 def _command(chat: Chat, line: str) -> Iterable[Line]:
@@ -92,7 +102,9 @@ def _toggle_bars(chat: Chat) -> list[Line]:
 
 
 def _undo(chat: Chat) -> list[Line]:
-    return [Line("note", f"Turn {chat.undo().turn} is taken back."), *spoken(chat.replies[-1])]
+    turn = chat.undo()
+    stands = " Its action stays done." if turn.effect and turn.effect.status == "done" else ""
+    return [Line("note", f"Turn {turn.turn} is taken back.{stands}"), *spoken(chat.replies[-1])]
 
 
 def _restart(chat: Chat) -> list[Line]:

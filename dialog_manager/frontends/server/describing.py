@@ -12,13 +12,19 @@ from dialog_manager.logs.protocol import AsrList
 def about(setup: Setup) -> dict[str, Any]:
     domain = setup.domain
     slots = [
-        {"name": name, "role": slot.role, "kind": slot.kind, "examples": domain.values(name)[:2]}
-        for name, slot in domain.ontology.slots.items()
-        if slot.is_goal and name not in domain.venues.withheld
+        {
+            "name": f"{task}.{name}" if domain.parts else name,
+            "role": slot.role,
+            "kind": slot.kind,
+            "examples": table.values(name)[:2],
+        }
+        for task, table in domain.tasks.items()
+        for name, slot in table.ontology.slots.items()
+        if slot.is_goal and name not in table.venues.withheld
     ]
     greeting = Session(setup, "").start().to_dict() | {"explanation": explanation(setup, None, None, {})}
     del greeting["session"]
-    venues = len(domain.venues.keys)
+    venues = sum(len(table.venues) for table in domain.tasks.values())
     return {"entity": domain.ontology.entity, "venues": venues, "slots": slots, "greeting": greeting}
 
 

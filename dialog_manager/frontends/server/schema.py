@@ -38,6 +38,17 @@ class Explanation(BaseModel):
     tracker: str
 
 
+class Action(BaseModel):
+    name: str
+    key: str = Field(description="The same for every try at one action of one dialogue.")
+    values: dict[str, str]
+    status: str = Field(description="`done` or `failed`.")
+    reference: str | None = None
+    cause: str | None = Field(None, description="`refused`; or `unconfirmed`, if it may have been done.")
+    reason: str | None = None
+    proposal: dict[str, str] | None = None
+
+
 class TurnReply(BaseModel):
     session: str
     turn: int = Field(description="From 1. The greeting is turn 0.")
@@ -53,6 +64,8 @@ class TurnReply(BaseModel):
     ignored: list[str] = Field(
         description="The wishes that could not be used, or that the venue does not meet."
     )
+    handover: bool = Field(description="Whether the call should go to a person.")
+    action: Action | None = Field(None, description="Only in the turn that carries one out.")
     passed: str | None = Field(
         None, description="Why the request was no turn of the dialogue, if it was none."
     )
@@ -116,7 +129,10 @@ def completed(document: dict[str, Any], needs_token: bool) -> dict[str, Any]:
     components["schemas"] |= request.pop("$defs")
     vendors = "A result of Vosk, Google, Azure, Deepgram, Amazon, Whisper or Web Speech, as it comes."
     request["properties"]["asr"]["anyOf"].append({"type": "object", "description": vendors})
-    about = "Holds `session` and one of `text`, `asr`, `acts` or `start`; `asr` and `acts` may go together."
+    about = (
+        "Holds `session` and one of `text`, `asr`, `acts`,"
+        " `dtmf` or `start`; `asr` and `acts` may go together."
+    )
     components["schemas"]["TurnRequest"] = request | {"title": "TurnRequest", "description": about}
     components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
     document["security"] = [{"token": []}] if needs_token else [{}, {"token": []}]

@@ -8,6 +8,7 @@ from dialog_manager.domain.cells import NOT_ANY
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.kinds import KINDS
 from dialog_manager.domain.ontology import Slot, fold
+from dialog_manager.language.generation import times
 from dialog_manager.language.grammar import (
     for_several,
     infinitive,
@@ -98,6 +99,8 @@ class SlotWords:
     def value(self, value: str) -> str:
         if value == DONTCARE:
             return "any"
+        if self.profile.slot.kind == "hours":
+            return times.opening_wish(Item(self.profile.name, value))
         value = KINDS[self.profile.slot.kind].written(self.profile.slot, value)
         if self.profile.is_yes_no:
             return value
@@ -142,6 +145,13 @@ class SlotWords:
 
     def bounded(self, items: Sequence[Item]) -> str:
         """The phrase for a range."""
+        if (kind := self.profile.slot.kind) in ("time", "date"):
+            when = times.bounds(kind, items, [self.value(item.value or "") for item in items])
+            return self._filled(
+                re.sub(r"\b(?:at|on) (?={value})", "", self._templates["phrase"]), [when], "and", {}
+            )
+        if kind == "hours":
+            return self._filled(self._templates["phrase"], list(map(times.opening_wish, items)), "and", {})
         low, high = ({item.op: item.value for item in items}.get(op) for op in (">=", "<="))
         forms = _YEAR_BOUNDS if self.profile.kind == "year" else _BOUNDS
         bounds = [forms[item.op].format(self.value(item.value or "")) for item in items]

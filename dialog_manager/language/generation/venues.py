@@ -103,4 +103,5 @@ def _answers(
 
 def _is_sentence(value: str, label: str) -> bool:
     words = value.split()
-    return len(words) > 3 and (value.endswith((".", "!", "?")) or value.lower().startswith(f"the {label} "))
+    ends = value.endswith((".", "!", "?")) and label != "address"  # as "12 N. Lincoln Ave." does
+    return len(words) > 3 and (ends or value.lower().startswith(f"the {label} "))

@@ -18,11 +18,17 @@ function userBubble({ said, heard, explanation: { asr } }) {
   return bubble("user", said == null && !asr && heard.length ? code(heard[0].act) : element("i", "", "(silence)"));
 }
 
+function outcome({ action, handover }) {
+  if (action) return `${action.name} · ${action.cause ?? action.status}`;
+  return handover ? "handed over to a person" : undefined;
+}
+
 function turnItem(step, at, onChoose) {
   const button = element("button", "turn");
   if (at === 0 && step.turn) button.append(bubble("system", step.prompt ?? code(step.system ?? "…")));
   if (step.turn) button.append(userBubble(step));
-  button.append(bubble("system", step.text === "" ? element("i", "", "(listening)") : (step.text ?? code(step.logged ?? step.act))));
+  const reply = step.text === "" ? element("i", "", "(listening)") : (step.text ?? code(step.logged ?? step.act));
+  button.append(bubble("system", reply, outcome(step)));
   button.addEventListener("click", () => onChoose(at));
   return element("li", step.ended ? "ended" : step.expired ? "expired" : "", button);
 }

@@ -1,0 +1,298 @@
+"""The tasks of a call: which is in focus, whose wishes wait, and what one task's words take from another."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from dialog_manager.acts import NAME, THIS, Act, Acts, Hypothesis, Item, NBest
+from dialog_manager.belief.report import BeliefReport
+from dialog_manager.discourse import references
+from dialog_manager.discourse.memory import LIKELY
+from dialog_manager.domain.actions import Action
+from dialog_manager.domain.kinds.date import WEEKDAYS, day_of
+from dialog_manager.domain.kinds.place import Point, point
+from dialog_manager.engine.form import Form
+from dialog_manager.engine.routing import OWN, Router
+from dialog_manager.engine.setup import Setup
+from dialog_manager.engine.task import TaskSearch
+from dialog_manager.language.anaphora import MARK, SAME, points_back
+from dialog_manager.language.errands.senses import HERE, THERE, weekday_slot
+from dialog_manager.language.message import remark
+from dialog_manager.language.understander import Context
+from dialog_manager.moves import by_slot, find, inform, is_only, items_of, qualified, wishes
+
+_MOST_WAITING = 8
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    """Wishes that are tracked when their turn comes, since "nearby" means nothing before then."""
+
+    task: str | None
+    """None for wishes that came before any task was named."""
+    items: tuple[Item, ...]
+    score: float
+    announced: bool = False
+
+
+class Agenda:
+    def __init__(self, setup: Setup, router: Router) -> None:
+        self.tasks = {name: TaskSearch(own) for name, own in setup.tasks.items()}
+        self._several, self._router = bool(setup.domain.parts), router
+        self.focus: str | None = None if self._several else next(iter(self.tasks))
+        self.waiting: list[Waiting] = []
+        self._recent: list[str] = []
+        """The tasks that have been in focus, the latest first."""
+        self._day = ""
+        """The last date that was named for a task with no use for it."""
+        self._heard: dict[str | None, Acts] = {}
+
+    @property
+    def task(self) -> TaskSearch:
+        return self.tasks[self.focus] if self.focus else next(iter(self.tasks.values()))
+
+    def context(self, name: str) -> Context:
+        """With the task's part of the last turn as it was heard, of which its tracker is given less."""
+        context = self.tasks[name].ground.context()
+        told_here = (
+            find(heard := self._heard.get(name, ()), "about", "prefer", "confirm")
+            or self.tasks[name].domain.ontology.untracked.keys() & by_slot(items_of(heard, "request")).keys()
+        )
+        return replace(context, heard=heard) if told_here else context
+
+    def _task_in(self, acts: Acts, actions: Mapping[str, Action]) -> str | None:
+        asked = (actions[item.slot].task for item in items_of(acts, "perform") if item.slot in actions)
+        return (
+            next(filter(None, (*self._router.tasks_in(acts), *asked)), self.focus)
+            if self._several
+            else self.focus
+        )
+
+    def _is_due(self, waiting: Waiting, task: str | None, said: list[Item]) -> bool:
+        if self._several:
+            return task is not None and waiting.task in (None, task)
+        return any(item.slot == self.task.domain.ontology.parent and item in waiting.items for item in said)
+
+    def resolved(self, acts: Acts, form: Form, position: Point | None) -> Acts:
+        """One hypothesis, with its references made values and with the wishes whose turn has come."""
+        name = self._task_in(acts, form.actions)
+        due = next((each for each in self.waiting if self._is_due(each, name, wishes(acts))), None)
+        finished = is_only(acts, "ack", "thankyou", "affirm") or (
+            is_only(acts, "negate", "thankyou") and find(self.task.ground.prompt, "reqmore")
+        )
+        if due is None and self.waiting and finished and not form.question and self.task.venue is not None:
+            if not find(self.task.ground.prompt, "request", "confirm", "select"):
+                due, name, acts = self.waiting[0], self.waiting[0].task, ()
+        if name is None:
+            return acts
+        task, own, rest = self.tasks[name], self._router.part(acts, name), self._router.rest(acts, name)
+        before = own
+        if due:
+            own = *self._revived(task, due, by_slot(wishes(own))), *own
+        own = self._with_kind(task, own, form, rest)
+        if self._several:
+            own = tuple(self._carried(name, self._by_area(task, act), form) for act in own)
+        own = task.preferences.resolved(task.ground, own, lambda origin: self._locate(origin, position))
+        tracked = tuple(act for act in own if act.type not in OWN)
+        if tracked and (spelt := references.resolved(task.ground, (Hypothesis(tracked),))[0].acts) != tracked:
+            own = *spelt, *(act for act in own if act.type in OWN)
+        same = tuple(Act(act.type, tuple(self._same_input(item, form) for item in act.items)) for act in rest)
+        if own == before and same == rest and not due:
+            return acts
+        focus = (
+            remark("focus", Item(name))
+            if self._several and name != self.focus and not find(own, "focus")
+            else ()
+        )
+        return *focus, *(qualified(own, name) if self._several else own), *same
+
+    @staticmethod
+    def _revived(task: TaskSearch, due: Waiting, newer: Mapping[str, object]) -> Acts:
+        slots = task.domain.ontology.slots
+        items = [item for item in due.items if item.slot not in newer]
+        wanted = [item for item in items if item.value is not None]
+        is_tracked = {item: item.slot not in slots or slots[item.slot].is_goal for item in wanted}
+        return (
+            *remark("inform", *(item for item in wanted if is_tracked[item])),
+            *remark("prefer", *(item for item in wanted if not is_tracked[item])),
+            *remark("request", *(item for item in items if item.value is None)),
+        )
+
+    @staticmethod
+    def _with_kind(task: TaskSearch, own: Acts, form: Form, rest: Acts) -> Acts:
+        """To ask for a table, with no venue in mind, is to look for a restaurant."""
+        parent = task.domain.ontology.parent
+        if (
+            parent is None
+            or form.action
+            or not form.is_addressed((*own, *rest))
+            or task.state.on_offer is not None
+        ):
+            return own
+        named = [form.actions[item.slot] for item in items_of(own, "perform") if item.slot in form.actions]
+        kinds = [
+            kind for action in named or list(form.actions.values())[:1] for kind in action.section.applies_to
+        ]
+        spoken_for = by_slot((*wishes(own), *task.ground.constraints())).keys() & {parent, NAME}
+        return own if spoken_for or not kinds else (*own, inform(*(Item(parent, kind) for kind in kinds)))
+
+    def _by_area(self, task: TaskSearch, act: Act) -> Act:
+        """With no venue to be near, "near the hotel" is in the area that was wanted for it."""
+        origin = act.items[0].value or "" if act.type == "prefer" and act.items else ""
+        refers = origin == THERE or (origin.startswith(MARK) and origin.removeprefix(MARK) in self.tasks)
+        if refers and "area" in task.domain.ontology.goal_slots and self._locate(origin, None) is None:
+            return inform(Item("area", SAME if origin == THERE else origin))
+        return act
+
+    def _carried(self, name: str, act: Act, form: Form) -> Act:
+        """ "The same area" is that of the task named, or else of the last other one that has an area."""
+
+        def carried(item: Item) -> Iterator[Item]:
+            source = (item.value or "").removeprefix(MARK)
+            stays = item.value == SAME and name == self.focus and self.tasks[name].venue is not None
+            if (
+                not points_back(item)
+                or item.slot not in self.tasks[name].domain.ontology.slots
+                or stays
+                or not (item.value == SAME or source in self.tasks)
+            ):
+                yield item
+                return
+            others = [source] if source in self.tasks else [other for other in self._recent if other != name]
+            values = [value for other in others for value in self._held(self.tasks[other], item.slot)]
+            if item.slot == weekday_slot(self.tasks[name].domain):
+                days = (
+                    day_of(value)
+                    for value in (
+                        *values,
+                        self._day,
+                        *form.done.values(),
+                        *(form.belief.best(s)[0] or "" for s in form.inputs),
+                    )
+                )
+                values = [WEEKDAYS[day.weekday()] for day in days if day] + values
+                domain = self.tasks[name].domain
+                values = [
+                    domain.values(item.slot)[at]
+                    for v in values
+                    for at in (domain.position(item.slot, v), domain.position(item.slot, v[:3]))
+                    if at is not None
+                ] or values
+            yield replace(item, value=values[0] if values else SAME)
+
+        return Act(act.type, tuple(each for item in act.items for each in carried(item)))
+
+    @staticmethod
+    def _held(task: TaskSearch, slot: str) -> list[str]:
+        """What the caller asked of a task for a slot, or else what its venue has."""
+        if slot not in task.domain.ontology.slots:
+            return []
+        wanted = [
+            item.value or "" for item in task.ground.constraints() if item.slot == slot and item.op == "="
+        ]
+        cell = [] if task.venue is None else list(task.domain.venues.cell(task.venue, slot))
+        return wanted if len(wanted) == 1 and not task.ground.by_name else cell or wanted
+
+    def _same_input(self, item: Item, form: Form) -> Item:
+        if item.value != SAME or item.slot not in form.inputs:
+            return item
+        kind = form.inputs[item.slot].kind
+        tasks = (self.tasks[name] for name in self._recent)
+        alike = (
+            [
+                value
+                for task in tasks
+                for slot in task.domain.ontology.of_kind(kind)
+                for value in self._held(task, slot)
+            ]
+            if kind == "date"
+            else []
+        )
+        return replace(item, value=form.done.get(item.slot) or next(iter(alike), SAME))
+
+    def _locate(self, origin: str, position: Point | None) -> Point | None:
+        if origin == HERE:
+            return position
+        if origin.startswith(MARK):
+            names = (self._recent or list(self.tasks)) if origin == THERE else [origin.removeprefix(MARK)]
+            places = (self.tasks[name].place(self.tasks[name].venue) for name in names if name in self.tasks)
+            return next(filter(None, places), position if origin == THERE else None)
+        named = (task.place(row) for task in self.tasks.values() for row in task.ground.search.called(origin))
+        return next(filter(None, named), None) or point(origin)
+
+    def turn_to(self, heard: NBest, actions: Mapping[str, Action]) -> None:
+        """Follow the likeliest hypothesis, and set aside what it asks of other searches."""
+        if not heard:
+            return
+        acts, score = heard[0].acts, heard[0].score
+        self.focus = focus = self._task_in(acts, actions)
+        self._day = next((i.value or "" for i in items_of(acts, "about") if i.slot == THIS), self._day)
+        self._heard[focus] = self._router.part(acts, focus)
+        self.waiting = [each for each in self.waiting if not self._is_due(each, focus, wishes(acts))]
+        if focus is not None:
+            self._recent = [focus, *(name for name in self._recent if name != focus)]
+        else:
+            self._wait(None, tuple(wishes(acts)), score)
+        for act in (act for act in acts if act.type == "later" and score >= LIKELY):
+            self.waiting = [*self.waiting, Waiting(focus, act.items, score)][-_MOST_WAITING:]
+        for name in (name for name in self._router.tasks_in(acts) if name != focus):
+            own = self._router.part(
+                tuple(Act(a.type, tuple(i for i in a.items if self._router.task_of(i))) for a in acts), name
+            )
+            self._wait(
+                name,
+                (
+                    *wishes(own),
+                    *items_of(own, "prefer"),
+                    *(i for i in items_of(own, "request") if not i.value),
+                ),
+                score,
+            )
+
+    def _wait(self, task: str | None, items: tuple[Item, ...], score: float) -> None:
+        earlier = next((each.items for each in self.waiting if each.task == task), ())
+        items = *(item for item in earlier if item.slot not in by_slot(items)), *items
+        self.waiting = [each for each in self.waiting if each.task != task] + [
+            Waiting(task, items, score)
+        ] * bool(task or items)
+
+    def announced(self, said: Acts) -> Acts:
+        """That a search waits, said once, with the first answer of the one before it."""
+        if not (self.waiting and self.waiting[0].task and find(said, "inform")) or self.waiting[0].announced:
+            return ()
+        waiting, parent = self.waiting[0], self.task.domain.ontology.parent
+        kinds = [
+            Item(item.value or "") for item in waiting.items if item.slot == parent and not self._several
+        ]
+        return (Act("next", tuple(kinds[:1]) or (Item(waiting.task or ""),)),)
+
+    def note_said(self, said: Acts) -> None:
+        if self.waiting and find(said, "next"):
+            self.waiting[0] = replace(self.waiting[0], announced=True)
+
+    def belief(self, negligible: float) -> BeliefReport:
+        own = self.task.state.focus.belief(negligible)
+        if not self._several:
+            return own
+        reports = {
+            name: own if name == self.focus else self.tasks[name].state.focus.belief(negligible)
+            for name in reversed(self._recent)
+        }
+        goal, requested, excluded = (
+            {
+                f"{name}.{slot}": value
+                for name, report in reports.items()
+                for slot, value in getattr(report, part).items()
+            }
+            for part in ("goal", "requested", "excluded")
+        )
+        for each in (each for each in self.waiting if each.task):
+            for slot, items in by_slot(
+                i for i in each.items if i.value and i.op != "!=" and not points_back(i)
+            ).items():
+                names = (
+                    [item.value or "" for item in items]
+                    if items[0].op == "="
+                    else [" and ".join(f"{i.op}{i.value}" for i in items)]
+                )
+                goal[f"{each.task}.{slot}"] = dict.fromkeys(names, each.score / len(names))
+        return BeliefReport(goal, own.method, requested, excluded)

@@ -1,0 +1,340 @@
+"""A whole call: a search for each task, the task in focus, the wishes that wait their turn, and the form.
+
+Each task is a `State` of one table, which is given its own part of each turn and knows of no other.
+"""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from dialog_manager.acts import NAME, NULL, Act, Acts, Hypothesis, Item, NBest
+from dialog_manager.belief.report import NEGLIGIBLE, BeliefReport
+from dialog_manager.discourse.memory import LIKELY, SURE
+from dialog_manager.discourse.transcript import Heard, Transcript
+from dialog_manager.domain.actions import Action
+from dialog_manager.domain.kinds.place import Point
+from dialog_manager.engine.agenda import Agenda
+from dialog_manager.engine.form import Form, Venue
+from dialog_manager.engine.routing import ANSWERS, OWN, Router, has_business
+from dialog_manager.engine.setup import Setup
+from dialog_manager.engine.state import TaskState
+from dialog_manager.engine.turn import Hearing, Response, as_request
+from dialog_manager.language.errands.scene import Scene
+from dialog_manager.language.message import counted, remark
+from dialog_manager.logs.dialogue import LoggedTurn
+from dialog_manager.logs.protocol import Request
+from dialog_manager.moves import find, items_of, merged, moves_in, offered_name, qualified
+
+FAILURES = 3
+"""In a row, after which a domain that has somebody to hand to does so."""
+_RESTART, _REQMORE = Act("restart"), Act("reqmore")
+
+
+class Errand:
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self._domain = setup, setup.domain
+        self._is_form = bool(self._domain.actions) and not (
+            self._domain.parts or self._domain.ontology.database
+        )
+        self.now = datetime.min
+        self.position: Point | None = None
+        self.clear()
+
+    def clear(self) -> None:
+        """Forget everything, as if the greeting had just been said."""
+        self.transcript, self.form = Transcript(), Form(self._domain.actions)
+        self._router = Router(self._domain.parts, self.form.inputs)
+        self.agenda = Agenda(self.setup, self._router)
+        self._heard: Hearing | None = None
+        """The turn as the task in focus was given it, if it was."""
+        self._failures = 0
+        self._only = (
+            next(iter(self._domain.actions.values()))
+            if self._is_form and len(self._domain.actions) == 1
+            else None
+        )
+        self.form.action = self._only
+
+    @property
+    def focus(self) -> TaskState:
+        return self.agenda.task.state.focus
+
+    @property
+    def on_offer(self) -> int | None:
+        return self.agenda.task.state.on_offer
+
+    @property
+    def offered(self) -> int | None:
+        """The venue that the last reply is about, if it is about one."""
+        return None if self._heard is None else self.agenda.task.state.transcript.last.venue
+
+    def hear(self, request: Request, restart: bool | None = None, resolved: NBest | None = None) -> Hearing:
+        """As `State.hear`, for words, keys or acts about any task."""
+        self.now = self._domain.local(request.now or datetime.now(UTC).astimezone())
+        self.position = request.position or self.position
+        system = self._settle(request.system)
+        understood = self._understood(request)
+        if restart is None:
+            restart = _score(understood, "restart") >= SURE
+        heard = self._resolved(understood) if resolved is None else resolved
+        if restart:
+            self.clear()
+        self.transcript.add_heard(Heard(heard[0].acts if heard else (), (), heard[0].score if heard else 0.0))
+        self.agenda.turn_to(heard, self._domain.actions)
+        self.form.listen(heard, self.agenda.focus)
+        hearing = Hearing(understood, heard, None, request.system, restart)
+        self._heard = self._passed_on(request, hearing, system)
+        return hearing
+
+    def hear_again(self, turn: LoggedTurn, asr: bool = False) -> Hearing:
+        return self.hear(*as_request(turn, asr))
+
+    def _settle(self, system: Acts | None) -> Acts | None:
+        """The caller has heard the last reply, or `system` in its place. Gives the task's part of that."""
+        own = None
+        if system is not None:
+            said, asked = self._router.split_reply(system)
+            if system != moves_in(self.transcript.last.acts):
+                self.transcript.add_said(system, None)
+                self.form.question = asked
+            self.agenda.focus = next(iter(self._router.tasks_in(said)), self.agenda.focus)
+            own = (
+                None
+                if (asked or self.form.action) and not find(said, "inform", "request", "confirm", "select")
+                else self._router.part(said, self.agenda.focus)
+            )
+        self.focus.settle(own)
+        return own
+
+    def _understood(self, request: Request) -> NBest:
+        if request.acts is not None:
+            return request.acts
+        reader, form, agenda = self.setup.language.reader, self.form, self.agenda
+        action = form.action or self._only
+        scene = Scene(
+            self.now,
+            agenda.focus,
+            agenda.context,
+            lambda name: agenda.tasks[name].ground.constraints(),
+            action,
+            form.question,
+            {slot: tuple(values) for slot, values in form.belief.values.items()},
+            form.done,
+            agenda.task.week(self.on_offer) if self._domain.actions else None,
+            bool(agenda.waiting),
+        )
+        if request.dtmf is not None:
+            return reader.keys(request.dtmf, scene)
+        texts = request.asr if request.text is None else [(request.text, 1.0)]
+        return () if texts is None else reader.understand(texts, scene)
+
+    def _resolved(self, understood: NBest) -> NBest:
+        spelt = [
+            (self.agenda.resolved(each.acts, self.form, self.position), each.score) for each in understood
+        ]
+        return (
+            understood
+            if all(acts == each.acts for (acts, _), each in zip(spelt, understood))
+            else merged(spelt)
+        )
+
+    def _passed_on(self, request: Request, hearing: Hearing, system: Acts | None) -> Hearing | None:
+        """Give the task in focus its part of the turn, unless the turn is all the form's or the call's."""
+        task, heard = self.agenda.task, hearing.heard
+        parts = [Hypothesis(self._router.part(each.acts, self.agenda.focus), each.score) for each in heard]
+        task.preferences.note(task.ground, Hearing((), tuple(parts), None, None, False).acts)
+        own = [self._for_tracker(each.acts) for each in parts]
+        business = sum(each.score for each, acts in zip(heard, own) if has_business(acts))
+        spoken_to = (
+            _score(heard, "handover", "cancel", "lacking") >= LIKELY
+            or self._venue(self.on_offer) is not None
+            or self._refusal(self.on_offer)
+        )
+        if self._is_form or self.agenda.focus is None or (spoken_to and business < LIKELY):
+            return None
+        if all(acts == each.acts for acts, each in zip(own, heard)):
+            tracked = heard
+        else:  # to name a task or ask for a booking is to invite its next question
+            tracked = merged(
+                (acts or (NULL if each.acts == NULL else (Act("ack"),)), each.score)
+                for acts, each in zip(own, heard)
+            )
+        understood = tuple(
+            Hypothesis(self._router.part(e.acts, self.agenda.focus), e.score) for e in hearing.understood
+        )
+        beside = request.asr if request.acts is not None else None
+        return task.state.hear(
+            replace(request, text=None, asr=beside, acts=understood, system=system), hearing.restart, tracked
+        )
+
+    def _for_tracker(self, acts: Acts) -> Acts:
+        unseen = OWN | ANSWERS if self.form.question else OWN
+        return tuple(
+            act
+            for act in self.agenda.task.preferences.for_tracker(acts)
+            if act.type not in unseen or (act.items and act.type not in OWN)
+        )
+
+    def _refusal(self, row: int | None) -> Action | None:
+        """The action that is asked for, if it cannot be done at this venue."""
+        action = self.form.action
+        at_hand = (
+            action is not None
+            and action.task is not None
+            and action.task == self.agenda.focus
+            and row is not None
+        )
+        return action if action and at_hand and not self.agenda.task.admits(action, row or 0) else None
+
+    def _venue(self, row: int | None) -> Venue | None:
+        """What the open action needs of the venue, once there is one."""
+        if (action := self.form.action) is None or action.task is None:
+            return Venue({}) if action else None
+        if action.task != self.agenda.focus or row is None or self._refusal(row):
+            return None
+        cell = self.agenda.task.domain.venues.cell
+        return Venue(
+            {need: ", ".join(cell(row, slot)) for need, slot in action.cells.items()},
+            self.agenda.task.week(row),
+        )
+
+    def listen(self, hearing: Hearing) -> None:
+        """Track a turn whose reply is in the log."""
+        if self._heard is not None:
+            self.agenda.task.state.listen(self._heard)
+
+    def answer(self, hearing: Hearing) -> Response:
+        """Track a turn, and give all that is to be said."""
+        task, heard = self.agenda.task, hearing.heard
+        said, venue, decision = (
+            Response((), None, None) if self._heard is None else task.state.answer(self._heard)
+        )
+        said = task.preferences.completed(task.ground, said, venue, self.position)
+        asks = find(moves_in(said), "request", "confirm", "select", "confreq", "inform") is not None
+        row = venue if offered_name(said) else None if asks else self.on_offer
+        if self._domain.parts and self.agenda.focus:
+            said = *qualified(said, self.agenda.focus), Act("focus", (Item(self.agenda.focus),))
+        said += remark("lacking", *items_of(hearing.acts, "lacking")) + self.agenda.announced(said)
+        if _score(heard, "handover") >= LIKELY:
+            return Response(self._handed_over(said), venue, None)
+        said = self._with_form(said, hearing, row)
+        if self._domain.ontology.handover and heard and _is_failure(said) and self._failures + 1 >= FAILURES:
+            return Response((*self._handed_over(()), *counted("again", FAILURES)), None, None)
+        return Response(said, venue, decision)
+
+    def _with_form(self, said: Acts, hearing: Hearing, row: int | None) -> Acts:
+        form, heard, action = self.form, hearing.heard, self.form.action
+        said = (_RESTART,) * (hearing.restart and self._heard is None) + said
+        leaving = find(moves_in(said), "bye") or (self._heard is None and _score(heard, "bye") >= SURE)
+        if _score(heard, "cancel") >= LIKELY or form.is_refused:
+            undone = (
+                Act("cancel")
+                if action and (form.question or not form.done)
+                else Act("cannot", (Item("change" if form.done else "cancel"),))
+            )
+            doubt = remark("doubt", *items_of(form.question, "unconfirmed"))
+            return *_answer_in(said), *_acting(action), undone, *doubt, Act("bye") if leaving else _REQMORE
+        if refused := self._refusal(row):
+            asked = remark("unsupported", Item("", refused.name)) if form.is_addressed(hearing.acts) else ()
+            return *said, *_acting(refused), *asked, Act("dropped")
+        if (venue := self._venue(row)) is not None:
+            asked = form.decide(venue, self.now)
+            if not leaving or find(asked, "unconfirmed"):
+                aside = (Act("help"),) * (_score(heard, "help") >= LIKELY and not find(said, "help"))
+                return *_answer_in(said), *asked[:1], *aside, *asked[1:]
+        if leaving:
+            return *_answer_in(said), *(*_acting(action), Act("cancel")) * bool(form.question), Act("bye")
+        return said if self._heard is not None else (*said, *self._idle(hearing))
+
+    def _idle(self, hearing: Hearing) -> Acts:
+        """Where there is no search to go on with: no table, no task chosen yet, or only a remark to make."""
+        if self._is_form and self.form.done:
+            return (Act("bye") if find(hearing.acts, "negate") else _REQMORE,)
+        if self._is_form or self.agenda.focus is None:
+            lost = find(hearing.acts, "unsupported") or (
+                None
+                if has_business(hearing.acts) or find(hearing.acts, *ANSWERS, "later") or hearing.restart
+                else Act("repeat")
+            )
+            return *([Act(lost.type)] if lost else []), Act("request", (Item("task"),))
+        return ()
+
+    def _handed_over(self, said: Acts) -> Acts:
+        """With what is known so far, so that the person need not ask again."""
+        if not self._domain.ontology.handover:
+            moves = (Act("unsupported"), Act("nobody"))
+            return (
+                (*moves, *self.form.question)
+                if self.form.question and not find(self.form.question, "unconfirmed", "failed")
+                else moves
+            )
+        goal = self.belief().goal
+        known = [
+            Item(slot, value) for slot, values in goal.items() for value, p in values.items() if p > LIKELY
+        ]
+        if (row := self.on_offer) is not None:
+            name = Item(
+                f"{self.agenda.focus}.{NAME}" if self._domain.parts else NAME,
+                self.agenda.task.ground.search.name_of(row),
+            )
+            known = [name, *(item for item in known if item.slot != name.slot)]
+        return (Act("handover", tuple(known)),)
+
+    def say(self, said: Acts, venue: int | None) -> None:
+        self.transcript.add_said(said, None)
+        own, asked = self._router.split_reply(said)
+        self._failures = self._failures + 1 if _is_failure(said) else 0
+        if asked or self.form.question:
+            self.form.note(asked)
+        if find(asked, "dropped"):
+            self.form.action = None
+        self.agenda.note_said(said)
+        own = tuple(
+            act
+            for act in (
+                *self._router.part(own, self.agenda.focus),
+                *(act for act in asked if act == _REQMORE),
+            )
+            if act.type not in OWN
+        )
+        if self.agenda.focus is not None and (own or self._heard is not None):
+            self.agenda.task.say(own, venue, self._heard is not None)
+
+    def say_again(self, turn: LoggedTurn) -> None:
+        """The system makes its logged reply."""
+        self.say(turn.said or turn.reply or (), self.agenda.task.state.venue_in(turn))
+
+    def belief(self, negligible: float = NEGLIGIBLE) -> BeliefReport:
+        report = self.agenda.belief(negligible)
+        inputs = {slot: dict(values) for slot, values in self.form.belief.values.items()}
+        if self.form.action is None:
+            inputs = {
+                slot: {value: 1.0} for slot, value in self.form.done.items() if slot in self.form.inputs
+            } | inputs
+        return replace(report, goal={**report.goal, **inputs}) if inputs else report
+
+
+def _score(heard: NBest, *act_types: str) -> float:
+    return sum(each.score for each in heard if find(each.acts, *act_types))
+
+
+def _acting(action: Action | None) -> Acts:
+    return (Act("acting", (Item(action.name),) if action else ()),)
+
+
+def _answer_in(said: Acts) -> Acts:
+    """A task's reply without its closing question, for which the form has one of its own."""
+    end = next((at for at, act in enumerate(said) if act.type == "standing"), len(said))
+    return *(act for act in said[:end] if act.type not in ("reqmore", "bye")), *(
+        act for act in said[end:] if act.type in OWN
+    )
+
+
+def _is_failure(said: Acts) -> bool:
+    moves = moves_in(said)
+    return bool(
+        find(said, "again")
+        or (
+            find(moves, "repeat", "unknown", "unsupported", "unconfirmed")
+            and not find(moves, "inform", "handover")
+        )
+    )

@@ -1,0 +1,164 @@
+"""Days as callers name them: "tomorrow", "next Friday", "the 14th of March"."""
+
+import re
+from collections.abc import Callable
+from datetime import date, timedelta
+
+from dateutil.relativedelta import relativedelta, weekday
+
+from dialog_manager.domain.kinds.date import MONTHS, WEEKDAYS
+from dialog_manager.language.errands.words import MEASURES, Found, N, Words, number
+
+# fmt: off
+_ORDINALS = (
+    "first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth", "eleventh",
+    "twelfth", "thirteenth", "fourteenth", "fifteenth", "sixteenth", "seventeenth", "eighteenth",
+    "nineteenth", "twentieth",
+)
+_FEASTS = {
+    "christmas eve": (12, 24), "christmas day": (12, 25), "boxing day": (12, 26), "new years eve": (12, 31),
+    "new years day": (1, 1), "valentines day": (2, 14),
+}
+# fmt: on
+_NTH = rf"(?:\d\d?(?:st|nd|rd|th)|(?:twenty[- ]|thirty[- ])?(?:{'|'.join(_ORDINALS)})|thirtieth)\b"
+_MONTH = rf"(?P<month>{'|'.join(f'{m[:3]}(?:{m[3:]})?' for m in MONTHS)}|sept)\b(?! (?:i|we|be|have)\b)"
+# "Sat" and "sun" are also words, so they count only beside a date or after "on".
+WEEKDAY = rf"(?P<weekday>(?:{'|'.join(WEEKDAYS)})s?|mon|tues?|weds?|thu(?:rs?)?|fri|(?<=on )(?:sat|sun))\b"
+_LED = rf"\b(?:(?:{'|'.join(WEEKDAYS)}|mon|tues?|wed|thu(?:rs?)?|fri|sat|sun)\b[., ]*)?"
+_YEAR = r"(?:,? ?(?P<year>(?:19|20)\d\d)\b)?"
+_SPAN = rf"(?P<count>{N}|\d{{3}}|an?|a couple(?: of)?)(?: more)? (?P<unit>day|week|fortnight|month|year)s?\b"
+_NO_CLOCK = r"(?![:.]\d| ?[ap]\.?m\b)"
+_PLEASANTRY = (
+    r"(?:all|everything|that's it|be it|help(?:ing)?|assistance|done"
+    r"|how are you)(?: (?:i|we|me|us|for|that|the|info|information|will|need|needed))*"
+)
+
+Rule = Callable[[re.Match[str], date], date]
+
+
+def _day_number(text: str) -> int:
+    *tens, last = text.lower().replace("-", " ").split()
+    if last in _ORDINALS:
+        return _ORDINALS.index(last) + 1 + (number(tens[0]) if tens else 0)
+    return 30 if last == "thirtieth" else number(re.sub(r"(?<=\d)\D+", "", text))
+
+
+def _month(match: re.Match[str]) -> int:
+    return [month[:3] for month in MONTHS].index(match["month"][:3].title()) + 1
+
+
+def weekday_of(word: str) -> int:
+    return [day[:3] for day in WEEKDAYS].index(word[:3].title())
+
+
+def _coming(today: date, month: int, day: int) -> date:
+    return date(today.year + ((month, day) < (today.month, today.day)), month, day)
+
+
+def _named(match: re.Match[str], today: date) -> date:
+    month, day = _month(match), _day_number(match["day"])
+    return date(int(match["year"]), month, day) if match["year"] else _coming(today, month, day)
+
+
+def _of_month(match: re.Match[str], today: date) -> date:
+    """The next such day of a month that falls on the weekday, if one is named."""
+    wanted, step = _day_number(match["day"]), -1 if match["last"] else 1
+    named = match["weekday"] and weekday_of(match["weekday"])
+    for day in (today + timedelta(step * days) for days in range(700)):
+        if day.day == wanted and named in (None, day.weekday()):
+            return day
+    raise ValueError
+
+
+def _length(match: re.Match[str]) -> relativedelta:
+    days = {"day": 1, "week": 7, "fortnight": 14}.get(unit := match["unit"].lower(), 0)
+    return relativedelta(days=days, months={"month": 1, "year": 12}.get(unit, 0)) * number(match["count"])
+
+
+def _weekday(match: re.Match[str], today: date) -> date:
+    """ "Next Friday" is in next week. With nothing more said, today's own name is a week away."""
+    wanted, said = weekday_of(match["weekday"]), match[0].lower()
+    this_week = today + timedelta(wanted - today.weekday())
+    if "last" in said:
+        return (
+            this_week - timedelta(7)
+            if "week" in said
+            else today + relativedelta(days=-1, weekday=weekday(wanted, -1))
+        )
+    if "next" in said:
+        return this_week + timedelta(7)
+    if match["count"]:
+        return this_week + _length(match)
+    coming = today + relativedelta(days=int("this" not in said), weekday=wanted)
+    return coming + timedelta(7 * ("week" in said and "this" not in said))
+
+
+def _shift(days: int) -> Rule:
+    return lambda _, today: today + timedelta(days)
+
+
+_RULES: tuple[tuple[str, Rule], ...] = (
+    (rf"{_LED}(\d{{4}})[-/.](\d\d?)[-/.](\d\d?)\b", lambda m, _: date(int(m[1]), int(m[2]), int(m[3]))),
+    (rf"{_LED}(?:the )?(?<![:.])(?P<day>{_NTH}|{N}) ?(?:of )?{_MONTH}(?! (?:the )?{_NTH}){_YEAR}", _named),
+    (rf"{_LED}{_MONTH}\.? ?(?:the )?(?P<day>{_NTH}|{N}){_NO_CLOCK}{_YEAR}", _named),
+    (
+        rf"\b(?:{WEEKDAY},? (?:the )?|(?P<last>last )|the |(?=\d))(?P<day>{_NTH})"
+        r"(?: of (?:the|this) month)?(?! (?:one|floor|street"
+        r"|st|ave|avenue|class|birthday|time|option|train)\b)",
+        _of_month,
+    ),
+    (
+        rf"\b(?:(?:this coming|this|coming|next|last|a week on|(?:next|last|this) week,?(?: on)?) )?{WEEKDAY}"
+        rf"(?: (?:of )?(?:next|last|this) week\b| week\b| in {_SPAN})?",
+        _weekday,
+    ),
+    (rf"\b{_SPAN} (?:from )?tomorrow\b", lambda m, today: today + timedelta(1) + _length(m)),
+    (rf"\b(?:in )?{_SPAN}(?:'? time| from now| (?:from )?today)\b", lambda m, today: today + _length(m)),
+    (rf"\bin {_SPAN}", lambda m, today: today + _length(m)),
+    (rf"\b{_SPAN} ago\b", lambda m, today: today - _length(m)),
+    (r"\b(?:the )?day after tomm?orr?ow\b", _shift(2)),
+    (r"\b(?:the )?day before yesterday\b", _shift(-2)),
+    (r"\b(?:tomm?orr?ow|tmrw)(?:'s)?\b", _shift(1)),
+    (r"\b(?:today(?:'s)?|toni(?:ght|te)|this (?:morning|afternoon|evening|lunchtime))\b", _shift(0)),
+    (r"\b(?:yesterday|last night)\b", _shift(-1)),
+    (
+        rf"\b(?:{'|'.join(_FEASTS).replace('s ', chr(39) + '?s ')})\b",
+        lambda m, today: _coming(today, *_FEASTS[m[0].lower().replace("'", "")]),
+    ),
+)
+_FIGURES = (
+    rf"{_LED}(?<![\d/.-])(\d\d?)(?:/(\d\d?)(?:/(\d\d(?:\d\d)?))?|[-.](\d\d?)[-.](\d{{4}}))\b(?! {MEASURES})"
+)
+
+
+def _from_figures(match: re.Match[str], today: date, day_first: bool) -> date:
+    first, second, year = int(match[1]), int(match[2] or match[4]), match[3] or match[5]
+    day, month = (first, second) if first > 12 or (day_first and second <= 12) else (second, first)
+    return date(int(year) + 2000 * (len(year) == 2), month, day) if year else _coming(today, month, day)
+
+
+def take_dates(words: Words, today: date, day_first: bool = True, asked: bool = False) -> list[Found]:
+    """In the order said. If a date was `asked` for, a bare number is a day of the month."""
+    rules = [*_RULES]
+    rules.insert(1, (_FIGURES, lambda match, today: _from_figures(match, today, day_first)))
+    if asked:
+        rules.append(
+            (rf"^\W*(?:the )?(?P<weekday>\0)?(?P<last>\0)?(?P<day>{_NTH}|{N})\W*(?:please\W*)?$", _of_month)
+        )
+    found = []
+    for source, rule in rules:
+        for match in words.each(source):
+            # "The second" is more often a place in a list.
+            if rule is _of_month and not (asked or match["weekday"] or match["day"][0].isdecimal()):
+                if not words.before(match.start(), "on|for") or words.after(
+                    match.end(), r"(?!at|for|please|of)\w+"
+                ):
+                    continue
+            if match[0].lower() == "today" and words.before(match.start(), _PLEASANTRY):
+                continue
+            try:
+                found.append(Found(*match.span(), rule(match, today).isoformat()))
+            except (ValueError, OverflowError):  # the 31st of April is no day, and no part of it is one
+                found.append(Found(*match.span(), ""))
+            words.take_with(*match.span(), "on|for")
+    return sorted(each for each in found if each.value)

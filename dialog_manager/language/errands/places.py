@@ -1,0 +1,216 @@
+"""Where: "from Ely to Cambridge", "nearest to me", "near the Gonville", "on Milwaukee Avenue"."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+
+from rapidfuzz import fuzz, process
+
+from dialog_manager.acts import DONTCARE, NAME, Act, Acts, Item
+from dialog_manager.domain.domain import Domain
+from dialog_manager.language.english import is_everyday, is_word
+from dialog_manager.language.errands.senses import (
+    HERE,
+    ROADS,
+    THERE,
+    address_slot,
+    is_on,
+    journey,
+    noun_of,
+    plain_words,
+)
+from dialog_manager.language.errands.words import Found, Words, is_filler
+from dialog_manager.language.understander import Context
+from dialog_manager.moves import asked_slot
+
+NEAR = (
+    r"(?:near(?:est|by)?(?: to)?|close(?:st)? (?:to|by)|next to|around"
+    r"|(?:within )?walking distance (?:of|from|to)|not (?:too )?far from)"
+)
+_FROM = (
+    r"(?:from|out of|leav(?:e|es|ing)|depart(?:s|ing|ure)?(?: (?:site|station"
+    r"|point))?|start(?:s|ing)?|i'm|i am)(?: (?:from|at|in|is|will be))?(?: the)?"
+)
+_TO = (
+    r"(?:(?:go(?:es|ing)? |back |get(?:ting)? |head(?:ed|ing) "
+    r"|travell?ing )?(?:to|into|towards?|for)|(?:arriv(?:e|es"
+    r"|ing|al)|be|get|stops?)(?: (?:at|in|to|into))?|destination(?: is"
+    r"| will be| of)?|reach|visit(?:ing)?|in)(?: the)?"
+)
+_ROAD = "|".join([*ROADS, *ROADS.values(), "terrace", "way", "parade", "square", "row", "hill"])
+_MOST_NAMES = 20_000
+
+
+class Names:
+    """Values by their whole spelling, by a telling part of it, and despite a slip."""
+
+    def __init__(self, values: Iterable[str]) -> None:
+        whole = {" ".join(plain_words(value)): value for value in values}
+        parts = {(part, value) for key, value in whole.items() for part in self._parts(key.split())}
+        claims = Counter(part for part, _ in parts)
+        self._values = {part: value for part, value in sorted(parts) if claims[part] == 1} | whole
+
+    @staticmethod
+    def _parts(words: Sequence[str]) -> Iterator[str]:
+        for size in range(1, len(words)):
+            for part in (words[:size], words[-size:]):
+                if not (is_filler(part[0]) or is_filler(part[-1])) and (size > 1 or not is_everyday(part[0])):
+                    yield " ".join(part)
+
+    def at(self, words: Words, start: int) -> Found | None:
+        """The longest that begins at a place."""
+        tokens = list(re.finditer(r"[^\W_]+(?: ?'s)?", words.text[start : start + 80].partition("\0")[0]))[:6]
+        phrases = [
+            (" ".join(plain_words(words.text[start : start + token.end()].replace(" '", "'"))), token)
+            for token in tokens
+        ]
+        for phrase, token in reversed(phrases):
+            if phrase in self._values:
+                return Found(start, start + token.end(), self._values[phrase])
+        for phrase, token in reversed(phrases[:3]):
+            may_be_slip = len(phrase) > 14 or not all(map(is_word, phrase.split()))
+            if len(phrase) > 4 and may_be_slip and not is_filler(token[0]):
+                close = process.extractOne(phrase, self._values.keys(), scorer=fuzz.ratio, score_cutoff=82)
+                if close and close[0].count(" ") <= phrase.count(" ") + 1 and close[0][0] == phrase[0]:
+                    return Found(start, start + token.end(), self._values[close[0]])
+        return None
+
+
+class Journeys:
+    """Both ends of a journey have the same values, so only the words before one tell which it is."""
+
+    def __init__(self, domain: Domain) -> None:
+        self._domain, self._ends = domain, journey(domain)
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names(value for slot in self._ends or () for value in self._domain.values(slot)[:_MOST_NAMES])
+
+    def read(self, words: Words, context: Context, wishes: Sequence[Item]) -> Acts:
+        if self._ends is None:
+            return ()
+        (origin, destination), stops = self._ends, list(self._stops(words))
+        roles: dict[Found, str | None] = {}
+        for stop in stops:
+            leaves = words.before(stop.start, _FROM) or (
+                words.after(stop.end, "to") and stop != stops[-1] and not words.before(stop.start, _TO)
+            )
+            roles[stop] = origin if leaves else destination if words.before(stop.start, _TO) else None
+        known = {item.slot for item in wishes}
+        items = {}
+        for stop, role in roles.items():
+            free = [
+                slot
+                for slot in (asked_slot(context.prompt), *self._ends)
+                if slot in self._ends and slot not in roles.values()
+            ]
+            unknown = [slot for slot in free if slot not in known or slot == asked_slot(context.prompt)]
+            slot = roles[stop] = role or next(iter(unknown or free[-1:]), None)
+            words.take_with(
+                stop.start, stop.end, f"(?:not )?(?:(?:coming|going|travell?ing) )?(?:{_FROM}|{_TO})"
+            )
+            if slot and not words.before(stop.start, f"(?:not|instead of)(?: {_FROM}| {_TO})?"):
+                items[slot] = stop.value
+        if items:
+            words.take(r"\b(?:station|back|flying|travel(?:l?ing)?|journey|trip)\b")
+        elif words.take(
+            r"\b(?:(?:the |a )?return(?: \w+)?|(?:coming|going|way|get|come|trains?|one) back)\b"
+        ):
+            other = {origin: destination, destination: origin}
+            items = {
+                other[item.slot]: item.value or "" for item in wishes if item.slot in other and item.op == "="
+            }
+            items |= {
+                item.slot: DONTCARE
+                for item in wishes
+                if self._domain.ontology.slots[item.slot].kind == "time"
+            }
+        return (Act("inform", tuple(Item(slot, value) for slot, value in items.items())),) if items else ()
+
+    def _stops(self, words: Words) -> Iterator[Found]:
+        end, last = 0, None
+        for word in words.each(r"\b[^\W\d]"):
+            if word.start() >= end and (found := self._names.at(words, word.start())):
+                if found.value == last and word.start() - end < 3:  # "London King Cross" is one stop
+                    words.strike(found.start, found.end)
+                else:
+                    yield found
+                end, last = found.end, found.value
+
+
+class Nearness:
+    """`landmarks` are all the tasks whose rows have a position, since one may be near another's."""
+
+    def __init__(self, domain: Domain, landmarks: Mapping[str, Domain]) -> None:
+        self._domain, self._landmarks = domain, landmarks
+        self._place, self._address = next(iter(domain.ontology.of_kind("place")), None), address_slot(domain)
+
+    @cached_property
+    def _names(self) -> Names:
+        return Names(name for task in self._landmarks.values() for name in task.values(NAME)[:_MOST_NAMES])
+
+    def read(self, words: Words, follows: bool) -> Acts:
+        """`follows`: whether this search comes after another, so that "nearby" is near that one's venue."""
+        cued = self._place and words.find(r"near|close|next to|around|walking|\bfar\b")
+        return *self._on_street(words), *(self._near(words, self._place or "", follows) if cued else ())
+
+    def _near(self, words: Words, slot: str, follows: bool) -> Acts:
+        if words.take(r"\bhow far(?: away)?(?: is (?:it|that))?(?: from (?:me|here|us))?\W*$"):
+            return (Act("request", (Item(slot),)),)
+        here = words.take(
+            rf"\b(?!around here){NEAR} (?:me|us|here|my (?:location|position)|where (?:i am|we are))\b"
+        )
+        origin = HERE if here else self._landmark(words)
+        nearest = words.find(r"\b(?:the )?((?:nearest|closest)(?: \w+)?)\b(?!(?: \w+)? to (?:the )?\w)")
+        labels = (own.label or name for name, own in self._domain.ontology.slots.items())
+        if origin or (
+            nearest and nearest[1].lower() not in labels and not words.find("(?:nearest|closest) to")
+        ):
+            origin = origin or HERE
+            words.take(r"\b(?:the )?(?:nearest|closest)\b")
+        elif (follows or "area" not in self._domain.ontology.slots) and not words.mentions(
+            r"^\W*(?:what(?:'s| is)|is it)\b"
+        ):
+            origin = (
+                THERE
+                if words.take(rf"\b(?:nearby|close by|{NEAR} (?:it|there))\b(?! (?:the|to)\b)")
+                else None
+            )
+        return (Act("prefer", (Item(slot, origin),)),) if origin else ()
+
+    def _landmark(self, words: Words) -> str | None:
+        """A row by its name, or as `@hotel` the one that another task has offered."""
+        for cue in words.each(
+            rf"\b(?:{NEAR}|(?:nearest|closest)(?: \w+){{1,2}} (to)) (?=(the |my |our |that )?)"
+        ):
+            start = cue.end() + len(cue[2] or "")
+            options = [self._names.at(words, cue.end()), self._names.at(words, start)]
+            for task, domain in self._landmarks.items() if cue[2] and len(self._landmarks) > 1 else ():
+                noun = words.after(start, re.escape(noun_of(task, domain)))
+                options.insert(0, Found(start, noun.end(), f"@{task}") if noun else None)
+            found = max(filter(None, options), key=lambda each: each.end, default=None)
+            if found and not self._is_value(words, start, found.end):
+                words.strike(cue.start(1) if cue[1] else cue.start(), found.end)
+                return found.value
+        return None
+
+    def _is_value(self, words: Words, start: int, end: int) -> bool:
+        """ "Near the castle" is for a column that says so, and not for the Castle Inn."""
+        slots = (slot for slot in self._domain.ontology.goal_slots if slot != NAME)
+        return any(self._domain.position(slot, words.said[start:end]) is not None for slot in slots)
+
+    def _on_street(self, words: Words) -> Acts:
+        match = self._address and words.find(
+            rf"\b(?:on|in|along|at) ((?:(?!on |in |at |the )[\w']+\.? ){{1,3}}(?:{_ROAD}))\b"
+        )
+        if (
+            not (self._address and match)
+            or self._is_value(words, *match.span(1))
+            or words.mentions(r"^\W*is (?:it|that)\b")
+        ):
+            return ()
+        if not any(is_on(address, match[1]) for address in self._domain.values(self._address)[:_MOST_NAMES]):
+            return ()
+        words.strike(*match.span())
+        return (Act("prefer", (Item(self._address, match[1]),)),)

@@ -1,0 +1,196 @@
+"""Wishes and questions about a table's times and dates: "after nine", "tomorrow", "a later one"."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from dialog_manager.acts import DONTCARE, Act, Acts, Item
+from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.kinds.date import WEEKDAYS
+from dialog_manager.domain.kinds.time import DAY, clock, minutes
+from dialog_manager.language.anaphora import HIGHER, HIGHEST, LOWER, LOWEST
+from dialog_manager.language.errands.dates import WEEKDAY, take_dates
+from dialog_manager.language.errands.scene import Scene
+from dialog_manager.language.errands.senses import doors, ends_something, weekday_slot
+from dialog_manager.language.errands.times import PARTS, Moment, take_times
+from dialog_manager.language.errands.words import Words, pattern
+from dialog_manager.language.understander import Context
+from dialog_manager.moves import asked_slot
+
+_STARTS = (
+    r"leav(?:e|es|ing)|depart(?:s|ing|ure)?|go(?:es|ing)?(?! to)"
+    r"|set(?:ting)? off|start(?:s|ing)?|begin(?:s|ning)?"
+)
+_ENDS = (
+    r"arriv(?:e|es|ing|al)|get(?:s|ting)? (?:me |us )?(?:in|into|to"
+    r"|there)|be (?:in|at|there|back)|reach(?:es)?|land(?:s|ing)?"
+    r"|end(?:s|ing)?|finish(?:es|ing|ed)?"
+)
+_WHEN = r"\b(?:what time|when)(?:'s| is| does| do| will| would| are)?\b"
+_NOW = r"(?<!not )(?<!for )\b(?:right now|(?<!right )now(?=\W*$)|as soon as possible|asap|straight away)\b"
+
+
+class Timetable:
+    def __init__(self, domain: Domain, day_first: bool) -> None:
+        slots = domain.ontology.slots
+        timed = (name for name in domain.ontology.of_kind("time") if name not in (doors(domain) or ()))
+        self._times = [name for name in timed if slots[name].is_goal]
+        self._dates = [name for name in domain.ontology.of_kind("date") if slots[name].is_goal]
+        self._start = next((name for name in self._times if not ends_something(name, slots[name])), None)
+        self._end = next((name for name in self._times if ends_something(name, slots[name])), None)
+        self._weekday = weekday_slot(domain)
+        self._domain, self._day_first = domain, day_first
+        self._thing = (
+            rf"(?:one|{re.escape(domain.ontology.entity)}|service|departure|session|showing)(?:e?s)?\b"
+        )
+
+    def read(self, words: Words, scene: Scene, context: Context) -> Acts:
+        if not (self._times or self._dates or self._weekday):
+            return ()
+        wishes = [*self._days(words, scene)]
+        acts: list[Act] = []
+        if self._times:
+            wishes += self._bounds(words, scene, context)
+            acts += self._order(words, scene, context, wishes)
+            acts += self._questions(words)
+        return (*([Act("inform", tuple(wishes))] if wishes else ()), *acts)
+
+    def _on(self, day: date, op: str = "=") -> Iterator[Item]:
+        if self._dates:
+            yield Item(self._dates[0], day.isoformat(), op)
+        elif self._weekday:
+            name = WEEKDAYS[day.weekday()]
+            held = (value for value in self._domain.values(self._weekday) if value[:3].title() == name[:3])
+            yield Item(self._weekday, next(held, name), op if op == "!=" else "=")
+
+    def _days(self, words: Words, scene: Scene) -> Iterator[Item]:
+        if not (self._dates or self._weekday):
+            return
+        today, before = scene.now.date(), words.text
+        if self._dates and (span := words.take(r"\b(this|next|the) (week(?:end)?)\b(?<!day next week)")):
+            monday = today + timedelta(7 * (span[1].lower() == "next") - today.weekday())
+            yield from self._on(max(today, monday + timedelta(5 * (len(span[2]) > 4))), ">=")
+            yield from self._on(monday + timedelta(6), "<=")
+        for found in take_dates(words, today, self._day_first):
+            if self._weekday and pattern(WEEKDAY).fullmatch(words.said, found.start, found.end):
+                words.text = before  # the table's own values, with "or" and "not", are its understander's
+                return
+            day = date.fromisoformat(found.value)
+            later, earlier = (
+                words.before(found.start, "after|from|since"),
+                words.before(found.start, "before|by|until"),
+            )
+            strict = words.before(found.start, "after|before")
+            op = (">" if later else "<") + "=" * (not strict) if self._dates and (later or earlier) else "="
+            words.take_with(found.start, found.end, "after|from|since|before|by|until")
+            yield from self._on(day, "!=" if words.is_refused(found.start) else op)
+
+    def _slot_at(self, words: Words, moment: Moment, context: Context) -> str:
+        """By the verb before it. With none, "by ten" is when to be there and "after ten" when to go."""
+        verbs = list(pattern(rf"\b(?:({_STARTS})|{_ENDS})\b").finditer(words.said, 0, moment.start))
+        following = words.after(moment.end, rf"({_STARTS})|{_ENDS}")
+        near = verbs and (moment.start - verbs[-1].end() < 12 or not words.before(moment.start, "by|after"))
+        if verb := (verbs[-1] if near else following):
+            ends = not verb[1]
+        elif not verbs and (asked := asked_slot(context.prompt)) in self._times:
+            return asked or ""
+        else:
+            ends = words.before(moment.start, r"by(?: \w+)?|in time for") is not None
+            ends = ends or bool(verbs and not verbs[-1][1] and moment.op == "<=")
+            ends = ends and not (
+                verbs
+                and verbs[-1][1]
+                and verbs[-1][1].lower() in ("leave", "depart")
+                and moment.start - verbs[-1].end() < 25
+            )
+        return (self._end if ends else self._start) or self._times[0]
+
+    def _bounds(self, words: Words, scene: Scene, context: Context) -> list[Item]:
+        items = []
+        for moment in take_times(words, scene.now, asked_slot(context.prompt) in self._times):
+            slot = self._slot_at(words, moment, context)
+            held = sorted(self._domain.values(slot)) or ["00:00"]
+            first, last = (minutes(held[0]) or 0) - 120, (minutes(held[-1]) or 0) + 120
+            time = moment.likeliest(range(first, last).__contains__)
+            op = moment.op if moment.op != "=" else "<=" if slot == self._end else ">="
+            if not words.is_refused(moment.start):
+                items.append(Item(slot, clock(time or DAY * (op == "<=")), op))
+        part = (
+            words.take(
+                r"(?<!good )\b(?:in the |at )?(morning|afternoon|evening|night)s?\b(?! [A-Z](?-i:[a-z]))"
+            )
+            if items
+            else None
+        )
+        part = part or (None if items else self._part_of_day(words))
+        if part and not items:
+            first, last = PARTS[part[1].lower().replace("tonight", "evening")]
+            slot = self._start or self._times[0]
+            items += [Item(slot, clock(first), ">=")] * (first > 0) + [Item(slot, clock(last), "<")] * (
+                last < DAY
+            )
+        if words.take(r"\b(?:at )?any ?time\b(?!\s*\0)") and not items:
+            items += [Item(slot, DONTCARE) for slot in self._times]
+        if items:
+            words.take(
+                rf"\b(?:{_STARTS}|{_ENDS}|sometime|any ?time|at the (?:latest"
+                r"|earliest)|or (?:later|earlier)|onwards)\b"
+            )
+        return items
+
+    def _part_of_day(self, words: Words) -> re.Match[str] | None:
+        """Unless it begins a name, as in "Morning Yoga"."""
+        for match in pattern(r"(?<!good )\b(morning|afternoon|evening|tonight)s?\b( \w+)?").finditer(
+            words.said
+        ):
+            if self._domain.position("name", match[0]) is None:
+                words.take_with(match.start(), match.start(2) if match[2] else match.end(), "in the|an?")
+                return match
+        return None
+
+    def _order(self, words: Words, scene: Scene, context: Context, wishes: list[Item]) -> Acts:
+        slot, on_offer = self._start or self._times[0], context.venue is not None
+        thing = rf"(?: (?:possible|available))? {self._thing}"
+        if not (context.listed or words.mentions(r"\bback to the (?:first|last)\b")):
+            for cue, extreme in (("first|earliest", LOWEST), ("last|latest", HIGHEST)):
+                if words.take(
+                    rf"\b(?:the )?(?:(?:{cue}){thing}"
+                    rf"|(?:{cue.partition('|')[2]})\b)(?: of the day| at night)?"
+                ):
+                    return (Act("prefer", (Item(slot, extreme),)),)
+        upcoming = words.take(rf"\b(?:the )?next{thing}")
+        if (upcoming and not (on_offer and not words.mentions(r"\b(?:from|to) \w"))) or words.take(_NOW):
+            if not wishes:
+                wishes += [*self._on(scene.now.date()), Item(slot, f"{scene.now:%H:%M}", ">=")]
+            return (Act("prefer", (Item(slot, LOWEST),)),)
+        later = upcoming or words.take(
+            r"\b(?:an? |any(?:thing)? |something )?(?:later"
+            rf"|(?:the )?one after(?: that)?)\b(?: {self._thing})?"
+        )
+        earlier = words.take(
+            r"\b(?:an? |any(?:thing)? |something )?(?:earlier|sooner"
+            rf"|(?:the )?one before(?: that)?)\b(?: {self._thing})?"
+        )
+        if (later or earlier) and not any(item.slot in self._times for item in wishes):
+            wishes.append(Item(slot, HIGHER if later else LOWER))
+        return ()
+
+    def _questions(self, words: Words) -> Acts:
+        asked = []
+        when = words.find(_WHEN)
+        for slot, verbs, noun in (
+            (self._start, _STARTS, "departure|leaving|start"),
+            (self._end, _ENDS, "arrival|end|finish"),
+        ):
+            if words.take(rf"\b(?:{noun})(?: and \w+)? times?\b") or (
+                when and words.take(rf"\b(?:{verbs})\b")
+            ):
+                asked.append(slot or self._times[0])
+        if words.take(_WHEN) and not asked:
+            days = [
+                slot
+                for slot in filter(None, [self._weekday])
+                if not self._domain.ontology.slots[slot].essential
+            ]
+            asked = [*self._dates[:1], *days, self._start or self._times[0]]
+        return (Act("request", tuple(map(Item, dict.fromkeys(asked)))),) if asked else ()

@@ -1,0 +1,107 @@
+"""Timetables, opening hours and nearness, against the tables' own rows."""
+
+import csv
+import json
+import math
+from pathlib import Path
+
+import pytest
+
+from dialog_manager import DialogManager
+from dialog_manager.errors import DialogManagerError
+from tests.errands.calls import Call, request
+
+
+@pytest.fixture
+def trains(made, corpora):
+    return made(corpora / "multiwoz/db/train_db.json")
+
+
+@pytest.fixture
+def libraries(made, corpora):
+    return made(corpora / "tables/chicago_libraries.csv")
+
+
+def times(corpora, column, *journey):
+    rows = json.loads((corpora / "multiwoz/db/train_db.json").read_bytes())
+    return sorted(
+        row[column] for row in rows if (row["departure"], row["destination"], row["day"]) == journey
+    )
+
+
+def test_the_first_train_after_a_time_and_then_the_next(trains, corpora):
+    later = [
+        t for t in times(corpora, "leaveAt", "cambridge", "london kings cross", "friday") if t >= "09:00"
+    ]
+    call = Call(trains, "a train from Cambridge to Kings Cross on Friday leaving after nine in the morning")
+    assert call.reply.venue["leaveat"] == later[0] and "9 am" in call.reply.text
+    assert call.goal["leaveat"] == ">=09:00"
+    assert call.say("have you got a later one").venue["leaveat"] == later[1]
+    assert call.say("and the last one?").venue["leaveat"] == later[-1]
+
+
+def test_the_last_train_that_arrives_in_time(trains, corpora):
+    call = Call(trains, "I've got to be in Cambridge by half past ten on Monday, coming from Ely")
+    arrivals = times(corpora, "arriveBy", "ely", "cambridge", "monday")
+    assert call.reply.venue["arriveby"] == max(time for time in arrivals if time <= "10:30")
+
+
+def test_tomorrow_is_the_day_after_the_callers_own(trains):
+    assert Call(trains, "tomorrow I need to get to Stansted from Cambridge").reply.venue["day"] == "sunday"
+
+
+def test_no_train_is_offered_before_the_journey_is_known(trains):
+    assert Call(trains, "a train on Monday after 9").reply.venue is None
+
+
+def test_a_column_of_times_is_searched_by_a_bound(made):
+    reply = Call(made(Path(__file__).with_name("classes.csv")), "a beginner class after 6pm").reply
+    assert reply.venue["name"] == "Late Pilates" and "8 pm" in reply.text
+
+
+def test_only_the_day_that_was_asked_about_is_told(libraries):
+    call = Call(libraries, "what time does the Albany Park library close on Saturday")
+    assert call.reply.text == "Albany Park is open from 9 am to 5 pm on Saturday."
+    assert call.say("and on Sunday?").text == "Albany Park is closed on Sunday."
+    assert call.say("is it open on Monday at 7pm?").text.startswith("No")
+
+
+def test_a_branch_that_is_open_until_a_time(libraries):
+    reply = Call(libraries, "I work till six, I need a branch that's open until eight on Monday").reply
+    assert "Mon. & Wed., Noon-8" in reply.venue["hours_of_operation"]
+
+
+def test_branches_come_from_the_nearest(libraries, corpora):
+    def distance(row):
+        latitude, longitude = map(float, row["LOCATION"].strip("()").split(","))
+        return math.hypot(latitude - 41.9, (longitude + 87.7) * math.cos(math.radians(41.9)))
+
+    rows = csv.DictReader((corpora / "tables/chicago_libraries.csv").read_text("utf-8").splitlines())
+    nearest = [
+        row["NAME "].strip() for row in sorted((row for row in rows if "(" in row["LOCATION"]), key=distance)
+    ]
+    call = Call(libraries, position=[41.9, -87.7])
+    offers = [call.say(text).venue["name"] for text in ("which is the nearest to me?", "another", "another")]
+    assert offers == nearest[:3] and "away" in call.reply.text
+
+
+def test_without_a_position_nothing_is_called_nearest(libraries):
+    reply = Call(libraries, "which is the nearest to me?").reply
+    assert reply.venue is None and "where you are" in reply.text
+
+
+def test_a_street_is_found_in_an_address(libraries):
+    assert "Milwaukee" in Call(libraries, "is there a library on Milwaukee Avenue").reply.venue["address"]
+
+
+def test_now_is_on_the_domains_clocks():
+    late_in_london = {"text": "is Sprout open today?", "now": "2027-07-04T23:30:00+00:00"}
+    assert "on Monday" in Call(DialogManager.load(), late_in_london).reply.text
+
+
+@pytest.mark.parametrize(
+    "fields", [{"now": "2027-03-13T10:00"}, {"now": "soon"}, {"position": [91, 0]}, {"position": [1]}]
+)
+def test_a_bad_time_or_position_is_refused_by_name(fields):
+    with pytest.raises(DialogManagerError, match=next(iter(fields))):
+        request({"text": "hello", **fields})
