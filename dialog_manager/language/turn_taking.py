@@ -30,8 +30,8 @@ _HESITATION = re.compile(r"(?:u+[hm]+|e+r+m*|a+h+|h+m+|m{2,})")
 
 _OPEN_QUESTION = re.compile(r"\b(?:what|which|where|when|who|whose|how|why)\b", re.I)
 _ASKS = re.compile(r"(?:^|\b(?:and|so|but) )(?:is|are|does|do|can|could|will) (?:it|they|that|there|i|we)\b")
-_JOINING = frozenset("and or but except without than the an a my whose between".split())  # noqa: SIM905
-_PREPOSITIONS = frozenset("in near with for of at from to under about".split())  # noqa: SIM905
+_JOINING = frozenset("and or but except without than the an a my whose between until".split())  # noqa: SIM905
+_PREPOSITIONS = frozenset("in near with for of at from to under about after before by".split())  # noqa: SIM905
 _BEFORE_NOT = ("", "but", "and", "though")
 _WANTING = re.compile(r"(?:^|\b(?:and|but|so) )(?:i|we)(?: want| need| would like|'d like)$")
 # After these a preposition may close a sentence: "to eat in", "I'd love to", "nothing I can think of".
@@ -39,7 +39,9 @@ _CLOSING = re.compile(
     r"\b(?:(?:eat|dine|check|checking|walk|drive|log|sign|move|stay|live|staying|interested|count me|it|them"
     r"|get|sleep) in"
     r"|(?:love|like|want|need|have|going|go|listen|not|you) to|(?:think|kind|sort|heard|know|care) of|up for"
-    r"|(?:stay|eat|staying|look|dine) at|choose from|go (?:with|for)|(?:do|go) without|\w+ about)$"
+    r"|(?:stay|eat|staying|look|dine) at|choose from|go (?:with|for)|(?:do|go) without|\w+ about"
+    r"|(?:one|day|week|night) (?:after|before)|(?:as|like|said|there|that|it) before"
+    r"|(?:close|near|good|bye) by)$"
 )
 
 _LEAST_SENTENCE, _LEAST_PIECE, _LEAST_OWN = 3, 6, 2

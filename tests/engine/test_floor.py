@@ -3,6 +3,7 @@ import json
 import pytest
 
 from dialog_manager import DialogManager
+from dialog_manager.engine.effects import Performers
 from dialog_manager.engine.replay import replay
 from dialog_manager.language.turn_taking import is_cut_off, murmur, without_sounds
 from dialog_manager.logs.corpus import read_logs
@@ -73,7 +74,16 @@ def test_a_piece_is_not_lost_when_nothing_follows_or_it_is_said_again(talk):
 
 @pytest.mark.parametrize(
     "text",
-    ["anything but…", "I'm looking for", "a hotel near the, um", "I'd like", "cheap and", "less than", "not"],
+    [
+        "anything but…",
+        "on Monday after",
+        "I'm looking for",
+        "a hotel near the, um",
+        "I'd like",
+        "cheap and",
+        "less than",
+        "not",
+    ],
 )
 def test_no_sentence_ends_like_this(text):
     assert is_cut_off(text)
@@ -91,6 +101,8 @@ def test_no_sentence_ends_like_this(text):
         ),
         *(
             "block A",
+            "the day after",
+            "somewhere close by",
             "Portland, OR",
             "yes I'd love to",
             "that's all I need",
@@ -177,6 +189,19 @@ def test_a_yes_does_not_confirm_what_was_not_heard(talk):
     early = talk(unsure, said("yes", interrupted="You are looking"))[1]
     late = talk(unsure, lambda asked: said("yes", interrupted=asked.speech.partition(",")[0]))[1]
     assert early.belief.goal["type"]["hotel"] < 0.6 < 0.8 < late.belief.goal["type"]["hotel"]
+
+
+def test_nothing_is_booked_on_a_read_back_that_was_cut(town):
+    booked = []
+    session = DialogManager(
+        town, "handcrafted", performers=Performers(town.actions, {"book": booked.append})
+    ).session("a")
+    asked = session.say("book a table at Sprout for 4 people tomorrow at 1 pm, my name is Ada Okafor")
+    cut = asked.speech[: asked.speech.index("Okafor")]
+    again = session.handle(parse_request({"session": "a", "text": "yes", "interrupted": cut}))
+    assert again.acts[-1] == asked.acts[-1] and not booked
+    session.handle(parse_request({"session": "a", "text": "yes", "interrupted": again.speech}))
+    assert len(booked) == 1
 
 
 def test_a_venue_whose_name_was_not_heard_has_not_been_turned_down(talk):

@@ -8,6 +8,7 @@ import runpy
 import socket
 import sys
 import threading
+import time
 from contextlib import contextmanager
 from pathlib import Path
 from types import SimpleNamespace
@@ -30,6 +31,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from dialog_manager import DialogManager
+from dialog_manager.domain.domain import Domain
 from dialog_manager.frontends.pipeline import dialogue as processors
 from dialog_manager.frontends.speech.audio import RATE, Audio
 
@@ -80,6 +82,12 @@ class Carrier:
             pass
         return message
 
+    def wait_until(self, holds):
+        deadline = time.monotonic() + PATIENCE
+        while not holds():
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+
     def listen(self, seconds):
         while seconds > 0:
             seconds -= len(base64.b64decode(self.wait_for("media")["media"]["payload"])) / 8000
@@ -128,6 +136,30 @@ def test_a_telephone_call_is_heard_interrupted_and_hung_up(town, whisper, espeak
     first, last = manager.call.turns
     assert "restaurant" in first.asr[0][0] and first.asr[0][1] < 1
     assert first.interrupted == "" and last.delivered and last.ended
+
+
+def test_keys_answer_a_question_and_a_call_is_put_through_to_a_person(tmp_path, espeak):
+    (tmp_path / "rooms.csv").write_text("name,beds\nOak,1\nElm,2\nAsh,12\nYew,1\nFir,2\nBay,12")
+    (tmp_path / "ontology.toml").write_text(
+        'database = "rooms.csv"\nhandover = true\n[slots]\nname.role = "search"\n'
+        'beds = { role = "ask", kind = "number" }'
+    )
+    manager, heard = Watched(Domain.load(tmp_path), "handcrafted"), ["I want to speak to a person", "a place"]
+    recogniser = SimpleNamespace(recognise=lambda audio, hints: [(heard.pop(), 0.99)])
+    with telephone(manager, recogniser, Hum()) as web:
+        with connect(stream_of(web), proxy=None) as stream:
+            carrier = Carrier(stream, espeak)
+            carrier.wait_for("media")
+            carrier.say("something")
+            carrier.wait_until(lambda: len(manager.call.turns) == 1)
+            for key in "12#":
+                carrier.send("dtmf", dtmf={"track": "inbound_track", "digit": key})
+            carrier.wait_until(lambda: manager.call.turns[-1].dtmf)
+            carrier.say("something")
+            carrier.wait_for_the_end()
+        assert "<Dial>+441632960000</Dial>" in web.get("after?CallSid=CA1").text
+        assert "<Hangup/>" in web.get("after?CallSid=CA2").text
+    assert manager.call.belief.goal["beds"]["12"] > 0.5
 
 
 def test_a_reply_that_a_murmur_stopped_goes_on_from_where_it_was_cut(town, espeak):

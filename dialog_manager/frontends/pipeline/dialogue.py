@@ -74,6 +74,7 @@ class DialogueProcessor(FrameProcessor):
         self._silent_at = 0.0
         self._is_speaking = self._is_muted = False  # the caller
         self._keys = ""
+        self._key_timer: asyncio.TimerHandle | None = None
         for event in ("on_reply", "on_handover"):
             self._register_event_handler(event, sync=True)
 
@@ -99,14 +100,27 @@ class DialogueProcessor(FrameProcessor):
                 self._set_timer(_OVER, TRANSCRIPT_SECONDS)
         elif isinstance(frame, InputDTMFFrame):
             await self._cut()
-            self._keys += frame.button.value
-            self._set_timer({"dtmf": self._keys}, 0 if self._keys.endswith("#") else KEY_SECONDS)
+            self._press(frame.button.value)
 
     async def cleanup(self) -> None:
         await super().cleanup()
         self._set_timer(None)
         if self._task:
             await self.cancel_task(self._task)
+
+    def _press(self, key: str) -> None:
+        """Keys have a timer of their own, since their tones may be taken for speech."""
+
+        def entered() -> None:
+            self._inbox.put_nowait({"dtmf": self._keys})
+            self._keys = ""
+
+        if not self._is_speaking:
+            self._set_timer(None)
+        if self._key_timer:
+            self._key_timer.cancel()
+        self._keys += key
+        self._key_timer = self.get_event_loop().call_later(0 if key == "#" else KEY_SECONDS, entered)
 
     def _hear(self, asr: Any) -> None:
         """A sound with no words in it is no turn: only the clock makes a silence."""
@@ -120,7 +134,6 @@ class DialogueProcessor(FrameProcessor):
         await self._say(await asyncio.to_thread(self._session.start))
         while not self._is_closing:
             fields = await self._inbox.get()
-            self._keys = "" if "dtmf" in fields else self._keys
             if fields is not _OVER:
                 await self._cut()
             try:
@@ -133,7 +146,7 @@ class DialogueProcessor(FrameProcessor):
                 self._interrupted = None
             await self._say(reply)
         await self._played.wait()
-        if _hands_over(self._last):
+        if self._last and self._last.handover:
             await self._call_event_handler("on_handover", self._last)
         await self.push_frame(EndWorkerFrame())
 
@@ -159,7 +172,7 @@ class DialogueProcessor(FrameProcessor):
 
     @property
     def _is_closing(self) -> bool:
-        return self._last is not None and (not self._last.listen or _hands_over(self._last))
+        return self._last is not None and not self._last.listen
 
     async def _cut(self) -> None:
         if self._spoken is not None and not self._is_closing:
@@ -205,10 +218,6 @@ class _Playback(FrameProcessor):
         await super().process_frame(frame, direction)
         self._dialogue.note_played(frame)
         await self.push_frame(frame, direction)
-
-
-def _hands_over(reply: Reply | None) -> bool:
-    return bool(getattr(reply, "handover", False))
 
 
 def _result_in(frame: TranscriptionFrame) -> Any:

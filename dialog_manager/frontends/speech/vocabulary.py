@@ -41,7 +41,7 @@ class Vocabulary:
         """The hints, and then other values. Room is scarce, so each phrase must bring a new word."""
         seen: set[str] = set()
         for phrase in (*hints, *self._commonest):
-            if not seen.issuperset(words := _words(phrase)):
+            if any(map(str.isalpha, phrase)) and not seen.issuperset(words := _words(phrase)):
                 seen.update(words)
                 yield phrase
 
