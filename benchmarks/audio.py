@@ -29,8 +29,10 @@ _BINS = (0.5, 0.7, 0.9, 0.97)
 
 
 class Outcome(NamedTuple):
+    raw: bool
+    """Whether the order is right from Whisper's own likeliest text, taken as certain,"""
     top: bool
-    """Whether the order is right from the top text alone, taken as certain."""
+    """and from the likeliest after rescoring."""
     listed: bool
     checked: bool
     """After one more turn, if the system asked to check something."""
@@ -75,29 +77,26 @@ class Trial:
         return self.whisper.rescored(found), seconds
 
     def outcome(self, order: Order, noise: str, snr: float) -> Outcome:
-        heard, seconds = self.heard(recorded(order, noise, snr), self.hints)
-        alone = self.manager.session().hear([(text, 1.0) for text, _ in heard[:1]])
+        found, seconds = decoded(self.whisper, self.name, recorded(order, noise, snr), self.hints)
+        heard, own = self.whisper.rescored(found), sorted(found, key=lambda each: -each.log_probability)
+        raw, alone = (
+            self.manager.session().hear([(each[0], 1.0) for each in some[:1]]) for some in (own, heard)
+        )
         first = last = (session := self.manager.session()).hear(heard)
         if words := answer(order, first):
             last = session.hear(
                 self.heard(in_noise(synthetic(words), noise, snr, order.path.stem), first.hints)[0]
             )
         score, acts = (first.heard[0].score, first.heard[0].acts) if first.heard else (0.0, ())
-        rights = (is_right(order, reply) for reply in (alone, first, last))
+        rights = (is_right(order, reply) for reply in (raw, alone, first, last))
         return Outcome(*rights, bool(words), score, means(order, acts), seconds)
 
 
 def row(noise: str, snr: str, outcomes: Sequence[Outcome]) -> str:
-    top, listed, checked, asked, _, _, seconds = np.array(outcomes, float).T
-    low, high = binomtest(int(listed.sum()), len(listed)).proportion_ci(method="wilson")
-    gains = (f"{gain.mean():+.3f} ± {interval(gain):.3f}" for gain in (listed - top, checked - listed))
-    cells = (
-        f"{listed.mean():.2f} ({low:.2f} to {high:.2f})",
-        f"{top.mean():.2f}",
-        *gains,
-        f"{asked.mean():.0%}",
-    )
-    return f"| {noise} | {snr} | {' | '.join(cells)} | {seconds.mean():.2f} |"
+    raw, top, listed, checked, asked, _, _, seconds = np.array(outcomes, float).mean(axis=0)
+    low, high = binomtest(sum(each.listed for each in outcomes), len(outcomes)).proportion_ci(method="wilson")
+    shares = f"{listed:.2f} ({low:.2f} to {high:.2f}) | {raw:.2f} | {top:.2f} | {checked:.2f} | {asked:.0%}"
+    return f"| {noise} | {snr} | {shares} | {seconds:.2f} |"
 
 
 def calibration(outcomes: Sequence[Outcome]) -> Iterator[str]:
@@ -147,13 +146,13 @@ def main() -> None:
     if arguments.fit:
         return print(fitted(trial, conditions, some))
     print(f"{len(some)} orders")
-    heading("Noise", "dB", "Right (95% CI)", "Top alone", "List adds", "Check adds", "Checked", "CPU s")
+    heading("Noise", "dB", "Right (95% CI)", "Unscored", "Top alone", "After a check", "Checked", "CPU s")
     for noise, snr in conditions:
         outcomes += (latest := [trial.outcome(order, noise, snr) for order in some])
         print(row(noise, f"{snr:g}", latest), flush=True)
     # An order's outcomes are not independent, so the interval is over each order's mean.
-    top, listed, checked = np.array(outcomes, float)[:, :3].reshape(-1, len(some), 3).mean(axis=0).T
-    for name, gain in (("list", listed - top), ("check", checked - listed), ("two", checked - top)):
+    raw, top, listed, checked = np.array(outcomes, float)[:, :4].reshape(-1, len(some), 4).mean(axis=0).T
+    for name, gain in (("rescoring", top - raw), ("list", listed - top), ("check", checked - listed)):
         print(f"Over all rows, the {name} added {gain.mean():+.3f} ± {interval(gain):.3f}")
     print(*calibration(outcomes), sep="\n")
 

@@ -19,8 +19,8 @@ from dialog_manager.frontends.speech.engines import Recogniser
 
 PATIENCE_SECONDS = 8
 """For speech to begin."""
-PAUSE_SECONDS = 0.5
-"""That ends an utterance. The detector takes about a quarter of a second more to notice it."""
+PAUSE_SECONDS = 0.6
+"""That ends an utterance. The detector takes a further 0.15 s or so to notice it."""
 _EARLY_FRAMES = 4
 
 

@@ -89,7 +89,7 @@ def test_an_utterance_ends_at_a_pause_and_not_at_a_breath(words, rate):
     sound = np.concatenate([hiss(2), words, hiss(0.45), words, hiss(2), words, hiss(1.2)])
     (ended, long), (_, short) = listened(sound, rate)
     length = len(words) / RATE
-    assert PAUSE_SECONDS < ended - (2.45 + 2 * length) < 1
+    assert PAUSE_SECONDS < ended - (2.45 + 2 * length) < PAUSE_SECONDS + 0.5
     assert 2 * length + 0.45 < long < 2 * length + 1.45 and length < short < length + 1
 
 
