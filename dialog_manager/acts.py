@@ -30,7 +30,7 @@ REMARKS = frozenset((
     "lead", "noted", "ignored", "inapplicable", "new", "asked", "yes", "no", "unmet", "mark", "namesakes",
     "relax", "unrecorded", "examples", "kept", "total", "continued", "attempt", "standing",
     "focus", "next", "distance", "lacking", "nobody", "acting", "again", "agreed", "because", "besides",
-    "dated", "doubt", "dropped", "unusable",
+    "dated", "doubt", "dropped", "unfinished", "unusable",
 ))
 """What the system says around its moves. `language/message.py` gives the meaning of each."""
 OUTCOMES = ("done", "failed", "unconfirmed", "propose", "invalid", "cannot")

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 
 from dialog_manager.acts import NAME, NULL, Act, Acts, Hypothesis, Item, NBest
 from dialog_manager.belief.report import NEGLIGIBLE, BeliefReport
+from dialog_manager.discourse.inputs import trusted
 from dialog_manager.discourse.memory import LIKELY, SURE
 from dialog_manager.discourse.transcript import Heard, Transcript
 from dialog_manager.domain.actions import Action
@@ -238,8 +239,11 @@ class Errand:
             return *said, *_acting(refused), *asked, Act("dropped")
         if (venue := self._venue(row)) is not None:
             asked = form.decide(venue, self.now)
-            if not leaving or find(asked, "unconfirmed"):
+            # A goodbye that may have been misheard does not end a half-made booking, unless it is said again.
+            doubtful = trusted(_score(heard, "bye")) < 1 and not find(self.transcript.last.acts, "unfinished")
+            if not leaving or doubtful or find(asked, "unconfirmed"):
                 aside = (Act("help"),) * (_score(heard, "help") >= LIKELY and not find(said, "help"))
+                aside += (Act("unfinished"),) * bool(leaving and not find(asked, "unconfirmed"))
                 return *_answer_in(said), *asked[:1], *aside, *asked[1:]
         if leaving:
             return *_answer_in(said), *(*_acting(action), Act("cancel")) * bool(form.question), Act("bye")

@@ -27,6 +27,16 @@ FIRM, DISSENT = 0.8, 0.15  # the least score of a yes, and the most of a no or a
 SAFE = 0.97  # all the values together, after the yes
 
 CHANGE = Act("request", (Item("change"),))
+_ASIDES = (
+    "request",
+    "confirm",
+    "reqalts",
+    "reqmore",
+    "options",
+    "count",
+    "repeat",
+    "help",
+)  # no failure to hear
 _HARMLESS = frozenset({"affirm", "perform", "bye", "request", "focus", "about", *COURTESIES})
 
 
@@ -51,6 +61,7 @@ class Form:
         self._attempt = 0
         self._disputed: Mapping[str, str] = {}
         self._yes = self._no = self._dissent = self._news = 0.0
+        self._aside = 0.0
         self._unusable: list[Item] = []
 
     def is_addressed(self, acts: Acts) -> bool:
@@ -58,6 +69,7 @@ class Form:
 
     def listen(self, heard: NBest, task: str | None) -> None:
         self._yes = self._no = self._dissent = self._news = 0.0
+        self._aside = sum(each.score for each in heard if find(each.acts, *_ASIDES))
         self._unusable = []
         if self.actions:
             self._choose(heard, task)
@@ -168,7 +180,7 @@ class Form:
         return whole in self.question and self._yes >= FIRM and self._dissent <= DISSENT
 
     def _asked(self, opening: Acts, question: Act) -> Acts:
-        again = question in self.question and self._news < LIKELY
+        again = question in self.question and self._news + self._aside < LIKELY
         return *opening, *counted("again", self._attempt + 1 if again else 0), question
 
     def note(self, said: Acts) -> None:

@@ -23,6 +23,7 @@ from dialog_manager.store.dialogues import Scope, StoreError
 
 ACCOUNT = "wyoming"
 IDLE_SECONDS = 600
+_OUTCOMES = ("action", "handover")
 
 _log = logging.getLogger(__name__)
 
@@ -115,6 +116,9 @@ async def _handle(service: Service, scope: Scope, event: Event, unnamed: str) ->
     except DialogManagerError as error:
         return NotHandled(str(error), context).event()
     text = reply["speech"] if spoken else reply["text"]  # there is one text, to show and to say
+    # A client may send the context back, so what one turn adds must not outlast it.
+    context = {key: value for key, value in context.items() if key not in _OUTCOMES}
+    context |= {key: reply[key] for key in _OUTCOMES if reply.get(key)}
     return Handled(text, context, continue_conversation=reply["listen"]).event()
 
 

@@ -29,6 +29,12 @@ _COORDINATES = words("lat latitude lon lng long longitude coordinates coords geo
 _DEGREES = r"(\w+: )?-?\d{1,3}\.\d{4,}(, ?-?\d{1,3}\.\d{4,})?"
 _FIGURES = r"[\d\W]*\d[\d\W]*"
 _ROW_NUMBERS = ("", "no", "nr", "number", "row", "n", "column 1", "unnamed 0")
+_TIME_LABELS = {
+    "leave at": "departure time",
+    "departs": "departure time",
+    "arrive by": "arrival time",
+    "arrives": "arrival time",
+}
 _PICTURES = words("image img photo picture thumbnail")
 
 
@@ -247,6 +253,7 @@ def _slot_names(profiles: list[ColumnProfile]) -> dict[str, str]:
 def _slot(profile: ColumnProfile, name: str, role: str) -> dict[str, Any]:
     slot = profile.slot
     label = profile.heading.label(slot.kind) or name.replace("_", " ")
+    label = _TIME_LABELS.get(label, label) if slot.kind == "time" else label
     codes = {} if role == "detail" or slot.kind in ("time", "date", "hours") else spelt_out(profile)
     return slot.model_dump() | {
         "role": role,

@@ -118,6 +118,16 @@ def test_a_booking_can_be_called_off_before_but_not_after(booking, orders):
     assert "can't change" in Call(booking, READ_BACK, "yes", "make it nine").reply.text and len(orders) == 1
 
 
+def test_a_goodbye_that_may_be_misheard_does_not_drop_a_booking_at_once(booking):
+    call, bye = Call(booking, READ_BACK), {"acts": [["bye()", 0.9]]}
+    assert [call.say(bye).ended for _ in range(2)] == [False, True]
+
+
+def test_questions_about_the_venue_are_no_failure_to_hear(booking):
+    reply = Call(booking, "book a table at Sprout", "what's the address").reply
+    assert reply.text.endswith("For how many people?")
+
+
 def test_the_owner_may_propose_another_time():
     def book(order):
         return (

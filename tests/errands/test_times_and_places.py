@@ -50,6 +50,13 @@ def test_tomorrow_is_the_day_after_the_callers_own(trains):
     assert Call(trains, "tomorrow I need to get to Stansted from Cambridge").reply.venue["day"] == "sunday"
 
 
+def test_a_town_with_two_stations_means_either_until_one_is_named(trains):
+    call = Call(trains, "I need to get to London on Thursday")
+    assert len(call.reply.belief.goal["destination"]) == 2
+    call.say("Kings Cross")
+    assert call.goal["destination"] == "london kings cross"
+
+
 def test_no_train_is_offered_before_the_journey_is_known(trains):
     assert Call(trains, "a train on Monday after 9").reply.venue is None
 

@@ -1,6 +1,7 @@
 """Wishes and questions about opening hours: "open now", "when does it close on Saturday"."""
 
 import re
+from collections.abc import Sequence
 from datetime import date
 
 from dialog_manager.acts import Act, Acts, Item
@@ -43,7 +44,7 @@ class Opening:
         self._slot = next(iter(domain.ontology.of_kind("hours")), None)
         self._domain, self._day_first, self._doors = domain, day_first, doors(domain)
 
-    def read(self, words: Words, scene: Scene, context: Context) -> Acts:
+    def read(self, words: Words, scene: Scene, context: Context, wishes: Sequence[Item]) -> Acts:
         if (slot := self._slot) is None:
             return self._by_doors(words, scene, *self._doors) if self._doors else ()
         verb, noun = words.find(_VERB), words.find(_HOURS)
@@ -63,7 +64,9 @@ class Opening:
         day, time = hours.read_wish(test.value or "") or (None, None)
         if (when or noun) and time is None:
             today = when and verb and "day" not in when[0].lower() and (not noun or "time" in noun[0].lower())
-            day = scene.now.weekday() if day is None and today else day
+            wished = (hours.read_wish(item.value or "") for item in wishes if item.slot == slot)
+            meant = next((wish[0] for wish in wished if wish and wish[0] is not None), scene.now.weekday())
+            day = None if words.mentions("weekend") else meant if day is None and today else day
             return Act("request", (Item(slot),)), *(
                 [Act("about", (Item(slot, hours.wish(day, None)),))] * (day is not None)
             )

@@ -1,7 +1,6 @@
 """Where: "from Ely to Cambridge", "nearest to me", "near the Gonville", "on Milwaukee Avenue"."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
@@ -21,8 +20,9 @@ from dialog_manager.language.errands.senses import (
     plain_words,
 )
 from dialog_manager.language.errands.words import Found, Words, is_filler
+from dialog_manager.language.message import remark
 from dialog_manager.language.understander import Context
-from dialog_manager.moves import asked_slot
+from dialog_manager.moves import asked_slot, by_slot
 
 NEAR = (
     r"(?:near(?:est|by)?(?: to)?|close(?:st)? (?:to|by)|next to|around"
@@ -45,11 +45,14 @@ _MOST_NAMES = 20_000
 class Names:
     """Values by their whole spelling, by a telling part of it, and despite a slip."""
 
-    def __init__(self, values: Iterable[str]) -> None:
+    def __init__(self, values: Iterable[str], shared: bool = False) -> None:
+        """With `shared`, a part of several values, as "London" may be, gives them all, one to a line."""
         whole = {" ".join(plain_words(value)): value for value in values}
         parts = {(part, value) for key, value in whole.items() for part in self._parts(key.split())}
-        claims = Counter(part for part, _ in parts)
-        self._values = {part: value for part, value in sorted(parts) if claims[part] == 1} | whole
+        claims: dict[str, list[str]] = {}
+        for part, value in sorted(parts):
+            claims.setdefault(part, []).append(value)
+        self._values = {part: "\n".join(own) for part, own in claims.items() if shared or not own[1:]} | whole
 
     @staticmethod
     def _parts(words: Sequence[str]) -> Iterator[str]:
@@ -85,7 +88,10 @@ class Journeys:
 
     @cached_property
     def _names(self) -> Names:
-        return Names(value for slot in self._ends or () for value in self._domain.values(slot)[:_MOST_NAMES])
+        return Names(
+            (value for slot in self._ends or () for value in self._domain.values(slot)[:_MOST_NAMES]),
+            shared=True,
+        )
 
     def read(self, words: Words, context: Context, wishes: Sequence[Item]) -> Acts:
         if self._ends is None:
@@ -106,7 +112,10 @@ class Journeys:
                 if slot in self._ends and slot not in roles.values()
             ]
             unknown = [slot for slot in free if slot not in known or slot == asked_slot(context.prompt)]
-            slot = roles[stop] = role or next(iter(unknown or free[-1:]), None)
+            narrowed = [
+                slot for slot in free if Item(slot, stop.value) in wishes and len(by_slot(wishes)[slot]) > 1
+            ]
+            slot = roles[stop] = role or next(iter(narrowed or unknown or free[-1:]), None)
             words.take_with(
                 stop.start, stop.end, f"(?:not )?(?:(?:coming|going|travell?ing) )?(?:{_FROM}|{_TO})"
             )
@@ -126,13 +135,17 @@ class Journeys:
                 for item in wishes
                 if self._domain.ontology.slots[item.slot].kind == "time"
             }
-        return (Act("inform", tuple(Item(slot, value) for slot, value in items.items())),) if items else ()
+        return remark(
+            "inform", *(Item(slot, each) for slot, value in items.items() for each in value.split("\n"))
+        )
 
     def _stops(self, words: Words) -> Iterator[Found]:
         end, last = 0, None
         for word in words.each(r"\b[^\W\d]"):
             if word.start() >= end and (found := self._names.at(words, word.start())):
-                if found.value == last and word.start() - end < 3:  # "London King Cross" is one stop
+                if (
+                    last and {*found.value.split("\n")} & {*last.split("\n")} and word.start() - end < 3
+                ):  # "London King Cross" is one stop
                     words.strike(found.start, found.end)
                 else:
                     yield found
@@ -182,7 +195,7 @@ class Nearness:
     def _landmark(self, words: Words) -> str | None:
         """A row by its name, or as `@hotel` the one that another task has offered."""
         for cue in words.each(
-            rf"\b(?:{NEAR}|(?:nearest|closest)(?: \w+){{1,2}} (to)) (?=(the |my |our |that )?)"
+            rf"\b(?:(?:nearest|closest)(?: \w+){{1,2}} (to)|{NEAR}) (?=(the |my |our |that )?)"
         ):
             start = cue.end() + len(cue[2] or "")
             options = [self._names.at(words, cue.end()), self._names.at(words, start)]

@@ -126,7 +126,10 @@ class ErrandReader:
         if task is None:
             return self._without_task(words, scene)
         table, context = self._tables[task], scene.context(task)
-        own = (*(self._shared(words, task) if several else ()), *table.opening.read(words, scene, context))
+        own = (
+            *(self._shared(words, task) if several else ()),
+            *table.opening.read(words, scene, context, scene.wishes(task)),
+        )
         form = () if later else self._form(words, task, scene)
         own += table.nearness.read(words, later or several) + table.journeys.read(
             words, context, scene.wishes(task)

@@ -85,7 +85,7 @@ class ActionCues:
         self._cue = (
             r"\b(?:(?:make|place|get|do) (?:me |us )?(?:an? |the "
             rf"|that )?)?(?:{'|'.join([self._phrases, *verbs])})\b"
-            rf"(?: (?:me|us|it|that(?: one)?|this(?: one)?)\b)*(?: (?:an? |the )?(?:{nouns})s?\b)?"
+            rf"(?: (?:me|us|it|that(?: one)?|this(?: one)?)\b)*(?: (?:an? |the |another )?(?:{nouns})s?\b)?"
             rf"|\b(?:an?|any) (?:free |spare )?(?:{nouns})s?\b|\b(?:{nouns})s?(?= for\b)"
         )
         self._thing = rf"\b(?:{nouns})s?\b"

@@ -63,7 +63,7 @@ class FormWords:
                 yield self._reply(
                     "called_off_unconfirmed" if message.has("doubt") else "called_off", action=self.label
                 )
-            elif act.type in ("unconfirmed", "besides", "reqmore", "bye"):
+            elif act.type in ("unconfirmed", "unfinished", "besides", "reqmore", "bye"):
                 yield self._reply(act.type)
 
     def _noun(self, name: str) -> str:
