@@ -5,6 +5,7 @@ Each task is a `State` of one table, which is given its own part of each turn an
 
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache
 
 from dialog_manager.acts import NAME, NULL, Act, Acts, Hypothesis, Item, NBest
 from dialog_manager.belief.report import NEGLIGIBLE, BeliefReport
@@ -34,7 +35,7 @@ class Errand:
     def __init__(self, setup: Setup) -> None:
         self.setup, self._domain = setup, setup.domain
         self._is_form = bool(self._domain.actions) and not (
-            self._domain.parts or self._domain.ontology.database
+            self._domain.parts or self._domain.ontology.database or len(self._domain.venues)
         )
         self.now = datetime.min
         self.position: Point | None = None
@@ -114,7 +115,7 @@ class Errand:
         scene = Scene(
             self.now,
             agenda.focus,
-            agenda.context,
+            cache(agenda.context),
             lambda name: agenda.tasks[name].ground.constraints(),
             action,
             form.question,
@@ -145,10 +146,9 @@ class Errand:
         task.preferences.note(task.ground, Hearing((), tuple(parts), None, None, False).acts)
         own = [self._for_tracker(each.acts) for each in parts]
         business = sum(each.score for each, acts in zip(heard, own) if has_business(acts))
+        row = self.on_offer if self.form.action else None
         spoken_to = (
-            _score(heard, "handover", "cancel", "lacking") >= LIKELY
-            or self._venue(self.on_offer) is not None
-            or self._refusal(self.on_offer)
+            self._venue(row) or self._refusal(row) or _score(heard, "handover", "cancel", "lacking") >= LIKELY
         )
         if self._is_form or self.agenda.focus is None or (spoken_to and business < LIKELY):
             return None
@@ -164,7 +164,7 @@ class Errand:
         )
         beside = request.asr if request.acts is not None else None
         return task.state.hear(
-            replace(request, text=None, asr=beside, acts=understood, system=system), hearing.restart, tracked
+            Request(request.session, asr=beside, acts=understood, system=system), hearing.restart, tracked
         )
 
     def _for_tracker(self, acts: Acts) -> Acts:
@@ -210,8 +210,7 @@ class Errand:
             Response((), None, None) if self._heard is None else task.state.answer(self._heard)
         )
         said = task.preferences.completed(task.ground, said, venue, self.position)
-        asks = find(moves_in(said), "request", "confirm", "select", "confreq", "inform") is not None
-        row = venue if offered_name(said) else None if asks else self.on_offer
+        row = self._row_after(said, venue) if self.form.action else None
         if self._domain.parts and self.agenda.focus:
             said = *qualified(said, self.agenda.focus), Act("focus", (Item(self.agenda.focus),))
         said += remark("lacking", *items_of(hearing.acts, "lacking")) + self.agenda.announced(said)
@@ -221,6 +220,16 @@ class Errand:
         if self._domain.ontology.handover and heard and _is_failure(said) and self._failures + 1 >= FAILURES:
             return Response((*self._handed_over(()), *counted("again", FAILURES)), None, None)
         return Response(said, venue, decision)
+
+    def _row_after(self, said: Acts, venue: int | None) -> int | None:
+        """The venue on offer once a task has said this. There is none while it searches."""
+        if offered_name(said):
+            return venue
+        return (
+            None
+            if find(moves_in(said), "request", "confirm", "select", "confreq", "inform")
+            else self.on_offer
+        )
 
     def _with_form(self, said: Acts, hearing: Hearing, row: int | None) -> Acts:
         form, heard, action = self.form, hearing.heard, self.form.action
@@ -286,7 +295,7 @@ class Errand:
     def say(self, said: Acts, venue: int | None) -> None:
         self.transcript.add_said(said, None)
         own, asked = self._router.split_reply(said)
-        self._failures = self._failures + 1 if _is_failure(said) else 0
+        self._failures = self._failures + 1 if self._domain.ontology.handover and _is_failure(said) else 0
         if asked or self.form.question:
             self.form.note(asked)
         if find(asked, "dropped"):

@@ -11,7 +11,7 @@ from datetime import date, datetime
 from math import prod
 
 from dialog_manager.acts import Act, Acts, Item, NBest
-from dialog_manager.discourse.inputs import InputBelief
+from dialog_manager.discourse.inputs import InputBelief, trusted
 from dialog_manager.discourse.memory import LIKELY
 from dialog_manager.domain.actions import Action
 from dialog_manager.domain.kinds import KINDS
@@ -25,6 +25,7 @@ HEARD = 0.3  # a value less likely than this is asked for again, and not checked
 READY = 0.6  # all the values together, before they are read back
 FIRM, DISSENT = 0.8, 0.15  # the least score of a yes, and the most of a no or a change beside it
 SAFE = 0.97  # all the values together, after the yes
+PATIENCE = 2
 
 CHANGE = Act("request", (Item("change"),))
 _ASIDES = (
@@ -61,7 +62,7 @@ class Form:
         self._attempt = 0
         self._disputed: Mapping[str, str] = {}
         self._yes = self._no = self._dissent = self._news = 0.0
-        self._aside = 0.0
+        self._aside, self._venue_doubted = 0.0, False
         self._unusable: list[Item] = []
 
     def is_addressed(self, acts: Acts) -> bool:
@@ -93,12 +94,26 @@ class Form:
         self._disputed = checked if self._is_read_back and self._no >= LIKELY else {}
         if checked and self._yes + self._no and not self._disputed:
             self.belief.answer(checked, self._yes, self._no)
+        self._watch_venue(heard)
         for slot, scores in given.items():
             if len(checked) == 1 and slot in checked:  # another value in answer to a check is also a no
                 self.belief.refuse(
                     slot, checked[slot], sum(p for value, p in scores.items() if value != checked[slot])
                 )
             self.belief.inform(slot, scores)
+
+    def _watch_venue(self, heard: NBest) -> None:
+        """Words that move the search may have been misheard, and a read-back is easily passed unheeded."""
+        if self._checked_alone == (self.action and self.action.venue) and self._yes >= FIRM:
+            self._venue_doubted = False
+        for each in heard[:1]:
+            if find(each.acts, "reqalts") or any(item.slot not in self.inputs for item in wishes(each.acts)):
+                self._venue_doubted = trusted(each.score) < 1
+
+    @property
+    def _checked_alone(self) -> str:
+        checked = items_of(self.question, "confirm")
+        return checked[0].slot if len(checked) == 1 and not self._is_read_back else ""
 
     def _repeats(self, act: Act) -> bool:
         return act.type == "inform" and all(
@@ -146,29 +161,35 @@ class Form:
         assert self.action
         action, best = self.action, {slot: self.belief.best(slot) for slot in self.action.inputs}
         values = {slot: value for slot, (value, p) in best.items() if value is not None and p >= HEARD}
-        opening = Act("acting", (Item(action.name),)), *remark("unusable", *self._unusable[:1])
+        opening: Acts = Act("acting", (Item(action.name),)), *remark("unusable", *self._unusable[:1])
         likely = {slot: value for slot, value in values.items() if best[slot][1] > LIKELY}
         if fault := fault_in(action, likely, now, venue.week):
             return *opening, *fault, Act("request", (Item(fault[0].items[0].slot),))
         if missing := [slot for slot in action.inputs if slot not in values]:
             asked = [item.slot for item in items_of(self.question, "request") if item.slot in missing]
             return self._asked(opening, Act("request", (Item((asked or missing)[0]),)))
-        if self._disputed:
+        if self._disputed or (self._checked_alone == action.venue and self._no >= LIKELY):
             return *opening, CHANGE
+        # A "no" is lost on the line more often than a "yes", so a check that got no answer is put again.
+        unanswered = max(self._yes, self._no, self._news) < LIKELY and self._attempt < PATIENCE
+        if unanswered and (slot := self._checked_alone) in values:
+            return self._asked(opening, Act("confirm", (Item(slot, values[slot]),)))
+        if self._venue_doubted and action.venue and action.inputs:
+            return self._asked(opening, Act("confirm", (Item(action.venue, venue.cells[action.venue]),)))
         whole = Act(
             "confirm", tuple(Item(need, {**venue.cells, **values}[need]) for need in action.section.needs)
         )
         joint, agreed = prod(p for _, p in best.values()), self._is_agreed(whole)
+        dates = (
+            date.fromisoformat(values[name]) for name, slot in action.inputs.items() if slot.kind == "date"
+        )
+        opening += (Act("dated"),) * any(day.year != now.year for day in dates)
         if agreed and joint >= SAFE:
             return *opening, Act("unconfirmed", (Item(action.name),)), whole
         if joint < READY or agreed or len(likely) < len(values):
             weakest = min(values, key=lambda slot: best[slot][1])
             return self._asked(opening, Act("confirm", (Item(weakest, values[weakest]),)))
-        dates = (
-            date.fromisoformat(values[name]) for name, slot in action.inputs.items() if slot.kind == "date"
-        )
-        far = (Act("dated"),) * any(day.year != now.year for day in dates)
-        return self._asked((*opening, *far, *(Act("besides"),) * (self._last_done == action.name)), whole)
+        return self._asked((*opening, *(Act("besides"),) * (self._last_done == action.name)), whole)
 
     @property
     def _is_read_back(self) -> bool:
@@ -198,7 +219,7 @@ class Form:
                 {i.slot: i.value for i in items_of(said, "agreed") if i.value},
             )
         if find(said, "done", "cancel"):
-            self.action = None
+            self.action, self._venue_doubted = None, False
             self.belief.forget(
                 [name for name, slot in self.inputs.items() if slot.kind not in ("person", "phone")]
             )

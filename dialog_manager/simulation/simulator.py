@@ -78,6 +78,8 @@ class Simulator:
         return cls(domain, callers, errors=fitted, reward=worth, user=user, recogniser=recogniser)
 
     def __post_init__(self) -> None:
+        if self.domain.parts:
+            raise DomainError("simulated users search one table: give --domain the folder of one task")
         if not len(self.domain.venues):
             raise DomainError("simulated users need venues to look for: give --database")
 

@@ -128,6 +128,12 @@ def test_questions_about_the_venue_are_no_failure_to_hear(booking):
     assert reply.text.endswith("For how many people?")
 
 
+def test_a_venue_that_doubtful_words_chose_is_checked_alone(booking):
+    call = Call(booking, READ_BACK, {"acts": [["inform(name=Sakura)", 0.9]]})
+    assert call.reply.text.endswith("Was that at Sakura?")
+    assert call.say("yes").action is None and call.say("yes").action["values"]["name"] == "Sakura"
+
+
 def test_the_owner_may_propose_another_time():
     def book(order):
         return (

@@ -73,6 +73,12 @@ def test_home_assistant_can_hold_conversations_across_a_restart(launch, town):
     assert "Traceback" not in server.stderr.read()
 
 
+def test_a_booking_is_told_in_the_context(launch):
+    url, texts = launch("wyoming").url, ("book Sprout for two tomorrow at eight, under Okafor", "yes")
+    asked, done = exchange(url, *(Transcript(text, {"conversation_id": "a"}).event() for text in texts))
+    assert "action" not in asked.data["context"] and done.data["context"]["action"]["status"] == "done"
+
+
 def test_only_the_named_addresses_are_answered(launch):
     server = launch("wyoming", "--allow", "192.0.2.0/24")
     assert send_raw(server.url, b"") is None

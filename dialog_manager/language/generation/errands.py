@@ -21,7 +21,9 @@ class ErrandGeneration:
     def __init__(self, domain: Domain, generation: Callable[[str], Generation]) -> None:
         """`generation` gives that of a task."""
         self._domain, self._generation = domain, generation
-        self._has_table = bool(domain.parts or domain.ontology.database or not domain.actions)
+        self._has_table = bool(
+            domain.parts or domain.ontology.database or len(domain.venues) or not domain.actions
+        )
 
     @cached_property
     def _book(self) -> Phrasebook:

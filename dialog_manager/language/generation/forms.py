@@ -121,6 +121,8 @@ class FormWords:
 
     def _phrase(self, item: Item, message: Message) -> str:
         value, slot = self._value(item, message), self._action.inputs.get(item.slot)
+        if item.slot == self._action.venue:
+            return f"at {value}"
         if slot is None:
             return f"{item.slot.rpartition('.')[2].replace('_', ' ')} {value}"
         label = nouns_of(item.slot, slot)[0]
