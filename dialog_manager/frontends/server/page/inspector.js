@@ -30,7 +30,7 @@ function drawGroups(parent, groups, ifNone) {
   const makeGroup = () => element("div", "group", element("h4"), element("ul"));
   reconcile(parent, groups.map((group) => group.key ?? group.title), makeGroup).forEach((node, at) => {
     const { title, rows } = groups[at];
-    node.firstChild.textContent = title;
+    node.firstChild.replaceChildren(...title.split(/(?<=\.)/).flatMap((part) => [part, element("wbr")]));
     reconcile(node.lastChild, rows.map((row) => `${row.kind === "rest"} ${row.label}`), makeRow).forEach((item, at) => {
       const { label, p, before, kind } = rows[at];
       item.className = kind ?? "";
@@ -69,7 +69,8 @@ function drawHeard({ turn, heard, explanation: { asr } }) {
 
 function drawBelief(belief, last, slots) {
   const [goal, lastGoal] = [belief, last].map((each) => new Map(Object.entries(each?.goal ?? {})));
-  const mentioned = slots.filter((slot) => Object.values(goal.get(slot) ?? {}).some((p) => p >= FAINT));
+  const withInputs = [...new Set([...slots, ...goal.keys()])];
+  const mentioned = withInputs.filter((slot) => Object.values(goal.get(slot) ?? {}).some((p) => p >= FAINT));
   const groups = mentioned.map((slot) => ({
     key: `goal ${slot}`,
     title: slot,
