@@ -2,20 +2,16 @@
 
 import re
 
+from dialog_manager.domain.kinds.date import MONTHS, WEEKDAYS
 from dialog_manager.language.numerals import in_words
 
-_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-_MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
 _ORDINALS = {"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth"}
 _ORDINALS |= {"nine": "ninth", "twelve": "twelfth", "twenty": "twentieth", "thirty": "thirtieth"}
 
 _DASH = r" ?[-–—] ?"
 _SHORT_DAY = r"(?:Mon|Tues?|Weds?|Thu(?:rs?)?|Fri|Sat|Sun)"
-_ANY_DAY = rf"(?:{'|'.join(_DAYS)}|{_SHORT_DAY}|Mo|Tu|We|Th|Fr|Sa|Su)"
-_MONTH = rf"(?:{'|'.join(_MONTHS)}|(?:{'|'.join(month[:3] for month in _MONTHS)}|Sept)\b\.?)"
+_ANY_DAY = rf"(?:{'|'.join(WEEKDAYS)}|{_SHORT_DAY}|Mo|Tu|We|Th|Fr|Sa|Su)"
+_MONTH = rf"(?:{'|'.join(MONTHS)}|(?:{'|'.join(month[:3] for month in MONTHS)}|Sept)\b\.?)"
 _HALF = r" ?([apAP])(?:\.[mM]\b(?:\.(?! [A-Z]|$))?|[mM]\b)"
 _HOUR = r"(?<![\w.:,£$€])(2[0-4]|[01]?\d)"
 _WITH_HALF = re.compile(rf"{_HOUR}(?:[:.]([0-5]\d))?{_HALF}")
@@ -28,7 +24,7 @@ def said_hours(cell: str) -> str:
     """A cell of opening hours, in which "Sun" is no star, "10.30" no decimal and "9-5" no sum."""
     cell = re.sub(r"(?<![\d.])(\d\d?)[.h]([0-5]\d)\b(?!\.\d)", r"\1:\2", cell)
     cell = re.sub(rf"\b([0-2]\d)([0-5]\d){_DASH}([0-2]\d)([0-5]\d)\b", r"\1:\2-\3:\4", cell)
-    cell = re.sub(rf"\b({_ANY_DAY})\b\.?", lambda match: _in_full(match[1], _DAYS), cell, flags=re.I)
+    cell = re.sub(rf"\b({_ANY_DAY})\b\.?", lambda match: _in_full(match[1], WEEKDAYS), cell, flags=re.I)
     return re.sub(rf"(?<=\w){_DASH}(?=\w)", " to ", re.sub(r"(?<=day)/(?=\w)", " and ", cell))
 
 
@@ -80,7 +76,7 @@ def _minutes(minute: int) -> str:
 
 
 def _iso_date(match: re.Match[str]) -> str:
-    return _date(int(match[3]), _MONTHS[int(match[2]) - 1], match[1]) + (" at " if match[4] else "")
+    return _date(int(match[3]), MONTHS[int(match[2]) - 1], match[1]) + (" at " if match[4] else "")
 
 
 def _figures_date(match: re.Match[str]) -> str:
@@ -88,25 +84,25 @@ def _figures_date(match: re.Match[str]) -> str:
     first, second = int(match[1]), int(match[3])
     day, month = max(first, second), min(first, second)
     if 1 <= month <= 12 and (12 < day <= 31 or day == month):
-        return _date(day, _MONTHS[month - 1], match[4])
+        return _date(day, MONTHS[month - 1], match[4])
     return f"{_number(first)}, {_number(second)}, {in_pairs(match[4])}"
 
 
 def _day_first(match: re.Match[str]) -> str:
     if re.match(r" [A-Z]", match.string[match.end() :]) and not match[0].endswith("."):
         return match[0]  # "12 May Street"
-    date = _date(int(match[1]), _in_full(match[2], _MONTHS), match[3])
+    date = _date(int(match[1]), _in_full(match[2], MONTHS), match[3])
     date += "." * (match[0].endswith(".") and match.end() == len(match.string))
     return date.removeprefix("the ") if match.string.endswith("the ", 0, match.start()) else date
 
 
 def _month_first(match: re.Match[str]) -> str:
     year = f", {in_pairs(match[3])}" if match[3] else ""
-    return f"{_in_full(match[1], _MONTHS)} {_ordinal(int(match[2]))}{year}"
+    return f"{_in_full(match[1], MONTHS)} {_ordinal(int(match[2]))}{year}"
 
 
 def _days_span(match: re.Match[str]) -> str:
-    return f"{_in_full(match[1], _DAYS)} to {_in_full(match[2], _DAYS)}"
+    return f"{_in_full(match[1], WEEKDAYS)} to {_in_full(match[2], WEEKDAYS)}"
 
 
 def _date(day: int, month: str, year: str | None) -> str:
