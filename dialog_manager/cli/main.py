@@ -21,6 +21,7 @@ from dialog_manager.cli.pipe import pipe
 from dialog_manager.cli.replay import replay
 from dialog_manager.cli.score import score
 from dialog_manager.cli.serve import serve, wyoming
+from dialog_manager.cli.test import script, test
 from dialog_manager.cli.train import train
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.files import NO_ROOM
@@ -28,6 +29,7 @@ from dialog_manager.files import NO_ROOM
 _PANELS = {
     "Talk": (chat, pipe, serve, wyoming),
     "Learn in simulation": (train, evaluate, simulate),
+    "Improve a line": (test, script),
     "Work with logs": (replay, score, fit),
 }
 

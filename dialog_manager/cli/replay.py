@@ -26,6 +26,9 @@ def replay(
     logs: options.Logs,
     out: Annotated[Path | None, Option(metavar="TRACK.json", help="Write DSTC tracker output.")] = None,
     asr: Annotated[bool, Option("--asr", help="Also use the logs' ASR lists.")] = False,
+    afresh: Annotated[
+        bool, Option("--afresh", help="Understand the logged words again, and show the turns that differ.")
+    ] = False,
     session: Annotated[
         list[str] | None, Option(metavar="ID", help="Replay only this session. May be repeated.")
     ] = None,
@@ -57,14 +60,14 @@ def replay(
     if out:
         TRACKER_OUTPUT.check(out)
     with ExitStack() as stack:
-        dialogues = _with_progress(stack, read_logs(logs, on_error=skip), logs, shown=not turns)
+        dialogues = _with_progress(stack, read_logs(logs, on_error=skip), logs, shown=not (turns or afresh))
         dialogues = (each for each in dialogues if not session or each.id in session)
         first = list(islice(dialogues, FEW + 1))
         if not first:
             raise LogError(
                 f"no session {' or '.join(session)} in the logs" if session else "nothing to replay"
             )
-        if turns is None and len(first) <= FEW:
+        if turns is None and len(first) <= FEW and not afresh:
             turns = True
             stack.close()  # all is read, so the bar has no more to tell
         chosen = domain or domain_of(first)
@@ -79,7 +82,7 @@ def replay(
                 raise unnamed_domain(dialogue)
             missing.pop(dialogue.id, None)
             try:
-                replayed = engine.replay(setup, dialogue, asr=asr)
+                replayed = engine.replay(setup, dialogue, asr=asr, afresh=afresh)
             except LogError as error:
                 skip(error)
                 continue
@@ -88,6 +91,9 @@ def replay(
                 write(dialogue.id, (turn.output for turn in replayed))
             if turns:
                 report.dialogue(dialogue, replayed)
+            elif afresh and turns is None:
+                if changed := [t for t in replayed if t.is_read_otherwise or t.is_answered_otherwise]:
+                    report.dialogue(dialogue, changed)
     for each in missing:
         skip(LogError(f"no session {each} in the logs"))
     report.summary(tally, skipped, setup.policy.name, setup.tracker.name)

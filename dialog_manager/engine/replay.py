@@ -52,6 +52,16 @@ class ReplayedTurn:
         return self.decision.action if self.decision else None
 
     @property
+    def is_read_otherwise(self) -> bool:
+        """Whether the best reading is another than the log's."""
+        then = self.logged.heard
+        return then is not None and _best(then) != _best(self.heard)
+
+    @property
+    def is_answered_otherwise(self) -> bool:
+        return self.logged.reply is not None and _items(self.logged.reply) != _items(self.acts)
+
+    @property
     def output(self) -> TurnOutput:
         return TurnOutput(self.belief.goal, self.belief.method, self.belief.requested, self.joint)
 
@@ -62,6 +72,7 @@ class ReplayedTurn:
             "turn": logged.number,
             "system": None if logged.prompt is None else format_acts(logged.prompt),
             "heard": nbest_json(self.heard),
+            **({"logged_heard": nbest_json(logged.heard or ())} if self.is_read_otherwise else {}),
             "belief": BeliefReport(
                 goal, _notable(belief.method), _notable(belief.requested), belief.excluded
             ).to_dict(),
@@ -116,8 +127,13 @@ def placed(dialogue: Dialogue, turn: LoggedTurn) -> Iterator[None]:
         raise LogError(f"{dialogue.place_of(turn)}: {error}") from error
 
 
-def replay(setup: Setup, dialogue: Dialogue, *, asr: bool = False) -> list[ReplayedTurn]:
-    """`asr` gives the tracker a second list, understood from the ASR list, where a turn has both."""
+def replay(
+    setup: Setup, dialogue: Dialogue, *, asr: bool = False, afresh: bool = False
+) -> list[ReplayedTurn]:
+    """`asr` gives the tracker a second list, understood from the ASR list, where a turn has both.
+
+    `afresh` understands the logged words again, in place of taking the log's reading of them.
+    """
     domain, state = setup.domain, Errand(setup)
     if domain not in _doubted and not domain.parts and (stranger := _stranger(state.focus.codec, dialogue)):
         _doubted.add(domain)
@@ -125,10 +141,17 @@ def replay(setup: Setup, dialogue: Dialogue, *, asr: bool = False) -> list[Repla
             "%s: the domain has no %s. If the log is of another, give --domain.", dialogue.place, stranger
         )
     turns, belief = [], BeliefReport({}, {"none": 1.0}, {})
-    for turn, heard, (said, _, decision) in follow(state, dialogue, asr):
+    played = replace(dialogue, turns=tuple(map(_unread, dialogue.turns))) if afresh else dialogue
+    for turn, (_, heard, (said, _, decision)) in zip(dialogue.turns, follow(state, played, asr)):
         belief = _with_faded(state.belief(0.0), belief)
         turns.append(ReplayedTurn(turn, heard, belief, _joint(state.focus), moves_in(said), decision))
     return turns
+
+
+def _unread(turn: LoggedTurn) -> LoggedTurn:
+    """Acts that the caller's own program sent are not ours to read again."""
+    worded = turn.text is not None or turn.asr_entries is not None or turn.dtmf is not None
+    return replace(turn, heard=None, understood=None) if worded and turn.asr_use != "beside" else turn
 
 
 def tracker_outputs(
@@ -150,12 +173,14 @@ class Tally:
     """Turns whose reply is in the log."""
     same_type: int = 0
     same_act: int = 0
+    read_otherwise: int = 0
     actions: Counter[str] = field(default_factory=Counter)
 
     def add(self, turns: Iterable[ReplayedTurn]) -> None:
         self.dialogues += 1
         for turn in turns:
             self.turns += 1
+            self.read_otherwise += turn.is_read_otherwise
             self.actions[turn.action or ASIDE] += 1
             if (logged := turn.logged.reply) is not None:
                 self.compared += 1
@@ -199,7 +224,11 @@ def _with_faded(belief: BeliefReport, before: BeliefReport) -> BeliefReport:
 
 
 def _items(acts: Acts) -> set[object]:
-    return {(act.type, item) for act in acts for item in act.items}
+    return {(act.type, item) for act in acts for item in act.items or (None,)}
+
+
+def _best(heard: NBest) -> set[object]:
+    return _items(heard[0].acts if heard else NULL)
 
 
 def _notable(distribution: Distribution) -> dict[str, float]:

@@ -30,6 +30,7 @@ def _parts(turn: ReplayedTurn) -> dict[str, list[str]]:
         "asked": _act(logged.prompt) if logged.prompt_stated or logged.number == 1 else [],
         "typed": [] if logged.text is None else [logged.text],
         "spoken": [f"{score:.2f} {text}" for text, score in (logged.asr or ())[:1]],
+        "was": _act(logged.heard[0].acts if logged.heard else ()) if turn.is_read_otherwise else [],
         "heard": _scored([(format_acts(each.acts), each.score) for each in turn.heard]) or ["nothing"],
         "belief": [
             f"{name:<{width}} {bar(likely[0][1], 10)} " + ", ".join(f"{key} {p:.2f}" for key, p in likely)
@@ -64,6 +65,8 @@ def summary_lines(tally: Tally, policy: str, tracker: str, actions: bool) -> Ite
             f"Logged replies: {tally.compared:,}. The policy agrees in type on "
             f"{tally.same_type / tally.compared:.0%} and wholly on {tally.same_act / tally.compared:.0%}."
         )
+    if tally.read_otherwise:
+        yield f"Turns that are now understood otherwise: {tally.read_otherwise:,}."
     if actions and tally.actions:
         yield "\nThe policy's actions"
         width = max(map(len, tally.actions))

@@ -37,6 +37,9 @@ class Table:
         self.domain = Domain.load() if name == "town" else Domain.load(folder)
         self.name, self.rows = name, _rows(path)
 
+    def offered(self, turn):
+        return None if turn.venue is None else self.domain.venue(turn.venue)
+
     def cell(self, row, slot):
         known = self.domain.ontology.columns[slot]
         cells = {key.lower(): value for key, value in self.rows[row].items()}

@@ -16,9 +16,9 @@ from dialog_manager.frontends.chat.belief_view import belief_rows, drawn
 from dialog_manager.frontends.chat.chat import Chat
 from dialog_manager.frontends.chat.commands import obey
 from dialog_manager.frontends.chat.completion import ChatCompleter
-from dialog_manager.frontends.chat.entry import read_entry
 from dialog_manager.frontends.chat.plain import run_plain
 from dialog_manager.logs.corpus import read_logs
+from dialog_manager.logs.entry import read_entry
 from dialog_manager.logs.log_writer import LogWriter
 from dialog_manager.logs.protocol import parse_request
 

@@ -26,7 +26,7 @@ for _phrase, _cue in english.cues().items():
 @cache
 def said_about(table=None):
     scripts = (script for script in SCRIPTS.values() if table in (None, script.table))
-    return [text for script in scripts for _, text, _ in script.turns]
+    return [line.text for script in scripts for line in script.turns]
 
 
 class Babble:

@@ -11,9 +11,9 @@ from dialog_manager.engine.reply import Reply
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.chat.belief_view import Row, belief_rows, drawn
 from dialog_manager.frontends.chat.chat import Chat
-from dialog_manager.frontends.chat.entry import read_entry
 from dialog_manager.frontends.chat.lines import SYSTEM, Line
 from dialog_manager.frontends.terminal import columns
+from dialog_manager.logs.entry import read_entry
 from dialog_manager.logs.protocol import Request
 
 DEFAULT_LOG = "chat.jsonl"

@@ -15,7 +15,7 @@ from dialog_manager.domain.ontology import fold
 from dialog_manager.engine import plugins
 from dialog_manager.frontends.chat.chat import Chat
 from dialog_manager.frontends.chat.commands import COMMANDS
-from dialog_manager.frontends.chat.entry import is_act
+from dialog_manager.logs.entry import is_act
 
 MOST = 100
 LONGEST_VALUE = 6  # in words
