@@ -16,9 +16,11 @@ from dialog_manager.cli.chat import chat
 from dialog_manager.cli.evaluate import evaluate, simulate
 from dialog_manager.cli.fit import fit
 from dialog_manager.cli.groups import with_groups
+from dialog_manager.cli.mcp import mcp
 from dialog_manager.cli.output import INTERRUPTED, MISTAKE, Notices, complain
 from dialog_manager.cli.pipe import pipe
 from dialog_manager.cli.replay import replay
+from dialog_manager.cli.report import mask, report
 from dialog_manager.cli.score import score
 from dialog_manager.cli.serve import serve, wyoming
 from dialog_manager.cli.test import script, test
@@ -27,9 +29,9 @@ from dialog_manager.errors import DialogManagerError
 from dialog_manager.files import NO_ROOM
 
 _PANELS = {
-    "Talk": (chat, pipe, serve, wyoming),
+    "Talk": (chat, pipe, serve, wyoming, mcp),
     "Learn in simulation": (train, evaluate, simulate),
-    "Improve a line": (test, script),
+    "Improve a line": (report, test, script, mask),
     "Work with logs": (replay, score, fit),
 }
 

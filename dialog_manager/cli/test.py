@@ -1,6 +1,5 @@
 """`dialog-manager test` and `dialog-manager script`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,6 +8,7 @@ from typer import Argument, Option
 
 from dialog_manager.cli import options
 from dialog_manager.cli.output import print_json
+from dialog_manager.cli.report import Mask, MaskedDomain, masking
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.terminal import one_line
 
@@ -99,18 +99,20 @@ def script(
         Option(metavar="ID", help="Only this session, or the call at this FILE:LINE. May be repeated."),
     ] = None,
     out: Annotated[Path | None, Option(help="Write them to this new file. Default: standard output.")] = None,
-    domain: options.Domain = options.DEFAULT_DOMAIN,
+    mask: Mask = True,
+    domain: MaskedDomain = None,
 ) -> None:
     """Save logged calls as scripts for `test`."""
     from dialog_manager.files import FileKind, replacing
     from dialog_manager.logs.corpus import read_logs
     from dialog_manager.review.saving import script_lines
 
+    masked = masking(domain)
     lines = [
         line
         for call in read_logs(logs)
         if not session or call.id in session or call.place in session
-        for line in script_lines(replace(call), Path(domain).stem or "calls")
+        for line in script_lines(masked(call) if mask else call, Path(domain or "").stem or "calls")
     ]
     if not lines:
         raise DialogManagerError(f"no session {' or '.join(session or ())} in the logs")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from dialog_manager.acts import GREETING, Acts, Scale
+from dialog_manager.acts import GREETING, NULL, Acts, Scale
 from dialog_manager.belief.report import BeliefReport
 from dialog_manager.domain.index import NOTHING
 from dialog_manager.engine.effects import Performers, key_for
@@ -21,7 +21,7 @@ from dialog_manager.language.message import Message
 from dialog_manager.logs.effect import Effect
 from dialog_manager.logs.log_file import logged_turns
 from dialog_manager.logs.protocol import Request, parse_request
-from dialog_manager.logs.turn_log import Chosen, Turn
+from dialog_manager.logs.turn_log import RATED, Chosen, Turn
 from dialog_manager.moves import find, items_of, moves_in
 
 MAX_TURNS = 1000
@@ -93,6 +93,10 @@ class Session:
         """Take keys pressed on a telephone."""
         return self._handle_fields(dtmf=keys)
 
+    def rate(self, rating: float) -> Reply:
+        """Record a verdict on the dialogue, from 0 to 1. It takes no turn, and may follow the goodbye."""
+        return self._handle_fields(rating=rating)
+
     def handle(self, request: Request) -> Reply:
         """Take a request of the turn protocol. If it is refused, nothing has changed."""
         while True:
@@ -116,7 +120,7 @@ class Session:
 
     def comes_after_pending(self, request: Request) -> bool:
         """Whether a request is still to be taken once the pending action is concluded."""
-        return self.pending is not None and request.turn == len(self._turns) + 1
+        return self.pending is not None and (request.turn == len(self._turns) + 1 or request.only_rates)
 
     def conclude(self, effect: Effect) -> Reply:
         """Put the outcome of the pending action in its turn, and give that turn's reply."""
@@ -141,6 +145,8 @@ class Session:
             return self.start()
         if self.pending and (request.turn is None or self.comes_after_pending(request)):
             return self._reply_again(len(self._turns))
+        if request.only_rates:
+            return self._rate(request.rating)
         if (number := self._retried(request)) is not None:
             return self._reply_again(number)
         if len(self._turns) >= MAX_TURNS and not self.ended:
@@ -150,6 +156,8 @@ class Session:
             if self.ended:
                 self.start()
             self._last = self._take(request)
+            if request.rating is not None:
+                self._rate(request.rating)
         except BaseException:
             self._setup, self._turns, self._last = before
             self._rebuild()
@@ -175,6 +183,13 @@ class Session:
 
     def _handle_fields(self, **fields: Any) -> Reply:
         return self.handle(parse_request({"session": self.id, **fields}))
+
+    def _rate(self, rating: float | None) -> Reply:
+        if not self._turns:
+            raise DialogManagerError("there is no dialogue to rate: it has had no turn, or has expired")
+        self._turns = [*self._turns[:-1], replace(self._turns[-1], rating=rating)]
+        reply = self._reply(len(self._turns), self._state)
+        return replace(reply, heard=(), said=NULL, text="", passed=RATED, effect=None)
 
     def _retried(self, request: Request) -> int | None:
         """The number of the turn that a request repeats, if it does."""

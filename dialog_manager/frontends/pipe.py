@@ -37,7 +37,7 @@ def run_pipe(
 ) -> int:
     """Answer each line until the input ends, and give the number of lines that were refused."""
     refused = 0
-    with closing(_Sessions(manager, live_sessions)) as sessions:
+    with closing(Sessions(manager, live_sessions)) as sessions:
         for number, _, line in numbered_lines(requests, MAX_REQUEST_BYTES):
             try:
                 reply = _answer(sessions, parse_request(line), log)
@@ -54,23 +54,25 @@ def run_pipe(
     return refused
 
 
-def _answer(sessions: "_Sessions", request: Request, log: LogWriter | None) -> dict[str, Any]:
+def _answer(sessions: "Sessions", request: Request, log: LogWriter | None) -> dict[str, Any]:
     session = sessions.get(request.session)
     before = session.last_turn
     reply = session.handle(request)
-    if log and (turn := session.last_turn) and turn is not before:  # a retry is logged once
+    if log and request.only_rates:
+        log.rate(session.id, request.rating or 0.0)
+    elif log and (turn := session.last_turn) and turn is not before:  # a retry is logged once
         log.write([turn])
     return reply.to_dict()
 
 
-class _Sessions:
+class Sessions:
     """The sessions used last are live. The others wait on disk as their turns, until they come back."""
 
     def __init__(self, manager: DialogManager, capacity: int) -> None:
         self._manager, self._capacity = manager, capacity
         self._live: OrderedDict[str, Session] = OrderedDict()
         # With no name, SQLite keeps a small cache over a private file that goes when the process does.
-        self._disk = sqlite3.connect("")
+        self._disk = sqlite3.connect("", check_same_thread=False)
         self._disk.execute("CREATE TABLE waiting (id BLOB PRIMARY KEY, turns BLOB)")
 
     def get(self, session_id: str) -> Session:

@@ -266,6 +266,8 @@ class Service:
         turn = session.last_turn  # None after `start`
         if head is not None and turn is not None and turn is before:
             pass  # a retry
+        elif request.only_rates and head is not None and turn is not None:
+            head = self.store.amend(head, turn)
         elif head is None or head.ended or turn is None:
             if head is None or head.ended:
                 self._admit(scope)

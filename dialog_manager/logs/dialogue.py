@@ -3,11 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from dialog_manager.acts import Acts, NBest, Scale, ranked
 from dialog_manager.errors import LogError
 from dialog_manager.language.vendors import Utterance
+
+if TYPE_CHECKING:
+    from dialog_manager.logs.turn_log import Turn
 
 OnError = Callable[[LogError], None]
 
@@ -75,6 +78,10 @@ class Dialogue:
     """The call's folder, or `file:line` of the dialogue's first line."""
     is_call: bool = False
     """Whether it was read from a DSTC call."""
+    rating: float | None = None
+    """The last verdict that was given on it."""
+    records: tuple["Turn", ...] = field(default=(), compare=False, repr=False)
+    """Its lines, if it was read from a turn log."""
 
     def place_of(self, turn: LoggedTurn) -> str:
         return f"{self.place}: dialogue {self.id}, turn {turn.number}"

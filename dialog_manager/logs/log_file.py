@@ -16,9 +16,10 @@ from dialog_manager.errors import DialogManagerError, LogError
 from dialog_manager.files import decoded
 from dialog_manager.logs.dialogue import Dialogue, LoggedTurn
 from dialog_manager.logs.protocol import read_object
-from dialog_manager.logs.turn_log import MAX_RECORD_BYTES, Turn, logged_session
+from dialog_manager.logs.turn_log import MAX_RECORD_BYTES, RATED, Turn, logged_session
 
 _SHAPE = 'A turn log has one whole JSON object a line, such as {"session": "a", "asr": [["thai food", 0.6]]}'
+_TURN_KEYS = frozenset({"text", "asr", "acts", "dtmf", "start", "heard"})
 _OTHER_KINDS = {
     rb"\x1f\x8b|PK\x03\x04": "it is compressed; unpack it first",
     rb"SQLite format 3": "it is a database; `dialog-manager dialogues export` writes a store as a turn log",
@@ -45,7 +46,9 @@ def read_log_file(path: Path, labels: bool) -> Iterator[Dialogue | LogError]:
                 except LogError as error:
                     yield LogError(f"{path}:{number}: {error}")
             if logged := tuple(logged_turns(turns)):
-                dialogue = Dialogue(turns[0].session, logged, f"{path}:{lines[0]}")
+                rating = next((turn.rating for turn in reversed(turns) if turn.rating is not None), None)
+                place = f"{path}:{lines[0]}"
+                dialogue = Dialogue(turns[0].session, logged, place, rating=rating, records=tuple(turns))
                 unlabelled = next((turn for turn in logged if labels and turn.label is None), None)
                 yield LogError(f"{dialogue.place_of(unlabelled)}: no label") if unlabelled else dialogue
 
@@ -99,7 +102,7 @@ def _index(file: BinaryIO, path: Path) -> tuple[list["array[int]"], int, list[st
             _refuse_other_kinds(path, line)
         try:
             data = read_object(_text(line), MAX_RECORD_BYTES)
-            if "error" in data:  # the reply to a bad request, which changed nothing
+            if "error" in data or data.get("passed") == RATED:  # replies that are of no turn
                 continue
             if "sessions" in data or "turns" in data:
                 raise LogError("this is DSTC JSON, not a line of a turn log")
@@ -108,6 +111,10 @@ def _index(file: BinaryIO, path: Path) -> tuple[list["array[int]"], int, list[st
                 session = Turn.from_json(data).session  # raises, with the cause
         except DialogManagerError as error:
             faults.append(f"{path}:{number}: {error}")
+            continue
+        if "rating" in data and _TURN_KEYS.isdisjoint(data):
+            if session in current:  # even if that dialogue has ended
+                dialogues[current[session][0]].extend((number, offset))
             continue
         position = _Position.of(data, line)
         at, last = current.get(session, (-1, position))
@@ -149,7 +156,9 @@ def numbered_lines(file: BinaryIO, limit: int) -> Iterator[tuple[int, int, bytes
 def _add(turns: list[Turn], turn: Turn) -> None:
     last = turns[-1] if turns else Turn(turn.session, 0)
     assert last.turn is not None, "turns are numbered as they are added"
-    if last.has_input and last.heard is None and turn.heard is not None and not turn.has_input:
+    if turn.rating is not None and not turn.has_input and turn.heard is None:
+        turns[-1:] = [replace(last, rating=turn.rating)]
+    elif last.has_input and last.heard is None and turn.heard is not None and not turn.has_input:
         # Both sides of a pipe were captured, and this is the reply to the request before it.
         number = turn.turn if turn.turn is not None and turn.turn > last.turn else last.turn
         turns[-1] = replace(

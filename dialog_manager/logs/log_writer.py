@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
+import orjson
+
 from dialog_manager.acts import GREETING
 from dialog_manager.errors import LogError
 from dialog_manager.files import FileKind, is_file, open_private
-from dialog_manager.logs.turn_log import Turn
+from dialog_manager.logs.turn_log import FORMAT, Turn
 
-_TURN_KEY = re.compile(rb'"(turn"\s*:\s*\d|start"\s*:\s*true|(text|asr|acts|heard|error)"\s*:)')
+_TURN_KEY = re.compile(rb'"(turn"\s*:\s*\d|start"\s*:\s*true|(text|asr|acts|heard|error|rating)"\s*:)')
 
 
 def _opens_a_log(opening: bytes) -> bool:
@@ -43,6 +45,13 @@ class LogWriter:
             if turn.turn == 1:
                 lines.append(Turn(turn.session, 0, act=GREETING).to_json())
             lines.append(turn.to_json())
+        self._append(lines)
+
+    def rate(self, session: str, rating: float) -> None:
+        """The turn that a rating follows is written already, so it has a line of its own."""
+        self._append([orjson.dumps({"format": FORMAT, "session": session, "rating": rating})])
+
+    def _append(self, lines: list[bytes]) -> None:
         data = self._opening + b"".join(line + b"\n" for line in lines)
         try:
             while data:

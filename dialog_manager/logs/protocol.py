@@ -47,6 +47,13 @@ class Request:
     dtmf: str | None = None
     now: datetime | None = None
     position: tuple[float, float] | None = None
+    rating: float | None = None
+    """A verdict on the dialogue, from 0 to 1. It may also come alone."""
+
+    @property
+    def only_rates(self) -> bool:
+        inputs = self.text, self.asr, self.acts, self.dtmf
+        return self.rating is not None and all(each is None for each in inputs)
 
 
 class Wire(BaseModel):
@@ -105,6 +112,7 @@ class RequestFields(Wire):
     dtmf: str | None = Field(default=None, pattern=r"^[0-9A-D*#]*$", max_length=64)
     now: str | None = Field(default=None, max_length=64)
     position: Annotated[tuple[_Latitude, _Longitude], Field(strict=False)] | None = None
+    rating: float | None = Field(default=None, ge=0, le=1)
 
     @property
     def strings(self) -> list[str]:
@@ -133,6 +141,7 @@ class RequestFields(Wire):
             dtmf=self.dtmf,
             now=read_field("now", self.now, read_moment),
             position=self.position,
+            rating=self.rating,
         )
 
 
@@ -152,7 +161,9 @@ def request_fields(line: Line) -> RequestFields:
     fields = validated(RequestFields, read_object(line))
     given = [key for key in ("text", "asr", "acts", "dtmf") if getattr(fields, key) is not None]
     given += ["start"] if fields.start else []
-    if not given:
+    if fields.start and fields.rating is not None:
+        raise DialogManagerError("a request holds start and rating; send the rating first")
+    if not given and fields.rating is None:
         raise DialogManagerError('a request needs one of "text", "asr", "acts", "dtmf" or "start": true')
     if len(given) > 1 and given != ["asr", "acts"]:
         raise DialogManagerError(f"a request holds {' and '.join(given)}; send one of them")

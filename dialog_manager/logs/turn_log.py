@@ -35,6 +35,8 @@ from dialog_manager.logs.protocol import (
 )
 
 FORMAT = 2
+RATED = "rating"
+"""The `passed` of the reply to a rating."""
 MAX_RECORD_BYTES = 16 * MAX_REQUEST_BYTES
 
 
@@ -90,6 +92,8 @@ class Turn:
     """Only where the caller stated it."""
     position: tuple[float, float] | None = None
     effect: Effect | None = None
+    rating: float | None = None
+    """A verdict on the dialogue, given with this turn or after it."""
 
     @property
     def moment(self) -> datetime | None:
@@ -149,6 +153,7 @@ class Turn:
             reply=self.reply,
             venue=self.venue,
             ended=self.ended,
+            rating=self.rating,
             policy=self.policy,
             tracker=self.tracker,
             parameters=self.parameters,
@@ -252,6 +257,7 @@ _SINCE_FORMAT_2 = (
     "dtmf",
     "now",
     "position",
+    "rating",
     *_OF_TURN_TAKING,
 )
 
@@ -273,6 +279,8 @@ def _is_of_request(key: str, value: Any) -> bool:
         return isinstance(value, str)
     if key == "now":
         return isinstance(value, str) and Turn("", time=value).moment is not None
+    if key == "rating":
+        return type(value) in (int, float) and 0 <= value <= 1
     if key == "position":
         return isinstance(value, list) and len(value) == 2
     return value in {"utterance": get_args(Utterance), "passed": get_args(Passed)}.get(key, ())
@@ -337,6 +345,7 @@ def _read(data: Mapping[str, Any]) -> Turn:
         dtmf=request.dtmf,
         now=request.now,
         position=request.position,
+        rating=request.rating,
         effect=fields.effect.converted() if fields.effect else None,
         act=read_field("act", fields.act, parse_logged_acts),
         reply=fields.reply,

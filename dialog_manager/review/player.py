@@ -16,11 +16,11 @@ from dialog_manager.errors import DialogManagerError
 from dialog_manager.logs.entry import read_entry
 from dialog_manager.logs.protocol import Request
 from dialog_manager.moves import items_of
+from dialog_manager.review.outcome import MISSES
 from dialog_manager.review.rows import Rows
 from dialog_manager.review.scripts import NOW, Line, Script, ScriptError
 
 _QUESTIONS = ("request", "confirm", "select")
-_MISSES = ("repeat", "unknown", "unsupported")
 _GRADES = {"free": 0, "cheap": 1, "budget": 1, "moderate": 2, "expensive": 3}
 _MOST_OFFERS = 500
 
@@ -33,7 +33,7 @@ class CheckFailedError(Exception):
 
 def misses(moves: Acts, said: Acts) -> list[str]:
     """The checks by which a script admits that a reply is one of not understanding."""
-    missed = [f"act {act.type}" for act in moves if act.type in _MISSES]
+    missed = [f"act {act.type}" for act in moves if act.type in MISSES]
     return missed + [f"ignores {act.items[0]}" for act in said if act.type == "inapplicable"]
 
 
@@ -231,7 +231,7 @@ class Player:
 
     def check_wants(self, constraints: str) -> bool:
         goal = self.reply.belief.goal
-        return all(goal.get(item.slot, {}).get(item.value, 0) > 0.5 for item in _items(constraints))
+        return all(goal.get(item.slot, {}).get(item.value or "", 0) > 0.5 for item in _items(constraints))
 
     def check_free(self, slot: str) -> bool:
         return (

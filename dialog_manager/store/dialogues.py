@@ -152,7 +152,7 @@ class Store(StoreDatabase):
         return head
 
     def amend(self, last: Head, turn: Turn) -> Head:
-        """Put in place of the last turn its record with the outcome of its action."""
+        """Put in place of the last turn its record with the outcome of its action, or with a rating."""
         record = turn.to_json()
         head = last._replace(size=last.size + len(record))  # it grows, so that other servers see a change
         with self.transaction() as connection:

@@ -111,7 +111,7 @@ class Server:
             document["explanation"] = describing.explanation(setup, request.asr, action, actions)
         if wishes.speak:
             document["audio"] = await self._audio(document["speech"])
-        self.metrics.answered(time.perf_counter() - began)
+        self.metrics.answered(time.perf_counter() - began, scope.seat(request.session), reply)
         return document
 
     async def _audio(self, speech: str) -> str | None:

@@ -131,7 +131,7 @@ def completed(document: dict[str, Any], needs_token: bool) -> dict[str, Any]:
     request["properties"]["asr"]["anyOf"].append({"type": "object", "description": vendors})
     about = (
         "Holds `session` and one of `text`, `asr`, `acts`,"
-        " `dtmf` or `start`; `asr` and `acts` may go together."
+        " `dtmf` or `start`; `asr` and `acts` may go together, and `rating` may also come alone."
     )
     components["schemas"]["TurnRequest"] = request | {"title": "TurnRequest", "description": about}
     components["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}

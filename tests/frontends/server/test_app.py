@@ -343,6 +343,18 @@ def test_metrics_count_turns_by_outcome(client):
     assert samples["dialog_manager_open_dialogues",] == 2
 
 
+def test_metrics_count_each_finished_call_once_by_outcome(client):
+    client.say("an indian restaurant"), client.say("bye", turn=2), client.say("bye", turn=2)
+    client.say("thai food in the north"), client.say("bye")
+    for text in ("blorp", "blorp", "blorp"):
+        client.say(text, "b")
+    client.post("turn", json={"session": "b", "start": True})
+    client.say("a bar", "still open")
+    families = text_string_to_metric_families(client.get("metrics").text)
+    samples = (s for family in families for s in family.samples if s.name == "dialog_manager_calls_total")
+    assert {s.labels["outcome"]: s.value for s in samples if s.value} == dict(served=1, given_up=1, stuck=1)
+
+
 def test_openapi_describes_the_real_request_and_reply(client):
     response = client.get("openapi.json")
     schemas = response.json()["components"]["schemas"]

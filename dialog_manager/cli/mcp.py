@@ -1,0 +1,19 @@
+"""`dialog-manager mcp`."""
+
+import sys
+from contextlib import redirect_stdout
+
+from dialog_manager.cli import options
+from dialog_manager.cli.output import open_log
+from dialog_manager.errors import import_extra
+
+
+def mcp(choices: options.Acting, log: options.Log = None) -> None:
+    """Serve the domain as tools for a language-model agent, on standard input and output."""
+    import_extra("mcp", "mcp")
+    from dialog_manager.frontends.mcp import tool_server
+
+    with open_log(log) as writer:
+        with redirect_stdout(sys.stderr):  # the SDK does the same once it runs
+            server = tool_server(choices.load(), writer)
+        server.run()
