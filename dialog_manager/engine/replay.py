@@ -59,7 +59,12 @@ class ReplayedTurn:
 
     @property
     def is_answered_otherwise(self) -> bool:
-        return self.logged.reply is not None and _items(self.logged.reply) != _items(self.acts)
+        """Replay stops short of carrying an action out, so any outcome in the log agrees with that."""
+        if (then := self.logged.reply) is None or (
+            find(self.acts, "unconfirmed") and find(then, "done", "failed")
+        ):
+            return False
+        return _items(then) != _items(self.acts)
 
     @property
     def output(self) -> TurnOutput:
@@ -184,9 +189,9 @@ class Tally:
             self.actions[turn.action or ASIDE] += 1
             if (logged := turn.logged.reply) is not None:
                 self.compared += 1
-                if {act.type for act in logged} == {act.type for act in turn.acts}:
-                    self.same_type += 1
-                    self.same_act += _items(logged) == _items(turn.acts)
+                same = not turn.is_answered_otherwise
+                self.same_type += same or {act.type for act in logged} == {act.type for act in turn.acts}
+                self.same_act += same
 
 
 def _stranger(codec: Codec, dialogue: Dialogue) -> str | None:

@@ -35,7 +35,7 @@ _LIVE_SESSIONS = 100
 _OPERATORS = ("!=", "<=", ">=", "<", ">")
 _INSTRUCTIONS = """\
 These tools search a table and act on its rows. Call `describe` once. Then pass the user's own words to `say`,
-or typed values to `wish`. Each result has `text` to tell the user, `venue` and `rows`, `ignored` for the wishes
+or typed values to `wish`. Each result has `text` to tell the user, `venue`, `rows`, `ignored` for wishes
 that could not be used, and `ask` for the slots to ask about next. When a result has `read_back`, show it to
 the user and pass their answer to `confirm`. Nothing is booked until `action.status` is `done`."""
 
@@ -143,10 +143,17 @@ def _items(wishes: Mapping[str, Value | list[Value]]) -> Iterator[Item]:
             yield Item(slot, text.removeprefix(op).strip(), op)
 
 
+def _held(values: Mapping[str, float]) -> list[str]:
+    """The likely wish. The values of an "either" share its probability, and a range may have two bounds."""
+    best = [value for value, p in values.items() if p > 0.9 * max(values.values())]
+    if sum(values[value] for value in best) <= 0.5:
+        return []
+    return [part for value in best for part in (value.split(" and ") if value[:1] in "<>" else [value])]
+
+
 def _result(session: Session, reply: Reply) -> Result:
     domain = session.setup.domain
-    goal = {slot: [v for v, p in values.items() if p > 0.3] for slot, values in reply.belief.goal.items()}
-    wishes = {slot: values for slot, values in goal.items() if values}
+    wishes = {slot: held for slot, values in reply.belief.goal.items() if (held := _held(values))}
     standing = reply.voicing.prompt if find(reply.acts, "repeat") else ()
     questions = (act for act in (*reply.acts, *standing) if act.type in ("request", "select", "confirm"))
     checked = {item.slot: item.value for item in items_of(reply.acts, "confirm")}

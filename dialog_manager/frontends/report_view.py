@@ -75,7 +75,7 @@ def report_lines(report: Document) -> Iterator[str]:
         what = line["what"] + (f" (+{more} like it)" if (more := len(line["wordings"]) - 1) else "")
         place = line["examples"][0]["place"]
         rows.append((f"{line['lost']:,}", f"{line['calls']:,}", _KINDS[line["kind"]][0], what, place))
-    yield from (f"  {row}" for row in aligned(rows, widest=50))
+    yield from (f"  {row}" for row in aligned(rows, widest=60))
 
 
 def _call(call: Document) -> str:

@@ -44,7 +44,7 @@ class Masking:
         return "masked-" + hmac.digest(self.key, session.encode(), "sha256").hex()[:12]
 
     def __call__(self, dialogue: Dialogue) -> Dialogue:
-        mask = _Mask(self, dialogue)
+        mask = Mask(self, dialogue)
         return replace(
             dialogue,
             id=self.session(dialogue.id),
@@ -66,7 +66,9 @@ def _digits(text: str) -> str:
     return re.sub(r"\D", "", text)
 
 
-class _Mask:
+class Mask:
+    """What is to be hidden in one call."""
+
     def __init__(self, masking: Masking, dialogue: Dialogue) -> None:
         self._masking, self._slots = masking, self._personal_slots(masking.domain, dialogue)
         acts = [act for turn in dialogue.turns for act in _all_acts(turn)]
@@ -120,7 +122,7 @@ class _Mask:
     def _is_personal(self, item: Item) -> bool:
         return item.slot in self._slots
 
-    def _text(self, text: str) -> str:
+    def text(self, text: str) -> str:
         words, spans = Words(text), []
         while found := take_phone(words):
             words.strike(found.start, found.end)
@@ -129,13 +131,13 @@ class _Mask:
             text = text[: found.start] + self._masking.phone + text[found.end :]
         return self._names.sub(lambda _: self._masking.name, text) if self._names else text
 
-    def _words(self, text: str, number: int | None) -> str:
+    def words(self, text: str, number: int | None) -> str:
         """The caller's own, which may be misheard or spelt."""
         if number in self._answers and text.strip():
             return self._masking.phone if take_phone(Words(text)) else self._masking.name
         if self._slots and take_spelling(words := Words(text)):
             text = re.sub("\0[\0 ,.-]*", lambda _: f"{self._masking.name} ", words.text).strip()
-        return self._text(text)
+        return self.text(text)
 
     def _value(self, slot: str, value: str) -> str:
         if slot in self._slots:
@@ -148,7 +150,7 @@ class _Mask:
                 return item
             quoted = act.type in ("unknown", "ignored", "lacking", "failed") and not self._is_personal(item)
             return replace(
-                item, value=self._text(item.value) if quoted else self._value(item.slot, item.value)
+                item, value=self.text(item.value) if quoted else self._value(item.slot, item.value)
             )
 
         return tuple(Act(act.type, tuple(hidden(act, item) for item in act.items)) for act in acts)
@@ -161,23 +163,23 @@ class _Mask:
 
     def _changed(self, turn: Record, number: int | None, **ways: Callable[[Any], Any]) -> Record:
         ways |= {
-            "text": lambda text: self._words(text, number),
+            "text": lambda text: self.words(text, number),
             "heard": self._nbest,
             "understood": self._nbest,
             "said": self._acts,
-            "interrupted": self._text,
+            "interrupted": self.text,
             "dtmf": lambda keys: re.sub(r"\d{7,}", _digits(self._masking.phone), keys),
             "label": lambda label: replace(
                 label,
                 goal=dict(self._values(tuple(label.goal.items()))),
                 acts=label.acts and self._acts(label.acts),
-                transcription=label.transcription and self._words(label.transcription, number),
+                transcription=label.transcription and self.words(label.transcription, number),
             ),
         }
         return replace(turn, **{key: way(old) for key, way in ways.items() if (old := getattr(turn, key))})
 
     def _listed(self, number: int | None) -> Callable[[Any], Any]:
-        return lambda texts: tuple((self._words(text, number), score) for text, score in texts)
+        return lambda texts: tuple((self.words(text, number), score) for text, score in texts)
 
     def logged(self, turn: LoggedTurn) -> LoggedTurn:
         return self._changed(
@@ -186,8 +188,8 @@ class _Mask:
             asr_entries=self._listed(turn.number),
             prompt=self._acts,
             reply=self._acts,
-            prompt_text=self._text,
-            reply_text=self._text,
+            prompt_text=self.text,
+            reply_text=self.text,
         )
 
     def record(self, turn: Turn) -> Turn:
@@ -204,11 +206,11 @@ class _Mask:
             system=self._acts,
             delivered=self._acts,
             act=self._acts,
-            reply=self._text,
+            reply=self.text,
             effect=lambda effect: replace(
                 effect,
                 values=self._values(effect.values),
                 proposal=self._values(effect.proposal),
-                reason=effect.reason and self._text(effect.reason),
+                reason=effect.reason and self.text(effect.reason),
             ),
         )

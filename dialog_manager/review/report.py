@@ -6,8 +6,8 @@ from typing import Any
 
 from dialog_manager.acts import format_acts
 from dialog_manager.logs.dialogue import Dialogue
-from dialog_manager.review.findings import EXAMPLES, Example, Group, Groups, findings, words_of
-from dialog_manager.review.masking import Masking
+from dialog_manager.review.findings import EXAMPLES, Example, Finding, Group, Groups, findings, words_of
+from dialog_manager.review.masking import Mask, Masking
 from dialog_manager.review.outcome import Course, Outcome
 
 LONGEST = 20
@@ -59,7 +59,11 @@ class Report:
         found = list(findings(call))
         # Masking is slow, and a fruitless search holds only the table's own values.
         if self._masking and any(each.kind != "no_match" for each in found):
-            found = list(findings(self._masking(call)))
+            mask = Mask(self._masking, call)
+            found = [
+                Finding(kind, mask.words(what, turn) if kind == "not_understood" else mask.text(what), turn)
+                for kind, what, turn in found
+            ]
         self._groups.add(call, outcome, found, lost)
 
     def document(self, top: int) -> dict[str, Any]:

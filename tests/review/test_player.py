@@ -15,8 +15,8 @@ def play(run, text, *options):
 
 
 def test_the_suites_own_scripts_pass_against_the_domains_rows(run):
-    done = run("test", str(ROOT / "tests/conversations/scripts/offers.txt"), "--only", "[town]")
-    assert done.exit_code == 0 and int(done.stdout.split()[0]) > 10, done.stdout
+    done = run("test", str(ROOT / "tests/conversations/scripts/constraints.txt"), "--only", "[town]")
+    assert done.exit_code == 0 and int(done.stdout.split()[0]) > 5, done.stdout
 
 
 def test_a_failure_shows_its_line_the_conversation_and_what_came_instead(run):

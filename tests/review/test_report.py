@@ -58,7 +58,7 @@ def test_what_loses_most_calls_comes_first_and_wordings_are_grouped(run, hold):
     )
     assert [(line["kind"], line["what"], line["lost"], line["calls"]) for line in report(run)["mend"]] == [
         ("not_understood", "blorp the wibble", 2, 2),
-        ("no_match", "area=north, food=thai", 1, 1),
+        ("no_match", "area=north, food=thai, type=restaurant", 1, 1),
         ("ignored", "food=martian", 0, 3),
     ]
 

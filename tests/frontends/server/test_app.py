@@ -352,7 +352,8 @@ def test_metrics_count_each_finished_call_once_by_outcome(client):
     client.say("a bar", "still open")
     families = text_string_to_metric_families(client.get("metrics").text)
     samples = (s for family in families for s in family.samples if s.name == "dialog_manager_calls_total")
-    assert {s.labels["outcome"]: s.value for s in samples if s.value} == dict(served=1, given_up=1, stuck=1)
+    counts = {sample.labels["outcome"]: sample.value for sample in samples if sample.value}
+    assert counts == {"served": 1, "given_up": 1, "stuck": 1}
 
 
 def test_openapi_describes_the_real_request_and_reply(client):
