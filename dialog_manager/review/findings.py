@@ -11,6 +11,7 @@ from dialog_manager.acts import NONE, format_acts
 from dialog_manager.language.english import FUNCTION_WORDS
 from dialog_manager.language.errands.words import is_filler
 from dialog_manager.language.message import Message
+from dialog_manager.language.turn_taking import murmur
 from dialog_manager.logs.dialogue import Dialogue, LoggedTurn
 from dialog_manager.moves import find, items_of
 from dialog_manager.review.outcome import Outcome, named
@@ -72,7 +73,7 @@ def findings(call: Dialogue) -> Iterator[Finding]:
         if not ignored and (turn.text or turn.asr_entries) and (words := words_of(turn).strip()):
             heard = turn.heard[0].acts if turn.heard else ()
             missed = not types.isdisjoint(("repeat", "unsupported", "unknown")) and not find(heard, "repeat")
-            if missed or (heard and all(act.type == "null" for act in heard)):
+            if (missed or (heard and all(act.type == "null" for act in heard))) and not murmur(words):
                 yield Finding("not_understood", words, turn.number)
         if "inform" in types and named(said) == NONE:
             search = [item for item in items_of(said, "inform") if item.value != NONE]
