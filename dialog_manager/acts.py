@@ -29,11 +29,11 @@ USER_ACT_TYPES = (
 REMARKS = frozenset((
     "lead", "noted", "ignored", "inapplicable", "new", "asked", "yes", "no", "unmet", "mark", "namesakes",
     "relax", "unrecorded", "examples", "kept", "total", "continued", "attempt", "standing",
-    "focus", "next", "distance", "lacking", "nobody", "acting", "again", "agreed", "because", "besides",
+    "focus", "next", "distance", "nobody", "acting", "again", "agreed", "because", "besides",
     "dated", "doubt", "dropped", "unfinished", "unusable",
 ))
 """What the system says around its moves. `language/message.py` gives the meaning of each."""
-OUTCOMES = ("done", "failed", "unconfirmed", "propose", "invalid", "cannot")
+OUTCOMES = ("done", "failed", "unconfirmed", "propose", "invalid", "cannot", "lacking")
 # fmt: on
 ACT_TYPES = frozenset((*USER_ACT_TYPES, "select", "confreq", *OUTCOMES, *REMARKS))
 RANGE_OPERATORS = ("<", "<=", ">", ">=")

@@ -269,7 +269,7 @@ class Errand:
                 else Act("repeat")
             )
             return *([Act(lost.type)] if lost else []), Act("request", (Item("task"),))
-        return ()
+        return () if items_of(hearing.acts, "lacking") else (Act("repeat"),)
 
     def _handed_over(self, said: Acts) -> Acts:
         """With what is known so far, so that the person need not ask again."""

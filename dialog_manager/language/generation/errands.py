@@ -87,7 +87,7 @@ class ErrandGeneration:
             elif act.type in ("restart", "repeat", "reqmore", "bye"):
                 yield self._book.reply(act.type)
             elif act.type == "lead":
-                yield self._book.reply(act.items[0].slot)
+                yield from (self._book.reply(item.slot) for item in act.items)
             elif act.type == "unsupported":
                 yield self._book.reply("cannot_help")
 
