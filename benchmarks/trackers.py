@@ -77,6 +77,7 @@ def figures(domain: Domain, train: list[Dialogue], dev: list[Dialogue]) -> None:
         path = Path(folder) / "tracker.json"
         for options in (
             Options("buds"),
+            Options("buds-plus"),
             Options("his", passes=0),
             Options("his"),
             Options("his-plus"),

@@ -69,8 +69,6 @@ def rates(simulator: Simulator) -> dict[str, float]:
 def trained(file: ParameterFile, start: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     assert file.policy is not None and file.tracker is not None
     state = dict(file.policy.tables)
-    if "model" in start:
-        state["model"] = file.tracker.tables["plausibility"]
     if len(start.get("log_alpha", ())):
         state["log_alpha"] = np.log(
             0.1 + 30 * np.concatenate([t.ravel() for t in file.tracker.tables.values()])

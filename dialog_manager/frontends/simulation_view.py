@@ -24,8 +24,9 @@ class TranscriptView:
         return map(printable, self._lines(transcript))
 
     def _lines(self, transcript: Transcript) -> Iterator[str]:
-        goal = ", ".join(f"{slot}={value}" for slot, value in transcript.first_goal.items())
-        yield f"{transcript.session}: wants {goal}; will ask for {', '.join(transcript.wanted) or 'nothing'}"
+        goal = ", ".join(f"{slot}={value}" for slot, value in (transcript.first_goal or {}).items())
+        aim = f": wants {goal}; will ask for {', '.join(transcript.wanted) or 'nothing'}"
+        yield transcript.session + aim * (transcript.first_goal is not None)
         offered = None
         for number, turn in enumerate(transcript.turns):
             said, acts = (turn.label and turn.label.acts) or (), turn.act or ()

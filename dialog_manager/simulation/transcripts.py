@@ -8,7 +8,7 @@ from dialog_manager.belief.cues import method_cue
 from dialog_manager.belief.state import Method
 from dialog_manager.compiled import Records
 from dialog_manager.domain.encoding import Codec
-from dialog_manager.domain.index import ANY, NOTHING
+from dialog_manager.domain.index import ANY
 from dialog_manager.domain.observation import ASKED, Move
 from dialog_manager.engine.step import BEST, Choice, step
 from dialog_manager.logs.dialogue import Label
@@ -22,15 +22,16 @@ MANY = 100  # dialogues, from which compiling is quicker than interpreting
 
 
 class Transcript:
-    def __init__(self, codec: Codec, session: str, call: Call) -> None:
+    def __init__(self, codec: Codec, session: str, call: Call, knows_goal: bool) -> None:
         self.session = session
         self.wanted = tuple(codec.slots[slot] for slot in call.user.goal.wishes["wanted"].nonzero()[0])
         """The slots that the user means to ask about."""
-        self.first_goal = _goal(codec, call)
+        self.first_goal = _goal(codec, call) if knows_goal else None
+        """A user of one's own keeps their goal to themselves. Its labels hold what they last said."""
         self.turns: list[Turn] = []
         self.success, self.reward = False, 0.0
         self._codec, self._call = codec, call
-        self._stated: set[int] = set()
+        self._stated: dict[int, int] = {}
         self._requested: set[int] = set()
         self._method = Method.NONE
 
@@ -41,15 +42,21 @@ class Transcript:
         self._requested -= {
             slot for move, slot, _, _ in system.tolist() if move in (Move.INFORM, Move.ANSWER)
         }
-        for move, slot, _, _ in act.tolist():
-            if move in (Move.INFORM, Move.AFFIRM):
-                self._stated.add(int(system[0].slot) if slot in (ASKED, NOTHING) else slot)
+        for move, slot, value, _ in act.tolist():
+            if move == Move.INFORM:
+                self._stated[int(system[0].slot) if slot == ASKED else slot] = value
+            elif move == Move.AFFIRM and system[0].move in (Move.CONFIRM, Move.CONFREQ):
+                self._stated[int(system[0].slot)] = int(system[0].value)
             elif move == Move.REQUEST:
                 self._requested.add(slot)
         self._method = Method(method_cue(codec.index, act) or self._method)
-        values = call.user.goal.wishes["value"].tolist()
+        values = self._stated if self.first_goal is None else call.user.goal.wishes["value"].tolist()
         return Label(
-            goal={codec.slots[s]: codec.items(s, values[s])[0].value or "" for s in sorted(self._stated)},
+            goal={
+                codec.slots[s]: codec.items(s, values[s])[0].value or ""
+                for s in sorted(self._stated)
+                if s >= 0
+            },
             method=self._method.name.lower(),
             requested=tuple(codec.slots[slot] for slot in sorted(self._requested)),
             acts=codec.user_acts(act),
@@ -72,7 +79,7 @@ def transcripts(
         profile, streams = batch.profiles[number % BLOCK], batch.streams[number % BLOCK]
         open_call(index, tracker, call)
         world.arrives(index, call, profile, streams)
-        transcript = Transcript(codec, f"simulated-{seed}-{number + 1}", call)
+        transcript = Transcript(codec, f"simulated-{seed}-{number + 1}", call, simulator.user is None)
         while speak(index, world, call, profile, streams):
             label, heard = transcript.label(), _heard(codec, call)
             choice = Choice(BEST, True, call.weights, call.reply)

@@ -99,6 +99,15 @@ def test_a_user_recogniser_and_reward_of_ones_own_take_part(town, handcrafted):
     assert deaf.turns > 1.5 * clean.turns
 
 
+def test_the_labels_of_a_user_of_ones_own_are_what_they_said(town, handcrafted):
+    simulator = Simulator.named(town, "examples.own_user:Hasty")
+    for transcript in transcripts(simulator, handcrafted, 5):
+        acts = [act for turn in transcript.turns for act in turn.label.acts if act.type == "inform"]
+        said = {item.slot: item.value for act in acts for item in act.items}
+        assert said and said.items() <= transcript.turns[-1].label.goal.items()
+        assert transcript.first_goal is None
+
+
 @pytest.mark.parametrize("kind", ["population", "trusting", "hinting", "stubborn", "reticent"])
 def test_the_default_policy_beats_the_rules(town, kind):
     _, default = evaluate(Simulator.named(town, kind), contenders(town, ["handcrafted", "shared"], []), [0.3])
