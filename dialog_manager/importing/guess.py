@@ -23,6 +23,8 @@ from dialog_manager.importing.profile import ColumnProfile, Mark
 from dialog_manager.importing.roles import choose_questions, find_parent, is_searchable
 
 Role = Literal["ask", "search", "detail", "ignore"]
+_NEVER_WISHED = words("currency allergen allergens allergy allergies warning warnings hazard hazards")
+"""Callers may rule such a value out, but cannot be asked which they would like."""
 
 _IDS = words("id uuid guid rowid pk index idx key")
 _COORDINATES = words("lat latitude lon lng long longitude coordinates coords geometry geom easting northing")
@@ -105,7 +107,7 @@ def guess_ontology(table: Table, titles: Sequence[str], choices: Choices) -> Gue
     if "ask" not in chosen.values():
         # To ask for a part of the name is to ask for the answer; a maker is only a start.
         parts = [p for p in naming if not p.heading.has(MAKERS)]
-        parts += [p for p in others if p.heading.has(words("currency"))]  # nobody chooses by it
+        parts += [p for p in others if p.heading.has(_NEVER_WISHED)]
         candidates = [
             p for p in others if roles[p.name] == "search" and p.name not in chosen and p not in parts
         ]

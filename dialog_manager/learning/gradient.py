@@ -23,6 +23,7 @@ from dialog_manager.simulation.episode import rewards
 
 BLOCK = 250  # dialogues whose draws and traces stay in the processor's cache together
 LARGEST_STEP = 1.0  # of any one parameter in an iteration
+HINT = 4.0  # how many observations the hand-crafted model is worth in each row of the first prior
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,7 @@ class GradientLearner:
         self.dialogues = task.dialogues or (16_000 if self._policy else 32_000)
 
     def start(self) -> Arrays:
-        """Uninformative: a uniform policy, and every α equal to 1."""
-        theta, log_alpha = np.zeros(self.policy_parameters), np.zeros(self.model_parameters)
+        theta, log_alpha = np.zeros(self.policy_parameters), first_prior(self._task)[: self.model_parameters]
         return {"theta": theta, "log_alpha": log_alpha, "turn_penalty": np.zeros(1)}
 
     def collect(self, state: Arrays, shard: Shard) -> Arrays:
@@ -123,6 +123,11 @@ class GradientLearner:
 
 def new_model(task: Task) -> BudsModel:
     return BudsModel.of(task.simulator.index, handcrafted_tables())
+
+
+def first_prior(task: Task) -> Floats:
+    """Log α. From the paper's α = 1 the mask serves callers unaided, and a model learns to keep out of it."""
+    return np.log1p(HINT * new_model(task).flat)
 
 
 def mean_model(task: Task, log_alpha: Floats) -> Part:

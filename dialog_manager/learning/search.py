@@ -12,7 +12,7 @@ from dialog_manager.belief.buds import BudsTracker
 from dialog_manager.belief.buds_model import FLOOR
 from dialog_manager.compiled import Floats
 from dialog_manager.engine.plugins import find_policy
-from dialog_manager.learning.gradient import mean_model, new_model, part_of
+from dialog_manager.learning.gradient import first_prior, mean_model, new_model, part_of
 from dialog_manager.learning.learner import Arrays, Shard, Task, tally
 from dialog_manager.learning.prior import DirichletPrior
 from dialog_manager.parameters import ParameterFile
@@ -65,7 +65,7 @@ class Spsa(_Search):
         self._settings = task.tuned(model_step=0.333, perturbation=0.4)
 
     def start(self) -> Arrays:
-        return self._around(np.zeros(self.model_parameters), 0)
+        return self._around(first_prior(self._task), 0)
 
     def improve(self, state: Arrays, sums: Arrays, iteration: int) -> Arrays:
         offsets = state["candidates"] - state["log_alpha"]
@@ -127,6 +127,4 @@ class CmaEs(_Search):
             "AdaptSigma": cma.sigma_adaptation.CMAAdaptSigmaCSA,
             "CMA_mirrors": 0,
         }
-        return cma.CMAEvolutionStrategy(
-            np.zeros(self.model_parameters), self._settings["perturbation"], options
-        )
+        return cma.CMAEvolutionStrategy(first_prior(self._task), self._settings["perturbation"], options)

@@ -71,7 +71,7 @@ class SharedLearner:
         dialogue = np.repeat(np.arange(len(outcomes)), outcomes["turns"])
         critic = _critic_design(decisions.insights)
         critic[:, -1] = outcomes["reward"][dialogue] - simulator.reward(decisions.so_far)
-        surprises: Floats = critic[:, -1] - critic[:, :-1] @ state["critic"]
+        surprises = np.asarray(critic[:, -1] - critic[:, :-1] @ state["critic"], float)
         advantages = _advantages(surprises, dialogue, self._settings["horizon"])
 
         free = decisions.probabilities.max(axis=1) < 1

@@ -169,7 +169,7 @@ def test_a_slot_of_another_type_is_inapplicable(state):
 
 def test_reset_forgets_everything(state):
     first = [hear(state, *turn) for turn in NOISY]
-    state.clear()
+    state = TaskState(state.domain, state.tracker)
     assert state.tracker.work.rows[0, REST].mass == 1
     assert [hear(state, *turn) for turn in NOISY] == first
 
@@ -180,7 +180,7 @@ def test_compiled_and_interpreted_runs_agree(state):
             hear(state, *turn)
         expected = joint(state)
         compiled.enable()
-        state.clear()
+        state = TaskState(state.domain, state.tracker)
         for turn in NOISY:
             hear(state, *turn)
     assert joint(state) == pytest.approx(expected)

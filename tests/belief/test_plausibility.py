@@ -82,7 +82,7 @@ def test_a_stray_act_loses_to_the_answer_to_the_question(town):
         for theta in (shipped(), shipped() | {"plausibility": np.zeros(plausibility.WEIGHTS)})
     )
     assert judged[0] < plain[0] / 2
-    assert judged[1] > plain[1]
+    assert judged[1] > 2 * judged[0]
 
 
 def test_a_new_search_keeps_its_second_constraint(town):

@@ -11,6 +11,7 @@ from dialog_manager.domain.domain import Domain
 from dialog_manager.engine.manager import DialogManager
 from dialog_manager.errors import DomainError
 from dialog_manager.files import DATA
+from dialog_manager.importing.folder import make_domain
 from dialog_manager.importing.guess import Choices
 from dialog_manager.importing.headings import Heading, entity_in
 
@@ -297,3 +298,15 @@ def test_a_few_long_values_that_recur_are_choices_to_search_by(table, init):
     salt = ["no salt", "a little bit of salt", "a lot of sea salt"]
     domain = init(table("chips.csv", {"name": lambda row: f"Bag {row['#']}", "seasoning": salt}))
     assert domain.ontology.slots["seasoning"].is_goal
+
+
+def test_nobody_is_asked_which_allergen_they_would_like(table, tmp_path):
+    columns = {
+        "Name": lambda row: f"Dish {row['#']}",
+        "Allergens": ["egg", "soy", "nuts", "milk"],
+        "Cuisine": ["Thai", "Greek"],
+    }
+    make_domain(table("meals.csv", columns), tmp_path / "meals")
+    meals = Domain.load(tmp_path / "meals")
+    assert having(meals, role="ask") == {"cuisine"}
+    assert "allergens" in having(meals, role="search")
