@@ -1,5 +1,7 @@
 """A live session decides as the simulator does, whichever way the words come in."""
 
+import re
+
 import pytest
 
 from dialog_manager import DialogManager, compiled
@@ -10,15 +12,23 @@ from dialog_manager.simulation.evaluation import Contender
 from dialog_manager.simulation.simulator import Simulator
 from dialog_manager.simulation.transcripts import transcripts
 
+CODE = str.maketrans("0123456789", "bcdfgjkqxz")
+
+
+def spoken(acts):
+    """One word that spells the acts out, and in which nothing else can read a time or a place."""
+    return "".join(f"{byte:03}" for byte in acts.encode()).translate(CODE)
+
 
 class Notation:
-    """An understander for callers who speak in acts, so that a list comes through speech unchanged."""
+    """An understander for callers who speak so, which lets a list come through speech unchanged."""
 
     def __init__(self, domain):
         pass
 
     def understand(self, texts, context):
-        return nbest(texts)
+        digits = [(text.translate({b: a for a, b in CODE.items()}), score) for text, score in texts]
+        return nbest((bytes(map(int, re.findall("...", text))).decode(), score) for text, score in digits)
 
 
 def differences(town, policy, users, error_rate, dialogues, channels):
@@ -29,7 +39,8 @@ def differences(town, policy, users, error_rate, dialogues, channels):
         for channel in channels:
             session = manager.session()
             for turn in transcript.turns:
-                entries = [(format_acts(each.acts), each.score) for each in turn.heard]
+                worded = str if channel == "act" else spoken
+                entries = [(worded(format_acts(each.acts)), each.score) for each in turn.heard]
                 reply = getattr(session, channel)(entries[0][0] if channel == "say" else entries)
                 if (reply.acts, session.last_turn.venue) != (turn.act, turn.venue):
                     yield transcript.session, turn.turn, channel, entries, reply.act, format_acts(turn.act)
