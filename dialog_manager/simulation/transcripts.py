@@ -45,7 +45,7 @@ class Transcript:
         for move, slot, value, _ in act.tolist():
             if move == Move.INFORM:
                 self._stated[int(system[0].slot) if slot == ASKED else slot] = value
-            elif move == Move.AFFIRM and system[0].move in (Move.CONFIRM, Move.CONFREQ):
+            elif move == Move.AFFIRM and system[0].move == Move.CONFIRM:
                 self._stated[int(system[0].slot)] = int(system[0].value)
             elif move == Move.REQUEST:
                 self._requested.add(slot)
