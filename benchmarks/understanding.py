@@ -6,7 +6,6 @@ Measures on the held-out splits; `--train` measures on the training splits, wher
 """
 
 import argparse
-import json
 import os
 import random
 import statistics
@@ -16,11 +15,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from benchmarks.timing import median_ms
 from dialog_manager import DialogManager, Session
-from dialog_manager.acts import Act, Acts, Item, format_acts
+from dialog_manager.acts import Acts
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import Ontology, Slot
 from dialog_manager.domain.reading import no_venues
@@ -31,7 +30,6 @@ from dialog_manager.logs.dialogue import Dialogue, LoggedTurn
 
 # The corpora label the first three differently, and give no label to what the last four stand for.
 UNSCORED = {"thankyou", "ack", "hello", "null", "silence", "unknown", "unsupported"}
-WOZ_SLOTS = {"price range": "pricerange"}
 DSTC2 = Path("dstc2/dstc2_traindev/scripts/config")
 
 Triple = tuple[str, str, str]
@@ -78,12 +76,24 @@ def f1(pairs: Iterable[tuple[frozenset[Triple], frozenset[Triple]]]) -> float:
     return 2 * sum(right for right, _ in counts) / sum(total for _, total in counts)
 
 
+def calibration(readings: Sequence[tuple[float, bool]]) -> str:
+    """Of best readings' scores, and whether each was right. The error is over ten bins of equal width."""
+    gaps = Counter[int]()
+    for score, right in readings:
+        gaps[min(int(10 * score), 9)] += score - right
+    sure = [right for score, right in readings if score > 0.9]
+    error = sum(map(abs, gaps.values())) / len(readings)
+    return f"above 0.9, {statistics.mean(sure):.1%} of {len(sure):,} are right; calibration error {error:.3f}"
+
+
 def report_f1(title: str, domain: Domain, examples: list[Example], seen: set[str], errors: int) -> None:
     understanding = Understanding(domain)
-    pairs = [(items_of(understanding.text(e.text, e.system)[0].acts), e.items) for e in examples]
+    best = [understanding.text(example.text, example.system)[0] for example in examples]
+    pairs = [(items_of(reading.acts), example.items) for reading, example in zip(best, examples)]
     unseen = [pair for pair, example in zip(pairs, examples) if example.text not in seen]
     rest = f"; {f1(unseen):.3f} on the {len(unseen):,} not in the training split" if unseen else ""
     print(f"{title}: micro-F1 {f1(pairs):.3f} on {len(pairs):,} utterances{rest}")
+    print(f"  {calibration([(reading.score, a == b) for reading, (a, b) in zip(best, pairs)])}")
     wrong = Counter(
         f"{example.text}: " + " ".join([*(f"+{i}" for i in sorted(a - b)), *(f"-{i}" for i in sorted(b - a))])
         for example, (a, b) in zip(examples, pairs)
@@ -91,40 +101,6 @@ def report_f1(title: str, domain: Domain, examples: list[Example], seen: set[str
     )
     for mistake, count in wrong.most_common(errors):
         print(f"  {count} {mistake}")
-
-
-def woz_system(logged: Sequence[Any]) -> str:
-    """A slot alone is a request, and a pair a confirmation. Offers and answers are not logged."""
-    acts = [
-        Act("request", (Item(WOZ_SLOTS.get(each, each)),))
-        if isinstance(each, str)
-        else Act("confirm", (Item(WOZ_SLOTS.get(each[0], each[0]), each[1]),))
-        for each in logged
-    ]
-    return format_acts(tuple(acts)) if acts else "reqmore()"
-
-
-def report_woz(root: Path, split: str, errors: int) -> None:
-    manager = DialogManager.load(domain=root / DSTC2 / "ontology_dstc2.json")
-    verdicts = []
-    for dialogue in json.loads((root / f"woz2/woz_{split}_en.json").read_text()):
-        session, was_right = manager.session(), True
-        for turn in dialogue["dialogue"]:
-            system = woz_system(turn["system_acts"]) if turn["turn_idx"] else "hello()"
-            reply = session.say(turn["transcript"], system=system)
-            goal = {}
-            for slot, values in reply.belief.goal.items():
-                best = max(values, key=values.__getitem__, default=None)
-                if slot != "name" and best is not None and values[best] > 1 - sum(values.values()):
-                    goal[slot] = best
-            pairs = (entry["slots"][0] for entry in turn["belief_state"] if entry["act"] == "inform")
-            true = {WOZ_SLOTS.get(slot, slot): value.replace("center", "centre") for slot, value in pairs}
-            verdicts.append(goal == true)
-            if was_right and goal != true and (errors := errors - 1) >= 0:
-                wrong = {s: (goal.get(s), true.get(s)) for s in goal | true if goal.get(s) != true.get(s)}
-                print(f"  {system} {turn['transcript']!r} {format_acts(reply.heard[0].acts)} {wrong}")
-            was_right = goal == true
-    print(f"WOZ 2.0 {split}: joint goal accuracy {statistics.mean(verdicts):.3f} on {len(verdicts):,} turns")
 
 
 def report_speed(root: Path) -> None:
@@ -206,7 +182,6 @@ def main() -> None:
         split, seen = "train" if arguments.train else held_out, {e.text for e in examples(root, "train")}
         domain = Domain.load(root / ontology)
         report_f1(f"{title} {split}", domain, list(examples(root, split)), seen, arguments.errors)
-    report_woz(root, "train" if arguments.train else "validate", arguments.errors)
     if not arguments.train:
         report_speed(root)
         report_whole_turns(root)

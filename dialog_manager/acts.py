@@ -12,6 +12,7 @@ from dialog_manager.errors import ActError, LimitError
 DONTCARE = "dontcare"
 NONE = "none"  # in a system act: `name=none` is "nothing matches", `phone=none` an empty cell
 NAME = "name"
+BOTH = " + "  # in a value: `drinks=beer + wine` is a venue that has each of them
 THIS = ""  # the slot of `inform(=dontcare)`: whichever was just asked about
 
 MAX_HYPOTHESES = 200

@@ -7,6 +7,18 @@ import pytest
 import sqlalchemy as sql
 
 from dialog_manager.domain.domain import Domain
+from dialog_manager.language.understanding.encoder import SETTING, find_encoder
+
+# The tests, and the commands that they start, need no network. The encoder is had by its fixture.
+_ENCODER = os.environ.get(SETTING, "")
+os.environ[SETTING] = "none"
+
+
+@pytest.fixture(scope="session")
+def encoder():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(SETTING, _ENCODER)
+        return find_encoder() or pytest.skip("the encoder cannot be had")
 
 
 @pytest.fixture(scope="session")

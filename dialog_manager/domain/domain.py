@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from dialog_manager.acts import NAME
+from dialog_manager.acts import BOTH, NAME
 from dialog_manager.domain.actions import Action, actions_of
 from dialog_manager.domain.cells import fold
 from dialog_manager.domain.kinds import KINDS
@@ -100,6 +100,17 @@ class Domain:
             return found
         own = self.ontology.slots[slot]
         return None if slot == NAME else KINDS[own.kind].find(column, own, value)
+
+    def conjuncts(self, slot: str, value: str) -> tuple[str, ...]:
+        """The values of a goal slot that "beer + wine" asks for together. None, for any other text."""
+        if (
+            BOTH not in value
+            or slot not in self.ontology.goal_slots
+            or self.position(slot, value) is not None
+        ):
+            return ()
+        parts = tuple(value.split(BOTH))
+        return parts if all(self.position(slot, part) is not None for part in parts) else ()
 
     def venue(self, key: str) -> int | None:
         """The venue that a key of this snapshot, or of an earlier one, means. None if it is gone."""

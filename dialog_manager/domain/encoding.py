@@ -105,6 +105,8 @@ class Codec:
         kind = self.domain.ontology.slots[self.slots[slot]].kind
         if KINDS[kind].is_test("=", wish.value or ""):
             return True
+        if wish.op == "=" and self.domain.conjuncts(self.slots[slot], wish.value or ""):
+            return True
         return wish.op in ("=", "!=") and self.value(slot, wish.value) != NOTHING
 
     def _user_act(self, act: Act) -> Iterator[Coded]:
@@ -140,6 +142,8 @@ class Codec:
         if len(items) == 1 and items[0].op == "=" and (value := self.value(slot, items[0].value)) != NOTHING:
             return value
         name = self.slots[slot]
+        if items and items[-1].op == "=" and self.domain.conjuncts(name, items[-1].value or ""):
+            return self._set(slot, (Item(name, items[-1].value),))
         values = {self.value(slot, item.value) for item in items if item.op == "="} - {NOTHING}
         if ANY in values:
             return ANY
@@ -161,6 +165,9 @@ class Codec:
         index, members = self.index, self._members(slot, items)
         venues = np.zeros(index.sets.shape[1], np.int64)
         matching.having_any(index, venues, slot, np.array(members, np.int64))
+        conjuncts = self.domain.conjuncts(items[0].slot, items[0].value or "")
+        for member in members if conjuncts else ():
+            matching.keep(index, venues, slot, member)
         applies = index.applies[:, members if slot == index.parent else [ANY]].any(axis=1)
         named = [*members, *[NOTHING] * MEMBERS][:MEMBERS] if items[0].op == "=" else [NOTHING] * MEMBERS
         self._sets.append(items)
@@ -172,6 +179,8 @@ class Codec:
         return self._sizes[slot] + len(self._sets) - 1
 
     def _members(self, slot: int, items: tuple[Item, ...]) -> list[int]:
+        if conjuncts := self.domain.conjuncts(items[0].slot, items[0].value or ""):
+            return [self.value(slot, value) for value in conjuncts]
         if len(items) > 1 and items[0].op == "=":
             return [self.value(slot, item.value) for item in items]
         column = self.domain.venues.columns[self.slots[slot]]

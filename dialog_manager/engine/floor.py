@@ -52,7 +52,7 @@ class Floor:
 
     def given(self, request: Request, state: Errand | State) -> "Floor":
         held = (self.words or ()) if self.passed else ()
-        last = _LastReply(state.setup.language, state.transcript.last.acts)
+        last = _LastReply(state.setup.language, request.system or state.transcript.last.acts)
         cut = None if request.interrupted is None or held else last.cut_at(request.interrupted)
         delivered = self.delivered if held else cut.delivered if cut else None
         if request.acts is not None or (request.text is None and request.asr is None):

@@ -28,7 +28,11 @@ READ_AS: dict[str, Words] = {
     "&": ("and",),
     "/": ("or",),
 }
-_TOKEN = re.compile(r"[a-z]{1,2}\d+|[^\W\d_]+|\d+(?:\.\d+)?|[<>]=?|[,.?!;:—()&/+£$€¥₹₩₽₺₪฿]")
+_TOKEN = re.compile(
+    r"[a-z]{1,2}\d+|\b[a-z](?:#|\+\+)|[^\W\d_]+|(?:(?<!\S)-)?\d+(?:\.\d+)?|[<>]=?|[,.?!;:—()&/+£$€¥₹₩₽₺₪฿]"
+)
+# A recogniser sets a hesitation off with commas, which would end the clause that it stands in.
+_HESITATION = re.compile(rf"(?:,|\.\.\.) ?(?:{'|'.join(PHRASES['hesitations'].split())})(?:,|\.\.\.)")
 _APOSTROPHES = re.compile(r"['`‘ʼ´]|(?<=\d),(?=\d{3}\b)")
 _CONTRACTED = re.compile(r"\b(it(?='s)|i(?='ll)|we(?='(?:ll|d|re)))'(\w+)")
 _IN_FULL = {"s": "is", "ll": "will", "d": "would", "re": "are"}
@@ -47,7 +51,9 @@ def tokenise(text: str) -> list[str]:
     """Words without case, accents, apostrophes or fillers; numbers as digits; punctuation as one of `,.?`."""
     if text.isascii() and text.replace(" ", "").isalpha():  # as most names are, of which there may be many
         return _normalised(text.lower().split())
-    text = fold(text)
+    text = _HESITATION.sub(" ", fold(text))
+    if "#" in text:
+        text = re.sub(r"(?<!\w)#(?=\d)", "number ", text)
     if "'" in text:  # without its apostrophe, each of these is another word
         text = _CONTRACTED.sub(lambda match: f"{match[1]} {_IN_FULL[match[2]]}", text)
     if "*" in text or "★" in text:
@@ -89,7 +95,7 @@ def stem(word: str) -> str:
 
 
 def is_number(word: str) -> bool:
-    return word[0].isdecimal()
+    return word.removeprefix("-")[:1].isdecimal()
 
 
 FUNCTION_WORDS = frozenset(PHRASES["function_words"].split())

@@ -33,7 +33,13 @@ def plural(noun: str) -> str:
 
 
 def infinitive(verb: str) -> str:
-    return {"is": "be", "has": "have", "does": "do"}.get(verb) or re.sub(r"(?<=ch|sh|ss)es$|s$", "", verb)
+    return {"is": "be", "has": "have", "does": "do", "goes": "go"}.get(verb) or re.sub(
+        r"(?<=ch|sh|ss)es$|s$", "", verb
+    )
+
+
+def third_person(verb: str) -> str:
+    return {"be": "is", "have": "has", "do": "does", "go": "goes"}.get(verb) or plural(verb)
 
 
 def negated(predicate: str) -> str:

@@ -14,6 +14,14 @@ _NUMERALS = {word: n for n, word in enumerate(_UNITS)} | {word: 20 + 10 * n for 
 _SCALES = {"hundred": 100, "thousand": 1000, "million": 1_000_000}
 _SPOKEN_DECIMAL = re.compile(r"(?<!\S)(\d+) point((?: \d+(?!\S))+)")
 _NUMBER_WORDS = frozenset((*_NUMERALS, *_SCALES))
+_JOINTS = frozenset({"point", "minus"})
+_DIGIT, _TEEN, _TEN = "|".join(_UNITS[1:10]), "|".join(_UNITS[10:]), "|".join(_TENS)
+_HALF_A_SCALE = re.compile(r"\bhalf a (thousand|million)\b")
+_SCALED = re.compile(rf"\b([0-9]{{1,3}}\.[0-9]+|(?:{_DIGIT}) point (?:{_DIGIT})) (thousand|million)\b")
+# "Two twenty" and "nineteen ninety five", but not the end of "sixty two twenty" or of "one point two ten".
+_IN_PAIRS = re.compile(
+    rf"(?<!ty )(?<!point )\b({_DIGIT}|{_TEEN}|twenty) ((?:{_TEN})(?: (?:{_DIGIT}))?|{_TEEN})\b(?! hundred)"
+)
 
 
 def number_in(value: str) -> float | None:
@@ -23,12 +31,24 @@ def number_in(value: str) -> float | None:
 
 def in_digits(words: list[str]) -> list[str]:
     """The words, with each run of number words as one number."""
-    return words if _NUMBER_WORDS.isdisjoint(words) else _with_decimals(_with_digits(words))
+    if _NUMBER_WORDS.isdisjoint(words) and _JOINTS.isdisjoint(words):
+        return words
+    text = _HALF_A_SCALE.sub(lambda m: written(_SCALES[m[1]] / 2), " ".join(words))
+    text = _IN_PAIRS.sub(lambda m: "".join(_with_digits(m[1].split()) + _with_digits(m[2].split())), text)
+    text = " ".join(_with_digits(_SCALED.sub(_scaled, text).split()))
+    # A recogniser writes 2.75 as "two point seven five".
+    text = _SPOKEN_DECIMAL.sub(lambda m: f"{m[1]}.{m[2].replace(' ', '')}", text)
+    return re.sub(r"\bminus (?=\d)", "-", text).split()
 
 
-def _with_decimals(words: list[str]) -> list[str]:
-    """A recogniser writes 2.75 as "two point seven five"."""
-    return _SPOKEN_DECIMAL.sub(lambda m: f"{m[1]}.{m[2].replace(' ', '')}", " ".join(words)).split()
+def _scaled(match: re.Match[str]) -> str:
+    """ "1.1 million", "one point one million"."""
+    number = " ".join(_with_digits(match[1].split())).replace(" point ", ".")
+    return written(float(number) * _SCALES[match[2]])
+
+
+def written(number: float) -> str:
+    return f"{number:.6f}".rstrip("0").rstrip(".")
 
 
 def _with_digits(words: list[str]) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dialog_manager.acts import Item
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.kinds.number import COMPARE
-from dialog_manager.language.numerals import NUMBER, number_in
+from dialog_manager.language.numerals import NUMBER, number_in, written
 from dialog_manager.language.slots import profiles
 from dialog_manager.language.thesaurus import grade
 
@@ -17,10 +17,6 @@ def _measure(value: str) -> tuple[str, float]:
     """The unit and the amount of a text such as "500 gb"."""
     unit, amount = NUMBER.sub("", value).strip().lower(), number_in(value) or 0
     return ("gb", 1000 * amount) if unit == "tb" else (unit, amount)
-
-
-def written(number: float) -> str:
-    return f"{number:.6f}".rstrip("0").rstrip(".")
 
 
 class Scales:

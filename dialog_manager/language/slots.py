@@ -12,24 +12,37 @@ from dialog_manager.domain.kinds.number import currency_of
 from dialog_manager.domain.ontology import Slot, fold
 from dialog_manager.importing.headings import Heading
 from dialog_manager.language.english import PHRASES, expand, key_of
+from dialog_manager.language.grammar import infinitive
 
 _GRAMMAR = re.compile(r"^(?:number|num|no) of | (?:range|class|rating|level|type|count|name|size)$")
 
 # fmt: off
 _HEADLINE_KINDS = (
     "type", "food", "cuisine", "stars", "maker", "brand", "attribute", "colour", "level", "price_level",
-    "area", "city", "origin", "day", "price",
+    "area", "city", "origin", "source", "destination", "day", "price",
 )
 # fmt: on
 # A slot is of these kinds only if it holds numbers, and of those only if it does not.
 _NUMBER_KINDS = ("stars", "age", "span", "pages", "capacity", "seats", "duration")
-_TEXT_KINDS = ("price_level", "area", "type", "level", "day", "attribute", "relation")
+_TEXT_KINDS = (
+    "price_level",
+    "area",
+    "type",
+    "level",
+    "day",
+    "attribute",
+    "relation",
+    "destination",
+    "source",
+)
 _PLACE_KINDS = ("address", "area", "near", "city")
 _LIMIT = re.compile(r"^(min|max)(?:imum)? ")
 _ORIGINS = ("country", "region", "origin", "country of origin")
-_PREPOSITIONS = ("with", "for", "of", "in", "to", "on", "by", "from")
+_PREPOSITIONS = ("with", "for", "of", "in", "to", "on", "by", "from", "at")
 _MAX_HEADLINES = 6
 
+_VERBS = frozenset(PHRASES["verbs"].split())
+_TARIFFS = frozenset(PHRASES["tariffs"].split())
 _ADJECTIVES = tuple(PHRASES["adjectives"].split())
 # How the label of a yes-or-no slot reads, tried in order. The kinds are sections of templates.toml.
 _YES_NO_SHAPES = (
@@ -44,7 +57,12 @@ _YES_NO_SHAPES = (
             rf"|{'|'.join(_ADJECTIVES)})"
         ),
     ),
-    ("has", re.compile(r"(?:has |have |with |offers |includes )?(.+?)(?: available| included)?\??")),
+    (
+        "has",
+        re.compile(
+            r"(?:has |have |with |offers |includes |number (?:of )?)?(.+?)(?: available| included)?\??"
+        ),
+    ),
 )
 
 
@@ -138,7 +156,7 @@ def _words(name: str) -> str:
 
 def _profile(domain: Domain, name: str, slot: Slot) -> SlotProfile:
     label = slot.label or _words(name)
-    label = PHRASES["labels"].get(label, label)
+    label = PHRASES["labels"].get(label) or _in_spoken_order(label)
     if slot.kind == "boolean":
         # The name may hold the verb that the label leaves out: `takesbookings`, labelled "bookings".
         phrase = _words(name) if _words(name).endswith(label) else " ".join(label.split())
@@ -177,9 +195,22 @@ def _kind_by_name(domain: Domain, name: str, label: str) -> str | None:
         return "distance"
     if not {"price", "cost", "rent", "fee"}.isdisjoint(words):
         return "price"
-    if len(words) == 2 and words[1] in _PREPOSITIONS:  # "pairs with", "suitable for"
-        return "relation"
+    if (len(words) == 2 and words[1] in _PREPOSITIONS) or (words[0].endswith("s") and is_verb(label)):
+        return "relation"  # "pairs with", "suitable for", "contains"
     return "type" if name == domain.ontology.parent else None
+
+
+def is_verb(label: str) -> bool:
+    """ "Speaks", "arrive by"."""
+    first, *rest = label.lower().split() or [""]
+    return infinitive(first) in _VERBS and all(word in _PREPOSITIONS for word in rest)
+
+
+def _in_spoken_order(label: str) -> str:
+    """A heading may be written for sorting, as "price double" is, or say a word twice."""
+    words = list(dict.fromkeys(label.split()))
+    sorted_first = len(words) == 2 and words[0] in ("price", "cost", "rate", "fee") and words[1] in _TARIFFS
+    return " ".join(reversed(words) if sorted_first else words)
 
 
 def _are_adjectives(values: Sequence[str]) -> bool:

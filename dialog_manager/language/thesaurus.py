@@ -20,6 +20,12 @@ def other_words(key: str) -> list[str]:
     return [*synonyms(key, "names", "also"), *_nations().get(key, ())]
 
 
+def group_of(value: str) -> str | None:
+    """The first name of its group: "cheap" for "budget"."""
+    group = _groups_by_name().get(key_of(value))
+    return expand(group["names"])[0] if group else None
+
+
 def grade(value: str) -> int:
     """-1 for a value such as cheap, small or easy, 1 for its opposite, and otherwise 0."""
     return _groups_by_name().get(key_of(value), {}).get("grade", 0)

@@ -7,7 +7,7 @@ import numpy as np
 
 from dialog_manager.errors import DialogManagerError, import_extra
 from dialog_manager.frontends.speech.audio import Audio
-from dialog_manager.frontends.speech.hub import download
+from dialog_manager.hub import download
 
 _VOICES = "rhasspy/piper-voices"
 _NAME = re.compile(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)")
@@ -42,4 +42,4 @@ def _find(voice: str) -> Path:
         )
     locale, language, speaker, quality = name.groups()
     file = f"{language}/{locale}/{speaker}/{quality}/{voice}.onnx"
-    return download(_VOICES, [file, f"{file}.json"], "piper") / file
+    return download(_VOICES, [file, f"{file}.json"]) / file

@@ -12,7 +12,7 @@ import orjson
 import platformdirs
 
 from dialog_manager.errors import DialogManagerError, import_extra
-from dialog_manager.frontends.speech.hub import download
+from dialog_manager.hub import download
 
 _WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
 _FILES = ("config.json", "generation_config.json", _TOKENIZER, _WEIGHTS)
@@ -24,7 +24,7 @@ def model_folder(model: str) -> Path:
     if (source / "model.bin").is_file():
         return source
     if not source.is_dir():
-        source = download(model if "/" in model else f"openai/whisper-{model}", _FILES, "speech")
+        source = download(model if "/" in model else f"openai/whisper-{model}", _FILES)
     if missing := [name for name in _FILES if not (source / name).is_file()]:
         raise DialogManagerError(f"{source} lacks {missing[0]}: give a model such as openai/whisper-base")
     weights = (source / _WEIGHTS).resolve()

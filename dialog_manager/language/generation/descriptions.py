@@ -8,6 +8,7 @@ from dialog_manager.domain.cells import NOT_ANY
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.kinds import KINDS
 from dialog_manager.domain.ontology import Slot, fold
+from dialog_manager.language.english import is_word
 from dialog_manager.language.generation import times
 from dialog_manager.language.grammar import (
     for_several,
@@ -16,10 +17,12 @@ from dialog_manager.language.grammar import (
     listed,
     negated,
     plural,
+    third_person,
     with_article,
 )
 from dialog_manager.language.slots import (
     SlotProfile,
+    is_verb,
     is_yes,
     lists_people,
     profiles,
@@ -33,6 +36,7 @@ _YEAR_BOUNDS = {"<": "before {}", "<=": "{} or earlier", ">": "after {}", ">=": 
 _TAKES_THE = re.compile(
     r"(city |town )?cent(re|er)|(north|south|east|west)[ -]?(east|west|side|end)?|riverside|suburbs"
 )
+_WEEKDAY = re.compile(r"\b(mon|tues|wednes|thurs|fri|satur|sun)day")
 _IS_A_NAME = re.compile(r"the |.*\b(college|hall|yard)$|.*'s\b|saint |st\.? ")
 _NATIONALITY = re.compile(
     r"\b(?!veg|artisan|fish|cheese|bean)((north|south|east|west)\w* |latin )?"
@@ -47,6 +51,8 @@ _PHRASE_ORDER = (
     "on",
     "at",
     "near",
+    "from",
+    "to",
     "",
     "with",
     "without",
@@ -70,7 +76,7 @@ class SlotWords:
     """All that can be said about one slot."""
 
     def __init__(self, profile: SlotProfile, domain: Domain) -> None:
-        self.profile = profile
+        self.profile, self._domain = profile, domain
         self._templates = slot_templates(profile, domain)
         subject = "TV" if profile.subject == "tv" else profile.subject
         noun = subject.lower().rpartition(" ")[2]
@@ -89,9 +95,14 @@ class SlotWords:
             "do": "do" if many else "does",
         }
         if profile.kind == "relation":
-            verb = profile.label if profile.label.split()[0].endswith("s") else f"is {profile.label}"
-            first, _, rest = verb.partition(" ")
-            self._fields |= {"verb": verb, "infinitive": f"{infinitive(first)} {rest}"}
+            first, *rest = profile.label.split()
+            if not (is_verb(profile.label) or first.endswith("s")):
+                first, rest = "is", [first, *rest]
+            forms = {
+                "verb": first if first.endswith("s") else third_person(first),
+                "infinitive": infinitive(first),
+            }
+            self._fields |= {field: " ".join([form, *rest]) for field, form in forms.items()}
 
     def say(self, key: str, attempt: int = 0, **fields: str) -> str:
         return fill(self._templates[key], self._fields | fields, attempt)
@@ -106,6 +117,10 @@ class SlotWords:
             return value
         if self.profile.kind in ("food", "cuisine"):
             value = _NATIONALITY.sub(lambda match: match[0].title(), value)
+        elif self.profile.kind in ("day", "days"):
+            value = _WEEKDAY.sub(lambda match: match[0].title(), value)
+        elif self.profile.kind == "type" and value.istitle() and all(map(is_word, value.lower().split())):
+            value = value.lower()  # "is a dermatologist"
         return fill(self._template("value", value), {"value": value})
 
     def has_own(self, key: str, value: str) -> bool:
@@ -119,6 +134,8 @@ class SlotWords:
 
     def worded(self, key: str, values: Sequence[str], conjunction: str, **fields: str) -> str:
         """A template for one or more values, or nothing if the slot has none for them."""
+        if len(values) == 1 and (conjuncts := self._domain.conjuncts(self.profile.name, values[0])):
+            values, conjunction = conjuncts, "and"
         if len(values) > 1 and any(self.has_own(key, value) for value in values):
             parts = [self.worded(key, [value], conjunction, **fields) for value in values]
             if key == "predicate":  # "is in the north or on the riverside"

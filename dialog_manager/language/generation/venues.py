@@ -78,7 +78,10 @@ def _answers(
         if _is_sentence(values[0], words.label):
             remarks.append(" ".join(values))
         elif predicate := words.worded("predicate", values, "and"):
-            clauses.append(f"{'it' if named and not book.describer.lists_people else name} {predicate}")
+            clause = f"{'it' if named and not book.describer.lists_people else name} {predicate}"
+            if clause.startswith("it has ") and clauses and clauses[-1].lower().startswith("it has "):
+                clause = f"{clauses.pop()} and {predicate.removeprefix('has ')}"
+            clauses.append(clause)
             if (
                 words.profile.is_yes_no
                 and len(answers) == 1
@@ -104,4 +107,5 @@ def _answers(
 def _is_sentence(value: str, label: str) -> bool:
     words = value.split()
     ends = value.endswith((".", "!", "?")) and label != "address"  # as "12 N. Lincoln Ave." does
-    return len(words) > 3 and (ends or value.lower().startswith(f"the {label} "))
+    has_verb = not {"is", "are", "has", "have"}.isdisjoint(words)
+    return (ends and has_verb) or (len(words) > 3 and (ends or value.lower().startswith(f"the {label} ")))

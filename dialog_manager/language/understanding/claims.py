@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from dialog_manager.acts import DONTCARE, NULL, THIS, Act, Acts, Item
+from dialog_manager.acts import BOTH, DONTCARE, NULL, THIS, Act, Acts, Item
 from dialog_manager.language.anaphora import SIMILAR, THAN, THAT
 from dialog_manager.language.understanding.expectation import Expectation
 
@@ -11,8 +11,8 @@ MAX_READINGS = 5
 _LEAST_SCORE = 0.01
 
 
-Link = Literal["or", "otherwise", "instead"]
-"""How a wish stands to an earlier one for its slot: it adds to it, yields to it, or corrects it."""
+Link = Literal["or", "and", "otherwise", "instead"]
+"""How a wish stands to an earlier one for its slot: it widens, narrows, yields to or corrects it."""
 
 
 class Claim(NamedTuple):
@@ -21,6 +21,7 @@ class Claim(NamedTuple):
     link: Link = "instead"
 
 
+Claims = tuple[Claim, ...]
 Choice = Sequence[tuple[Claim, float]]
 """Rival readings of one mention. What their scores leave below 1 is that it claims nothing."""
 
@@ -70,9 +71,15 @@ def _wishes(claims: Sequence[Claim], context: Expectation) -> list[Act]:
             wanted[slot] = [item for item in earlier if Item(slot, item.value, "!=") not in items]
         elif earlier and earlier[0].value != DONTCARE and (link == "otherwise" or items[0].value == DONTCARE):
             continue
+        elif (
+            link == "and"
+            and len(earlier) == len(items) == 1
+            and DONTCARE not in (earlier[0].value, items[0].value)
+        ):
+            wanted[slot] = [Item(slot, f"{earlier[0].value}{BOTH}{items[0].value}")]
         else:
             bounds = bool(earlier) and {earlier[0].op[0], items[0].op[0]} == {"<", ">"}
-            either = link == "or" and all(
+            either = link in ("or", "and") and all(
                 item.op == "=" and item.value != DONTCARE for item in (*earlier, *items)
             )
             wanted[slot] = [*earlier, *items] if bounds or either else list(items)

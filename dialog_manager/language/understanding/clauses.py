@@ -12,7 +12,7 @@ _ENDS_NEGATION = (
 )
 _AUXILIARIES = frozenset({"is", "are", "does", "do", "has"})
 _NEGATION_REACH = 10
-_LONGEST_PASSAGE = 120  # mentions
+_LONGEST_PASSAGE = 50  # mentions; the model is trained on no longer ones
 
 
 def passages(mentions: Sequence[Mention]) -> Iterator[Sequence[Mention]]:

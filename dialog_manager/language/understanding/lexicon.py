@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from dialog_manager.acts import DONTCARE, NAME
 from dialog_manager.domain.domain import Domain
 from dialog_manager.language.english import (
@@ -20,6 +22,7 @@ from dialog_manager.language.english import (
     key_of,
     tokenise,
 )
+from dialog_manager.language.scales import MAX_GRADES
 from dialog_manager.language.slots import SlotProfile, lists_places, profiles, type_slot
 from dialog_manager.language.thesaurus import other_words, synonyms
 
@@ -28,6 +31,8 @@ PART_SCORE = 0.8
 FEW_VALUES = 500
 """Among more than these, a part of a value or another word for it would too often be a guess."""
 _MAX_VALUES_SHARING_A_PART = 6
+_PLAIN_NAME = COMMON_WORDS | NAME_WORDS
+_COUNTED = re.compile(r"\d+(\.\d+)? [^\W\d]")
 _AROUND_A_SUBJECT = re.compile(r"^(?:(?:good|safe|suitable) (?:with|for)|for|free) | friendly$")
 
 
@@ -72,15 +77,28 @@ class Lexicon:
         self.name_words: dict[str, list[str]] = defaultdict(list)
         """The names that hold each word, in a table small enough for one word to tell."""
         self._add_short_names()
+        self.numbered = {
+            profile.name: by_number
+            for profile in searchable
+            if profile.name != NAME and not profile.is_number
+            if (by_number := _by_number(domain.values(profile.name)))
+        }
+        """For each slot whose texts begin with numbers, the value that each number stands for."""
 
     def of_kind(self, kind: str) -> list[str]:
         return [name for name, profile in self.profiles.items() if profile.kind == kind]
 
+    def holds_several(self, slot: str) -> bool:
+        """Whether some cell of the column has more than one value."""
+        return bool((np.diff(self.domain.venues.columns[slot].starts) > 1).any())
+
     def _add(self, phrase: str, sense: Sense, only_if_new: bool = False) -> None:
         if not PUNCTUATION.isdisjoint(words := tokenise(phrase)):
             words = [word for word in words if word not in PUNCTUATION]
-        if len(words) > 1 and words[0] == "the" and sense.slot == NAME and not COMMON_WORDS.issuperset(words):
+        if len(words) > 1 and words[0] == "the" and sense.slot == NAME and not _PLAIN_NAME.issuperset(words):
             del words[0]
+        if sense.role == "slot" and sense.slot != NAME and "".join(words) == self.entity != sense.slot:
+            return  # an "event" is not the city of the event
         if COMMON_WORDS.issuperset(words):
             self.plain_phrases.add(tuple(words))
         if len(words) >= self.longest:
@@ -88,7 +106,9 @@ class Lexicon:
         key = "".join(words)
         if (known := self.senses.get(key)) is None:
             self.senses[key] = (sense,)
-        elif not only_if_new and not any(other[:2] == sense[:2] for other in known):
+        elif (not only_if_new or _are_parts(sense, *known)) and all(
+            other[:2] != sense[:2] for other in known
+        ):
             self.senses[key] = (*known, sense)
 
     def _add_slot(self, profile: SlotProfile) -> None:
@@ -168,6 +188,8 @@ class Lexicon:
         for value in values if len(values) <= FEW_VALUES else ():
             for part in dict.fromkeys(_ends(tokenise(value)[:12])):
                 holders[part].append(value)
+            if _COUNTED.match(value):  # "3 stars" for "3 guide stars"
+                holders[f"{value.split()[0]} {value.split()[-1]}"].append(value)
         for part, whole in holders.items():
             if len(whole) <= _MAX_VALUES_SHARING_A_PART and key_of(part) != self.entity:
                 self._add(part, Sense("value", slot, tuple(whole), PART_SCORE), only_if_new=True)
@@ -215,6 +237,16 @@ class Lexicon:
             for word, found in zip(words, senses)
         )
         return len(words) > 1 and not all(plain)
+
+
+def _are_parts(*senses: Sense) -> bool:
+    """ "Vegas" may be as much the origin as the destination."""
+    return all(sense.role == "value" and sense.score == PART_SCORE for sense in senses)
+
+
+def _by_number(values: Sequence[str]) -> dict[float, str]:
+    counted = [value for value in values if _COUNTED.match(value)] if len(values) <= MAX_GRADES else []
+    return {float(value.split()[0]): value for value in counted}
 
 
 def _ends(words: Sequence[str]) -> Iterable[str]:

@@ -33,11 +33,6 @@ class Likeness:
         self._by_single_letters = {
             _undoubled(key): lexicon.senses[key] for key in keys if key in lexicon.senses
         }
-        self._by_initials = {
-            "".join(word[0] for word in value.lower().split()): (Sense("value", slot, (value,)),)
-            for slot, value in (*common, *(each for each in values if kinds[each[0]] in ("origin", "city")))
-            if " " in value
-        }
         self._of_nations = next(
             (slot for slot, _ in values if kinds[slot] in ("food", "cuisine", "origin")), None
         )
@@ -47,10 +42,6 @@ class Likeness:
             for (ending, slot), count in reversed(endings.most_common())
             if count > 1 or kinds[slot] in ("food", "cuisine")
         }
-
-    def as_initials(self, word: str) -> tuple[Sense, ...]:
-        """ "GP" for "general practice"."""
-        return self._by_initials[word] if word in self._by_initials and not is_word(word) else ()
 
     def as_other_form(self, word: str) -> tuple[Sense, ...]:
         """ "Cooking" for "cookery", and "adres" for "address"."""

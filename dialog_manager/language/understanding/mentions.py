@@ -217,8 +217,6 @@ class Matcher:
     def _resemble(self, phrase: Words) -> tuple[tuple[Sense, ...], int, float] | None:
         """The senses of what the phrase is a slip for, or the beginning of; the edits; a score."""
         key, senses = _DRAWN_OUT.sub(r"\1\1", "".join(phrase)), self._lexicon.senses
-        if len(phrase) == 1 and (abbreviated := self._likeness.as_initials(key)):
-            return abbreviated, 0, PART_SCORE
         # What is spelt right has been weighed already.
         if all(map(is_number, phrase)) or not allowed_edits(key) or "".join(phrase) in senses:
             return None

@@ -8,11 +8,13 @@ from dialog_manager.acts import Item
 from dialog_manager.domain.currencies import NAMES, called
 from dialog_manager.domain.kinds.number import COMPARE, currency_of, with_currency
 from dialog_manager.language.english import key_of
-from dialog_manager.language.scales import MAX_GRADES, Scales, written
+from dialog_manager.language.numerals import written
+from dialog_manager.language.scales import MAX_GRADES, Scales
 from dialog_manager.language.understanding.clauses import Sentence
 
 OPPOSITE = {"=": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _YEAR = re.compile(r"1\d{3}|20\d\d")
+_YEARS_OFF = 100
 _ROUGHLY = 0.15
 _PARTIES = ("family", "group", "party")
 _MINUTES = {"min": 1, "minute": 1, "h": 60, "hr": 60, "hour": 60}
@@ -150,12 +152,22 @@ class Quantities(Scales):
             if key_of(self._senses[name].slot.unit or "").removesuffix("s") == unit
         )
 
+    def fitting(self, quantity: Quantity) -> list[str]:
+        """The slots whose numbers are of its size."""
+        number = quantity.bounds[0][1]
+        return [
+            name
+            for name, (low, high) in self._extent.items()
+            if low - abs(low) / 2 <= number <= high + abs(high)
+            if self._senses[name].kind != "year" or low - _YEARS_OFF <= number <= high + _YEARS_OFF
+        ]
+
     def candidates(self, quantity: Quantity, asked: Sequence[str]) -> Sequence[str]:
         """The slots that a number may belong to, where nothing tells them apart any further."""
         if quantity.slots or quantity.is_money:
             return quantity.slots or self._money
         number = quantity.bounds[0][1]
-        fitting = [name for name, (low, high) in self._extent.items() if low / 2 <= number <= high * 2]
+        fitting = self.fitting(quantity)
         within = [name for name in fitting if self._extent[name][0] <= number <= self._extent[name][1]]
         answered = [slot for slot in asked if slot in self._values and (slot in fitting or not within)]
         return answered or within or fitting or (self._money if quantity.bounds[0][0] != "=" else [])

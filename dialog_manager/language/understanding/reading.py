@@ -26,6 +26,8 @@ class Reading:
         self.sentence = Sentence(mentions)
         self.mentions = mentions
         self._found: list[tuple[int, Choice]] = []
+        self.guesses: list[Choice] = []
+        """What the whole may be, where no part of it claims anything."""
 
     def claim(self, at: int, act: str, *items: Item, score: float = 1.0, link: Link = "instead") -> None:
         self._found.append((at, [(Claim(act, items, link), score)]))
@@ -33,8 +35,14 @@ class Reading:
     def doubt(self, at: int, rivals: Choice) -> None:
         self._found.append((at, rivals))
 
+    def guess(self, act: str, *items: Item) -> None:
+        self.guesses.append([(Claim(act, items), 1.0)])
+
+    def proposals(self) -> list[tuple[int, Choice]]:
+        return sorted(self._found, key=lambda found: found[0])
+
     def choices(self) -> list[Choice]:
-        return [choice for _, choice in sorted(self._found, key=lambda found: found[0])]
+        return [choice for _, choice in self.proposals()]
 
     def claims(self) -> Iterable[Claim]:
         return (claim for _, choice in self._found for claim, _ in choice)
@@ -56,14 +64,11 @@ class Reading:
         """Whether the utterance says nothing much besides this mention."""
         return all(next(self.sentence.walk(at, step, _IDLE, 12), None) is None for step in (-1, 1))
 
-    def sums_up(self, at: int) -> bool:
-        """Whether this is the "either" of "Thai, but she likes Mexican; either is fine"."""
-        slots = (
-            [mention.slot for mention in self.mentions[:at] if mention.kind == "value"]
-            if self.mentions[at].words[0] in ("either", "both")
-            else []
-        )
-        return len(set(slots)) < len(slots) and self.sentence.beside(at, 1).kind != "value"
+    def link(self, at: int) -> Link:
+        """How a value stands to an earlier one of its slot, going by the nearest word that tells."""
+        links: dict[str, Link] = {"or": "or", "and": "or", "otherwise": "otherwise", "correction": "instead"}
+        before = (self.mentions[place].kind for place in self.sentence.walk(at, -1, reach=8))
+        return next((links[kind] for kind in before if kind in links), "instead")
 
     def slots_wished(self) -> set[str]:
         return {item.slot for claim in self.claims() if claim.act == "inform" for item in claim.items}

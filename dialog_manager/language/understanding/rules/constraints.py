@@ -1,17 +1,13 @@
 """The values, features and numbers that the user wants, refuses or asks about."""
 
-from itertools import islice
-
 from dialog_manager.acts import NAME, Item
 from dialog_manager.domain.cells import NOT_ANY
-from dialog_manager.language.english import NATIONALITIES, PRAISE, is_number
+from dialog_manager.language.english import is_number
 from dialog_manager.language.understanding.claims import Claim
 from dialog_manager.language.understanding.lexicon import Sense
 from dialog_manager.language.understanding.quantities import OPPOSITE, comparison_at
 from dialog_manager.language.understanding.reading import Reading
-from dialog_manager.language.understanding.rules.links import link
 
-_MEALS = ("dinner", "lunch", "supper")
 _MOST_RULED_OUT = 8
 
 
@@ -23,20 +19,11 @@ def read_values(reading: Reading) -> None:
             _read_feature(reading, at)
             continue
         slots = {sense.slot for sense in mention.senses}
-        before = reading.sentence.touching(at, -1)
-        if mention.senses[0].score < 1 and before.kind == "value" and before.slot in slots:
-            continue  # the "office" of "tourist information office" is not the post office
-        if slots == {reading.lexicon.type_slot} and before.is_value_of(NAME):
+        if slots == {reading.lexicon.type_slot} and reading.sentence.touching(at, -1).is_value_of(NAME):
             continue  # "the Red Lion pub", whatever the table calls it
         if slots == {reading.lexicon.type_slot} and _asks_what_kind(reading, at):
             reading.claim(at, "reqmore")
             continue
-        if slots == {reading.lexicon.type_slot} and mention.mode == "check" and mention.words[-1] in _MEALS:
-            continue  # "is it open for lunch?" does not ask whether it is a restaurant
-        if _is_about_the_user(reading, at):
-            continue
-        if _has_had(reading, at):
-            mention.negated = True
         for step in (-1, 1):
             named = reading.sentence.beside(at, step, ("word", "wish", "not"), 4)
             named.used |= named.kind == "slot" and any(sense.slot in slots for sense in named.senses)
@@ -44,25 +31,6 @@ def read_values(reading: Reading) -> None:
         reading.doubt(
             at, [(_value_claim(reading, at, sense), share * sense.score) for sense in mention.senses]
         )
-
-
-def _is_about_the_user(reading: Reading, at: int) -> bool:
-    """ "I'm English" and "sorry for my French" ask for no cuisine."""
-    before = [mention.text for mention in reading.mentions[max(0, at - 2) : at]]
-    return reading.mentions[at].text in NATIONALITIES and (before == ["i", "am"] or before[-1:] == ["my"])
-
-
-def _has_had(reading: Reading, at: int) -> bool:
-    """ "We had Chinese yesterday" is a reason not to have it again."""
-    if not any(
-        mention.text in ("had", "ate", "tried") for mention in islice(reading.sentence.clause(at, -1), 3)
-    ):
-        return False
-    before, after = (list(reading.sentence.clause(at, step)) for step in (-1, 1))
-    when = any(mention.kind == "bygone" or mention.text == "already" for mention in (*before, *after[:4]))
-    liked = any(mention.text in ("again", "loved", "liked", *PRAISE) for mention in reading.mentions[at:])
-    refused = any(mention.kind in ("not", "not_after", "reqalts") for mention in reading.mentions[at:])
-    return when and (refused or not liked) and reading.mentions[at].slot != reading.lexicon.type_slot
 
 
 def _asks_what_kind(reading: Reading, at: int) -> bool:
@@ -87,7 +55,7 @@ def _value_claim(reading: Reading, at: int, sense: Sense) -> Claim:
     # "Isn't it cheap?" asks whether it is.
     op = OPPOSITE[sense.op] if mention.negated and act == "inform" else sense.op
     items = tuple(Item(sense.slot, value, op) for value in values or sense.values)
-    return Claim(act, items, link(reading, at))
+    return Claim(act, items, reading.link(at))
 
 
 def act_for(reading: Reading, at: int) -> str:

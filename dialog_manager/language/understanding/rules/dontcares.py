@@ -90,8 +90,8 @@ def _waives_value(reading: Reading, at: int, place: int) -> bool:
 def _waives_what_was_asked(reading: Reading, at: int) -> bool:
     sentence, cue = reading.sentence, reading.mentions[at]
     following = sentence.beside(at, 1)
-    if reading.sums_up(at):
-        return False
+    if cue.words[0] == "either" and sum(m.kind == "value" for m in reading.mentions[:at]) > 1:
+        return False  # "Thai or Mexican, either is fine"
     if cue.kind == "dontcare":
         return cue.words[0] not in _DROPPING or bool(reading.context.asked)
     if cue.kind == "no_objection":

@@ -2,18 +2,14 @@
 
 import re
 
-from dialog_manager.acts import DONTCARE, NAME, THIS, Item
+from dialog_manager.acts import DONTCARE, NAME, Item
 from dialog_manager.language import english
 from dialog_manager.language.english import PHRASES
 from dialog_manager.language.understanding.reading import Reading
 from dialog_manager.language.understanding.rules.answers import answer
 
 _ALONE = {text: act for act, texts in PHRASES["alone"].items() for text in english.expand(texts)}
-_HINTS = {
-    act: re.compile(rf"\b(?:{'|'.join(english.expand(patterns))})\b")
-    for act, patterns in PHRASES["hints"].items()
-}
-_SOUGHT = re.compile(r"(?:somewhere|something|anywhere|anything|nothing) (?:for |a |an |too )*(\w+)")
+_COMPLAINT = re.compile(rf"\b(?:{'|'.join(english.expand(PHRASES['complaints']))})\b")
 _OPENERS = frozenset(PHRASES["question_openers"].split())
 _PASSES = frozenset(english.expand(PHRASES["passes"]))
 
@@ -43,20 +39,9 @@ def _read_hints(reading: Reading) -> None:
         answer(reading, 0, act == "affirm")
     elif act is not None:
         reading.claim(0, act)
-    elif "you help" in text or "you assist" in text:
+    elif _COMPLAINT.search(text):
+        reading.claim(0, "negate")
         reading.claim(0, "help")
-    elif hint := next((act for act, pattern in _HINTS.items() if pattern.search(text)), None):
-        if hint == "complaint":
-            reading.claim(0, "negate")
-            reading.claim(0, "help")
-        elif hint != "dislike" or context.may_have_offered:
-            reading.claim(0, "reqalts" if hint == "dislike" else hint)
-    elif (
-        (sought := _SOUGHT.fullmatch(text))
-        and english.is_word(sought[1])
-        and sought[1] not in english.FUNCTION_WORDS
-    ):
-        reading.claim(0, "unknown", Item(THIS, sought[1]), score=0.8)
     elif (
         kinds & {"ask", "check", "wish"}
         or (context.offered and "?" in kinds and "other" in kinds)
@@ -72,19 +57,16 @@ def _read_stray_sentence(reading: Reading) -> None:
     if strange and not checks and not any(english.is_word(m.text) for m in strange):
         return
     wishing = any(mention.kind == "wish" for mention in reading.mentions)
-    on_topic = any(mention.text.removesuffix("s") == reading.lexicon.entity for mention in reading.mentions)
     vague = all(
         word in english.FUNCTION_WORDS or word == "?" for m in reading.mentions[1:] for word in m.words
     )
     of_it = reading.context.offered and any(m.words[-1] in ("it", "they") for m in reading.mentions)
     if of_it and vague and reading.mentions[0].text == "what":
-        reading.claim(0, "reqmore", score=0.8)  # "what is in it?"
+        reading.guess("reqmore")  # "what is in it?"
     elif reading.context.may_have_offered and not wishing:
-        reading.claim(0, "unsupported", Item(NAME), score=0.8)
-    elif strange and wishing and on_topic:
-        reading.claim(0, "unknown", Item(THIS, strange[-1].text), score=0.8)
+        reading.guess("unsupported", Item(NAME))
     elif strange:
-        reading.claim(0, "unsupported", score=0.8)
+        reading.guess("unsupported")
     elif not reading.context.may_have_offered and not reading.context.proposed:
         asks = reading.mentions[0].text in ("what", "which")
-        reading.claim(0, "options" if asks else "ack", score=0.8)  # "I need a place", where all are places
+        reading.guess("options" if asks else "ack")  # "I need a place", where all are places

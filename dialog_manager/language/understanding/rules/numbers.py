@@ -5,7 +5,6 @@ from dialog_manager.domain.kinds.number import COMPARE
 from dialog_manager.language.understanding.claims import Claim
 from dialog_manager.language.understanding.reading import Reading
 from dialog_manager.language.understanding.rules.constraints import act_for
-from dialog_manager.language.understanding.rules.links import link
 
 
 def read_numbers(reading: Reading) -> None:
@@ -32,7 +31,7 @@ def read_numbers(reading: Reading) -> None:
                 if reading.lexicon.profiles[slot].kind != "price" or not reading.context.offered
             ]
         readings = [(slot, scales.items(slot, quantity, mention.negated)) for slot in slots]
-        claims = [Claim(act_for(reading, at), items, link(reading, at)) for _, items in readings if items]
+        claims = [Claim(act_for(reading, at), items, reading.link(at)) for _, items in readings if items]
         if len(claims) == 2 and {reading.lexicon.profiles[slot].limit for slot in slots} == {"<=", ">="}:
             for claim in claims:  # "for 6" of a game with a least and a most number of players
                 reading.doubt(at, [(claim, 1.0)])

@@ -14,8 +14,6 @@ def settle_particles(reading: Reading) -> None:
             _settle_but(reading, at)
         elif mention.kind in ("_<=", "_>="):
             _settle_bound(reading, at)
-        elif _turns_down(reading, at):
-            reading.sentence.beside(at, -1, ("word", "?", "slot")).negated = True
         elif mention.kind == "no":
             mention.kind = _job_of_no(reading, at)
 
@@ -34,13 +32,6 @@ def _settle_bound(reading: Reading, at: int) -> None:
     opens = mention.words[0] in ("and", "or") and following.kind == "number"
     if opens and (kind := cues().get(mention.words[1:])) in ("<", ">"):
         mention.kind, mention.words = kind, mention.words[1:]
-
-
-def _turns_down(reading: Reading, at: int) -> bool:
-    """ "Italian? No thanks"."""
-    sentence = reading.sentence
-    queried = sentence.touching(at, -1).kind == "?" and sentence.beside(at, -1, _BETWEEN).kind == "value"
-    return queried and sentence.beside(at, 1, ("word", "thankyou", ",")).kind == "."
 
 
 def _job_of_no(reading: Reading, at: int) -> str:

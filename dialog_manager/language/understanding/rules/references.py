@@ -81,7 +81,8 @@ def _is_that_same(reading: Reading, at: int) -> bool:
 def _read_yardstick(reading: Reading, at: int) -> None:
     """ "A bar near Luigi's" is one in its area; likewise "cheaper than Luigi's" does not ask for Luigi's."""
     before, areas = reading.sentence.beside(at, -1, reach=2), reading.lexicon.of_kind("area")
-    near = before.text in _NEAR or reading.goal_slot(before) in reading.lexicon.of_kind("near")
+    near = any(mention.text in _NEAR for mention in reading.mentions[max(0, at - 3) : at])
+    near = near or reading.goal_slot(before) in reading.lexicon.of_kind("near")
     asks = before.mode in ("ask", "check") and all(m.slot == NAME for _, m in reading.of_kind("value"))
     if near and areas and not asks and before.mode != "check":
         before.used = True

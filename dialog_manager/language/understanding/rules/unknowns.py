@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from dialog_manager.acts import NAME, THIS, Item
+from dialog_manager.acts import NAME, Item
 from dialog_manager.language import english
 from dialog_manager.language.understanding.lexicon import PART_SCORE
 from dialog_manager.language.understanding.likeness import Likeness
@@ -10,7 +10,6 @@ from dialog_manager.language.understanding.mentions import Mention
 from dialog_manager.language.understanding.reading import Reading
 
 _MAX_WORDS = 4
-_KNOWN_ALREADY = ("my", "our", "me", "your", "the", "this", "that", "these", "those")  # "with my sister"
 
 
 class _Run(NamedTuple):
@@ -50,7 +49,7 @@ def read_unknown_values(reading: Reading, likeness: Likeness) -> None:
             following=following,
         )
         slot = _slot_named(reading, run) or _slot_implied(reading, run, likeness)
-        if slot in (None, THIS) and NAME not in constrained and (names := _names_hinted(reading, run)):
+        if slot is None and NAME not in constrained and (names := _names_hinted(reading, run)):
             reading.claim(at, "inform", *(Item(NAME, name) for name in names), score=PART_SCORE)
         elif slot is not None and slot not in constrained:
             # The phone number of an unknown venue is not that of the one on offer.
@@ -146,19 +145,15 @@ def _slot_implied(reading: Reading, run: _Run, likeness: Likeness) -> str | None
     noun = run.following.text.removesuffix("s") in ("place", "restaurant", "1", lexicon.entity)
     if alike and (of_type or noun):
         return alike
-    if noun and next(iter(reading.claims()), None) is None and cue.kind in ("wish", "any", "."):
-        return THIS  # "a romantic place", with nothing else to go by
     if not run.ends_clause or len(run.words) > 2:
         return None
     if run.lead.text == "in":
         return next(iter([*lexicon.of_kind("area"), *lexicon.of_kind("city")]), None)
-    if cue.kind == "with" and run.lead.text not in _KNOWN_ALREADY:
-        return None if run.mode == "check" and reading.context.offered else THIS
     asked = next(iter(reading.context.requested), None)
     lone_wish = cue.kind == "wish" and (
         alike or ((cue.words[0] in ("i", "we") or cue.text.endswith("s")) and not reading.slots_claimed())
     )
     if cue.kind in ("change", "about") or lone_wish:
-        return alike or asked or THIS
+        return alike or asked
     bare = len(reading.mentions) <= len(run.words) + 3 and cue.kind in (".", "no", ",", "any")
     return (asked or alike) if bare and not reading.slots_claimed() else None

@@ -1,0 +1,1 @@
+"""Trains the model of `language.understanding`. Only `fitting` needs torch."""

@@ -1,0 +1,151 @@
+"""Fits the network's weights with torch, and then the temperatures that make its scores probabilities."""
+
+import logging
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from dialog_manager.language.understanding.features import WORD
+from dialog_manager.language.understanding.network import Array, Inputs, Outputs, forward, shapes
+from dialog_manager.learning.understanding.examples import UNLABELLED, Labels
+from dialog_manager.learning.understanding.lessons import Lesson
+
+_BATCH = 48
+_RATE = 3e-3
+_DROPOUT = 0.1
+_WITHOUT_WORDS = 0.3  # at most, of an utterance, so that it is not merely learnt by heart
+_RESTRAINT = 0.002  # the cost of correcting the grammar
+_LEAST_COUNT = 5
+_HELD_BACK = 25  # one text in so many
+
+_log = logging.getLogger(__name__)
+
+
+def vocabulary_of(lessons: Sequence[Lesson]) -> list[str]:
+    """The traits that are met with several tables, so that none stands for one slot or value."""
+    counts, tables = Counter[str](), defaultdict(set)
+    for lesson in lessons:
+        rows = (*lesson.features.word_traits, lesson.features.turn_traits, *lesson.features.traits)
+        for trait in {trait for row in rows for trait in row}:
+            counts[trait] += lesson.repeats
+            tables[trait].add(lesson.table.partition(" ")[0])
+    return ["", *sorted(t for t, count in counts.items() if count >= _LEAST_COUNT and len(tables[t]) > 1)]
+
+
+def fit(lessons: Sequence[Lesson], epochs: int, start: dict[str, Array] | None = None) -> dict[str, Array]:
+    """The weights, with the vocabulary. `start` is an earlier result to go on from."""
+    torch.manual_seed(0)
+    torch.set_flush_denormal(True)
+    rng, vocabulary = random.Random(0), vocabulary_of(lessons)
+    places = {trait: place for place, trait in enumerate(vocabulary)}
+    coded = [(lesson.features.inputs(places), lesson.labels) for lesson in lessons]
+    held = [each.repeats == 1 and each.key % _HELD_BACK == 0 for each in lessons]
+    shown = [pair for pair, each, out in zip(coded, lessons, held) for _ in range(each.repeats * (not out))]
+    weights = _initial(vocabulary, start)
+    words = torch.tensor([trait.startswith(WORD) for trait in vocabulary])
+    optimiser = torch.optim.AdamW(weights.values(), _RATE, weight_decay=0.05, fused=True)
+    steps = epochs * -(-len(shown) // _BATCH)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=steps, pct_start=0.1)
+    for epoch in range(epochs):
+        total = np.zeros(3)
+        for inputs, labels in _batches(shown, rng):
+            outputs = forward(torch, weights, _hidden(inputs, words), _dropout)
+            losses = _losses(outputs, labels)
+            optimiser.zero_grad()
+            corrections = (outputs.roles - inputs.roles)[labels.roles != UNLABELLED]
+            ((losses.sum() + _RESTRAINT * corrections.square().sum()) / _BATCH).backward()
+            torch.nn.utils.clip_grad_norm_(weights.values(), 2.0)
+            optimiser.step()
+            schedule.step()
+            total += losses.detach().numpy()
+        _log.info("epoch %d: losses %s", epoch + 1, (total / len(shown)).round(4))
+    with torch.no_grad():
+        _calibrate(weights, list(_batches([pair for pair, out in zip(coded, held) if out], rng)))
+    stored = {name: array.detach().numpy().astype(np.float16) for name, array in weights.items()}
+    return stored | {"vocabulary": np.frombuffer("\n".join(vocabulary).encode(), np.uint8)}
+
+
+def _initial(vocabulary: Sequence[str], start: dict[str, Array] | None) -> dict[str, torch.Tensor]:
+    weights = {}
+    for name, (rows, columns) in shapes(len(vocabulary)).items():
+        looked_up = name in ("traits", "offsets")
+        weights[name] = torch.randn(rows, columns) * (0.15 if looked_up else 0.7 * rows**-0.5)
+        if not looked_up:
+            weights[f"{name} bias"] = torch.zeros(columns)
+    if start:
+        known = dict(zip(start["vocabulary"].tobytes().decode().split("\n"), start["traits"]))
+        traits = np.stack(
+            [known.get(trait, new) for trait, new in zip(vocabulary, weights["traits"].numpy())]
+        )
+        weights = {name: torch.tensor((start | {"traits": traits})[name]).float() for name in weights}
+    return {name: array.requires_grad_() for name, array in weights.items()}
+
+
+def _dropout(array: torch.Tensor) -> torch.Tensor:
+    """One draw serves all the words or candidates of an utterance, since drawing is slow."""
+    kept = torch.rand(len(array), 1, array.shape[-1]) > _DROPOUT
+    return array * (kept / (1 - _DROPOUT))
+
+
+def _hidden(inputs: Inputs, words: torch.Tensor) -> Inputs:
+    hidden = torch.rand(*inputs.words.shape, 1) < _WITHOUT_WORDS * torch.rand(len(inputs.words), 1, 1)
+    return inputs._replace(word_traits=inputs.word_traits * ~(hidden & words[inputs.word_traits]))
+
+
+def _batches(coded: Sequence[tuple[Inputs, Labels]], rng: random.Random) -> Iterator[tuple[Inputs, Labels]]:
+    """Of utterances of about one length, so that little is padding."""
+    ordered = sorted(coded, key=lambda pair: pair[0].words.shape[1] * rng.uniform(0.9, 1.1))
+    starts = list(range(0, len(ordered), _BATCH))
+    for start in rng.sample(starts, len(starts)):
+        inputs, labels = zip(*ordered[start : start + _BATCH])
+        yield (
+            Inputs(*(_padded([array[0] for array in arrays], 0) for arrays in zip(*inputs))),
+            Labels(*(_padded([np.asarray(a) for a in arrays], UNLABELLED) for arrays in zip(*labels))),
+        )
+
+
+def _padded(arrays: Sequence[Array], filler: int) -> torch.Tensor:
+    shape = tuple(map(max, zip(*(array.shape for array in arrays))))
+    padded = np.full((len(arrays), *shape), filler, np.int64 if arrays[0].dtype.kind == "i" else np.float32)
+    for row, array in enumerate(arrays):
+        padded[row, ...][tuple(slice(size) for size in array.shape)] = array
+    return torch.from_numpy(padded)
+
+
+def _losses(outputs: Outputs, labels: Labels) -> torch.Tensor:
+    known = labels.unmet != UNLABELLED
+    return torch.stack(
+        [
+            cross_entropy(outputs.roles.flatten(0, 1), labels.roles.flatten(), reduction="sum"),
+            binary_cross_entropy_with_logits(
+                outputs.unmet[known], labels.unmet[known].float(), reduction="sum"
+            ),
+            cross_entropy(outputs.gist, labels.gist, reduction="sum"),
+        ]
+    )
+
+
+def _calibrate(weights: dict[str, torch.Tensor], batches: Sequence[tuple[Inputs, Labels]]) -> None:
+    """Scales each output by the factor that is best on the texts that were held back."""
+    factors = np.linspace(0.5, 1.5, 21)
+    results = [(forward(torch, weights, inputs), inputs.roles, labels) for inputs, labels in batches]
+
+    def scaled(outputs: Outputs, prior: torch.Tensor, factor: float) -> Outputs:
+        return Outputs(
+            prior + factor * (outputs.roles - prior), factor * outputs.unmet, factor * outputs.gist
+        )
+
+    losses = np.array(
+        [
+            sum(_losses(scaled(outputs, prior, factor), labels).numpy() for outputs, prior, labels in results)
+            for factor in factors.tolist()
+        ]
+    )
+    for name, best in zip(Outputs._fields, losses.argmin(axis=0)):
+        weights[name] *= factors[best]
+        weights[f"{name} bias"] *= factors[best]
+    _log.info("held back: losses %s at factors %s", losses.min(axis=0), factors[losses.argmin(axis=0)])

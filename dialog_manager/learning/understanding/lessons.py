@@ -1,0 +1,73 @@
+"""From examples to what the network is shown."""
+
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from dialog_manager.language.understanding import Understanding
+from dialog_manager.language.understanding.encoder import Encoder
+from dialog_manager.language.understanding.expectation import Expectation
+from dialog_manager.language.understanding.features import Features, features
+from dialog_manager.learning.understanding import composing, corpora, multiwoz, sgd
+from dialog_manager.learning.understanding.examples import Example, Labels, labels
+from dialog_manager.learning.understanding.tables import Tables
+
+_WITHOUT_ENCODER = 0.3
+_LONGEST = 60  # words
+
+
+class Source(NamedTuple):
+    read: Callable[[Path, Tables], Iterable[Example]]
+    repeats: int = 1
+    """Where it is more than 1, each example is shown both with and without the encoder."""
+
+
+SOURCES = {
+    "sgd": Source(sgd.examples),
+    "multiwoz": Source(multiwoz.examples),
+    "woz": Source(corpora.woz),
+    "dstc2": Source(corpora.dstc2),
+    "dstc3": Source(corpora.dstc3),
+    "bookings": Source(corpora.bookings),
+    "small talk": Source(corpora.small_talk),
+    "composed": Source(composing.examples),
+    "plain": Source(composing.plain),
+    "terse": Source(composing.terse),
+    "conversations": Source(corpora.conversations, 7),
+}
+
+
+class Lesson(NamedTuple):
+    table: str
+    features: Features
+    labels: Labels
+    key: int
+    """The same for the same text."""
+    repeats: int
+    """How often it is shown in an epoch. Those shown once may be held back."""
+
+
+def lessons(source: Source, root: Path, tables: Tables, encoder: Encoder) -> Iterator[Lesson]:
+    @cache
+    def understanding(table: str, encoded: bool) -> Understanding:
+        return Understanding(tables[table], lambda: encoder if encoded else None)
+
+    for number, example in enumerate(source.read(root, tables)):
+        drawn = zlib.crc32(str(number).encode()) / 2**32 > _WITHOUT_ENCODER
+        for encoded in (True, False) if source.repeats > 1 else (drawn,):
+            reader = understanding(example.table, encoded)
+            cases = reader.cases(example.text, Expectation.of(example.system), example.spoken)
+            if len(cases) != 1 or len(cases[0].utterance.words) > _LONGEST:
+                break
+            found = features(cases[0], reader.judge.nearness)
+            found.arrays.update(
+                {name: a.astype(np.float16) for name, a in found.arrays.items() if a.dtype.kind == "f"}
+            )
+            key = zlib.crc32(example.text.encode())
+            yield Lesson(example.table, found, labels(example, cases[0]), key, source.repeats)
+            if cases[0].vectors is None:
+                break
