@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
 
-from dialog_manager.acts import NAME, NULL, Act, Acts, Hypothesis, Item, NBest
+from dialog_manager.acts import NAME, NULL, OUTCOMES, Act, Acts, Hypothesis, Item, NBest
 from dialog_manager.belief.report import NEGLIGIBLE, BeliefReport
 from dialog_manager.discourse.inputs import trusted
 from dialog_manager.discourse.memory import LIKELY, SURE
@@ -28,6 +28,7 @@ from dialog_manager.moves import find, items_of, merged, moves_in, offered_name,
 
 FAILURES = 3
 """In a row, after which a domain that has somebody to hand to does so."""
+_SAID_ONCE = ("lead", *OUTCOMES)  # to repeat an outcome would be to act again
 _RESTART, _REQMORE = Act("restart"), Act("reqmore")
 
 
@@ -95,6 +96,7 @@ class Errand:
         own = None
         if system is not None:
             said, asked = self._router.split_reply(system)
+            said = tuple(act for act in said if act.type not in _SAID_ONCE)
             if system != moves_in(self.transcript.last.acts):
                 self.transcript.add_said(system, None)
                 self.form.question = asked

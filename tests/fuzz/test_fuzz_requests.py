@@ -78,3 +78,11 @@ def test_any_well_formed_acts_are_tracked_and_answered(stays, tracker):
         check_log(session)
 
     fuzz(8, lambda rng: [turn(rng) for _ in range(6)], None, talk)
+
+
+@pytest.mark.parametrize("kind", sorted(ACT_TYPES))
+def test_any_stated_reply_can_be_asked_for_again_and_does_nothing(town, kind):
+    for items in ("", "area", "area=north"):
+        reply = Session(setup_of(town, "handcrafted"), "a").act([("repeat()", 1)], system=f"{kind}({items})")
+        check_reply(reply)
+        assert reply.action is None
