@@ -36,7 +36,7 @@ REMARKS = frozenset((
 """What the system says around its moves. `language/message.py` gives the meaning of each."""
 OUTCOMES = ("done", "failed", "unconfirmed", "propose", "invalid", "cannot", "lacking")
 # fmt: on
-ACT_TYPES = frozenset((*USER_ACT_TYPES, "select", "confreq", *OUTCOMES, *REMARKS))
+ACT_TYPES = frozenset((*USER_ACT_TYPES, "select", "confreq", "answer", *OUTCOMES, *REMARKS))
 RANGE_OPERATORS = ("<", "<=", ">", ">=")
 
 Scale = Literal["probability", "log"]

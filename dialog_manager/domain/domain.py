@@ -15,7 +15,7 @@ from dialog_manager.acts import BOTH, NAME
 from dialog_manager.domain.actions import Action, actions_of
 from dialog_manager.domain.cells import fold
 from dialog_manager.domain.kinds import KINDS
-from dialog_manager.domain.ontology import Ontology, read_ontology
+from dialog_manager.domain.ontology import AnswerSection, Ontology, read_ontology
 from dialog_manager.domain.reading import no_venues, read_venues, wanted_columns, with_currencies
 from dialog_manager.domain.tables.database import Database, Table
 from dialog_manager.domain.tables.sources import open_database, without_password
@@ -83,6 +83,12 @@ class Domain:
     @cached_property
     def actions(self) -> Mapping[str, Action]:
         return actions_of(self.ontology, {name: task.ontology for name, task in self.tasks.items()})
+
+    @cached_property
+    def answers(self) -> Mapping[str, AnswerSection]:
+        """The owner's own, with those that its tasks declare."""
+        owners = (*self.parts.values(), self)
+        return {name: answer for owner in owners for name, answer in owner.ontology.answers.items()}
 
     def local(self, moment: datetime) -> datetime:
         """The same moment on the domain's clocks. With no `timezone`, as it was given."""

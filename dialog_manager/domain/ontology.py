@@ -128,6 +128,12 @@ class ActionSection(_Section):
     """What else callers say to ask for it."""
 
 
+class AnswerSection(_Section):
+    examples: tuple[Text, ...] = Field(min_length=1)
+    """Ways in which callers ask for it."""
+    text: Text
+
+
 class Ontology(_Section):
     format: int = FORMAT
     entity: Text = "place"
@@ -148,6 +154,7 @@ class Ontology(_Section):
     untracked: Mapping[Text, Slot] = Field(default={}, exclude=True)
     """Positions, and hours that are a detail. They order the offers, and no tracker sees them."""
     actions: Mapping[Text, ActionSection] = {}
+    answers: Mapping[Text, AnswerSection] = {}
     tasks: Mapping[Annotated[str, StringConstraints(pattern=r"^[\w-]+$")], Text] = {}
     """Where a domain has several tables: the folder or ontology of each, from this file's folder."""
     timezone: Text | None = None

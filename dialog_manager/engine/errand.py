@@ -19,12 +19,13 @@ from dialog_manager.engine.form import Form, Venue
 from dialog_manager.engine.routing import ANSWERS, OWN, Router, has_business
 from dialog_manager.engine.setup import Setup
 from dialog_manager.engine.state import TaskState
+from dialog_manager.engine.talk import again
 from dialog_manager.engine.turn import Hearing, Response, as_request
 from dialog_manager.language.errands.scene import Scene
 from dialog_manager.language.message import counted, remark
 from dialog_manager.logs.dialogue import LoggedTurn
 from dialog_manager.logs.protocol import Request
-from dialog_manager.moves import find, items_of, merged, moves_in, offered_name, qualified
+from dialog_manager.moves import find, is_only, items_of, merged, moves_in, offered_name, qualified
 
 FAILURES = 3
 """In a row, after which a domain that has somebody to hand to does so."""
@@ -132,9 +133,15 @@ class Errand:
         return () if texts is None else reader.understand(texts, scene)
 
     def _resolved(self, understood: NBest) -> NBest:
-        spelt = [
-            (self.agenda.resolved(each.acts, self.form, self.position), each.score) for each in understood
-        ]
+        told = tuple(act for act in self.transcript.last.acts if act.type == "answer")
+
+        def resolved(acts: Acts) -> Acts:
+            """No task knows of an owner's answer, so "say that again" after one asks for it anew."""
+            if told and is_only(acts, "repeat"):
+                return told
+            return self.agenda.resolved(acts, self.form, self.position)
+
+        spelt = [(resolved(each.acts), each.score) for each in understood]
         return (
             understood
             if all(acts == each.acts for (acts, _), each in zip(spelt, understood))
@@ -150,7 +157,9 @@ class Errand:
         business = sum(each.score for each, acts in zip(heard, own) if has_business(acts))
         row = self.on_offer if self.form.action else None
         spoken_to = (
-            self._venue(row) or self._refusal(row) or _score(heard, "handover", "cancel", "lacking") >= LIKELY
+            self._venue(row)
+            or self._refusal(row)
+            or _score(heard, "handover", "cancel", "lacking", "answer") >= LIKELY
         )
         if self._is_form or self.agenda.focus is None or (spoken_to and business < LIKELY):
             return None
@@ -213,6 +222,7 @@ class Errand:
         )
         said = task.preferences.completed(task.ground, said, venue, self.position)
         row = self._row_after(said, venue) if self.form.action else None
+        said = self._with_answers(said, heard)
         if self._domain.parts and self.agenda.focus:
             said = *qualified(said, self.agenda.focus), Act("focus", (Item(self.agenda.focus),))
         said += remark("lacking", *items_of(hearing.acts, "lacking")) + self.agenda.announced(said)
@@ -232,6 +242,17 @@ class Errand:
             if find(moves_in(said), "request", "confirm", "select", "confreq", "inform")
             else self.on_offer
         )
+
+    def _with_answers(self, said: Acts, heard: NBest) -> Acts:
+        """The owner's answers come first. If nothing else was asked for, the search's question stands."""
+        if _score(heard, "answer") < LIKELY:
+            return said
+        asked, known = next(each.acts for each in heard if find(each.acts, "answer")), self._domain.answers
+        answers = tuple(Act("answer", (item,)) for item in items_of(asked, "answer") if item.slot in known)
+        if said or self._is_form or self.agenda.focus is None:
+            return *answers, *said
+        first, *rest = answers or (Act("unsupported"),)
+        return again(self.agenda.task.ground, first, *rest)
 
     def _with_form(self, said: Acts, hearing: Hearing, row: int | None) -> Acts:
         form, heard, action = self.form, hearing.heard, self.form.action
@@ -258,7 +279,8 @@ class Errand:
                 return *_answer_in(said), *asked[:1], *aside, *asked[1:]
         if leaving:
             return *_answer_in(said), *(*_acting(action), Act("cancel")) * bool(form.question), Act("bye")
-        return said if self._heard is not None else (*said, *self._idle(hearing))
+        is_whole = self._heard is not None or find(said, "standing")
+        return said if is_whole else (*said, *self._idle(hearing))
 
     def _idle(self, hearing: Hearing) -> Acts:
         """Where there is no search to go on with: no table, no task chosen yet, or only a remark to make."""
@@ -267,7 +289,9 @@ class Errand:
         if self._is_form or self.agenda.focus is None:
             lost = find(hearing.acts, "unsupported") or (
                 None
-                if has_business(hearing.acts) or find(hearing.acts, *ANSWERS, "later") or hearing.restart
+                if has_business(hearing.acts)
+                or find(hearing.acts, *ANSWERS, "later", "answer")
+                or hearing.restart
                 else Act("repeat")
             )
             return *([Act(lost.type)] if lost else []), Act("request", (Item("task"),))
@@ -311,7 +335,8 @@ class Errand:
             )
             if act.type not in OWN
         )
-        if self.agenda.focus is not None and (own or self._heard is not None):
+        is_aside = find(said, "answer") is not None  # the search stays just as it was
+        if self.agenda.focus is not None and ((own and not is_aside) or self._heard is not None):
             self.agenda.task.say(own, venue, self._heard is not None)
 
     def say_again(self, turn: LoggedTurn) -> None:
@@ -346,7 +371,7 @@ def _answer_in(said: Acts) -> Acts:
 
 def _is_failure(said: Acts) -> bool:
     moves = moves_in(said)
-    return bool(
+    return not find(moves, "answer") and bool(
         find(said, "again")
         or (
             find(moves, "repeat", "unknown", "unsupported", "unconfirmed")

@@ -8,6 +8,7 @@ from dialog_manager.moves import find
 
 OWN = frozenset(
     {
+        "answer",
         "perform",
         "cancel",
         "handover",

@@ -16,7 +16,7 @@ _KINDS = {
     "ignored": ("wish ignored", "Add a column, a value or a synonym for it."),
     "not_understood": (
         "not understood",
-        "Add these words as a synonym or an alias, if the table can serve them.",
+        "Add these words as a synonym, or as an example of one of your own answers.",
     ),
     "no_match": ("no match", "No row meets this search. Add one, or check the table's cells."),
     "action_failed": ("action failed", "Look at the function or webhook that carries it out."),

@@ -1,10 +1,12 @@
 """From words to acts in any domain, with each table's understander and the readers of this package."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
 from math import prod
+from typing import TYPE_CHECKING
 
 from dialog_manager.acts import DONTCARE, NAME, NULL, THIS, Act, Acts, Hypothesis, Item, NBest
 from dialog_manager.domain.actions import Action
@@ -24,7 +26,11 @@ from dialog_manager.language.errands.tasks import Part, Tasks, two_searches
 from dialog_manager.language.errands.timetable import Timetable
 from dialog_manager.language.errands.words import N, Words
 from dialog_manager.language.understander import Context, Understander
+from dialog_manager.language.understanding.encoder import find_encoder
 from dialog_manager.moves import find, items_of, merged, qualified, wishes
+
+if TYPE_CHECKING:
+    from dialog_manager.language.errands.answers import Answers
 
 Readings = list[tuple[Acts, float]]
 _CERTAIN: Readings = [((), 1.0)]
@@ -81,9 +87,44 @@ class ErrandReader:
     def keys(self, keys: str, scene: Scene) -> NBest:
         context = scene.context(scene.focus) if scene.focus else Context()
         read = read_keys(keys, scene, context.said, self._day_first)
-        return self.understand([(read, 1.0)], scene) if isinstance(read, str) else (Hypothesis(read),)
+        return self._errand([(read, 1.0)], scene) if isinstance(read, str) else (Hypothesis(read),)
+
+    @cached_property
+    def _answers(self) -> "Answers | None":
+        if not (answers := self._domain.answers):
+            return None
+        from dialog_manager.language.errands.answers import Answers
+
+        encoder = find_encoder()
+        return Answers(answers, encoder.phrases if encoder else None)
 
     def understand(self, texts: Sequence[tuple[str, float]], scene: Scene) -> NBest:
+        if self._answers is None:
+            return self._errand(texts, scene)
+        split = [(*self._questions(self._answers, text, scene), p) for text, p in texts[:_READINGS]]
+        if not any(asked for asked, _, _ in split):
+            return self._errand(texts, scene)
+        return merged(
+            ((*asked, *(_without_noise(each.acts) if asked else each.acts)) or NULL, p * each.score)
+            for asked, rest, p in split
+            for each in (self._errand([(rest, 1.0)], scene) if rest else (Hypothesis(()),))
+        )
+
+    def _questions(self, answers: "Answers", text: str, scene: Scene) -> tuple[Acts, str]:
+        """The owner's answers that its sentences ask for, and the other sentences."""
+
+        def asked(words: str, alone: bool) -> str | None:
+            heard = self._errand([(words, 1.0)], scene)
+            return answers.asked_for(words, heard[0].acts if heard else (), alone)
+
+        sentences = re.split(r"(?<=\w{3}[.?!])\s+", text.strip(), maxsplit=_READINGS)
+        names = [asked(each, False) if sentences[1:] and each.count(" ") > 1 else None for each in sentences]
+        if not any(names):
+            sentences, names = [text], [asked(text, True)]
+        rest = " ".join(sentence for sentence, name in zip(sentences, names) if name is None)
+        return tuple(Act("answer", (Item(name),)) for name in dict.fromkeys(names) if name), rest
+
+    def _errand(self, texts: Sequence[tuple[str, float]], scene: Scene) -> NBest:
         readings = [self._read(text, scene) for text, _ in texts]
         if scene.focus and not self._domain.parts and all(each is None for each in readings):
             return self._understander(scene.focus).understand(texts, scene.context(scene.focus))

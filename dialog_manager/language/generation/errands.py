@@ -14,7 +14,7 @@ from dialog_manager.language.grammar import capitalised, listed, with_article
 from dialog_manager.language.message import Message
 from dialog_manager.moves import find, items_of, moves_in, offered_name, unqualified
 
-_OWN = frozenset({"focus", "next", "lacking", "distance", "nobody", "handover", "again"})
+_OWN = frozenset({"answer", "focus", "next", "lacking", "distance", "nobody", "handover", "again"})
 
 
 class ErrandGeneration:
@@ -60,6 +60,9 @@ class ErrandGeneration:
             yield from (self._book.reply(act.type) for act in form.acts if act.type in ("reqmore", "bye"))
 
     def _call(self, acts: Acts) -> Iterator[str]:
+        for item in items_of(acts, "answer"):
+            if answer := self._domain.answers.get(item.slot):  # a logged one may be gone by now
+                yield answer.text if answer.text.rstrip("\"')”")[-1:] in ".?!" else f"{answer.text}."
         if find(acts, "handover"):
             to = self._domain.ontology.handover
             key = "handover_after_failure" if find(acts, "again") else "handover"
@@ -117,7 +120,7 @@ class ErrandGeneration:
                 acts = tuple(act for act in acts if act.type != "inform")
         if goes_on:  # "let's start over" needs no invitation after it
             acts += (Act("attempt", (Item("", "1"),)),) * bool(find(acts, "restart"))
-        if moves_in(acts) or (acts and all(act.type == "lead" for act in acts)):
+        if moves_in(acts) or Message(acts).standing or (acts and all(act.type == "lead" for act in acts)):
             yield self._generation(task).say(Message(acts))
         subject = "it" if offered_name(acts) else name
         for item in (item for kind, item in told if kind == "inform"):
