@@ -81,6 +81,8 @@ def _said_again(ground: Ground) -> Acts:
     """
     transcript = ground.transcript
     said = transcript.prompt if _REPEAT in transcript.last.acts else transcript.last
+    if not moves_in(said.acts):
+        return (Act("reqmore"),)
     acts = tuple(act for act in said.acts if act.type != "restart")
     if acts == said.acts:
         return acts

@@ -46,7 +46,7 @@ class ErrandGeneration:
                 self._book.reply("next", wanted=with_article(self._noun(item.slot)))
                 for item in items_of(own, "next")
             )
-        return " ".join(map(capitalised, filter(None, sentences))) or self._book.reply("reqmore")
+        return " ".join(map(capitalised, filter(None, sentences)))
 
     def _noun(self, task: str) -> str:
         return noun_of(task, self._domain.parts[task]) if task in self._domain.parts else task
