@@ -37,7 +37,7 @@ def read_numbers(reading: Reading) -> None:
                 reading.doubt(at, [(claim, 1.0)])
         elif claims:
             reading.doubt(at, [(claim, 1 / len(claims)) for claim in claims])
-        elif slots:
+        elif slots and (quantity.slots or quantity.bounds[0][0] != "~"):  # "around eight" may be a time
             reading.claim(at, "unknown", Item(slots[0], mention.text))
         elif quantity.is_money or (compared and quantity.bounds[0][0] != "~"):
             reading.claim(at, "unknown", Item(THIS, _as_said(reading, at)))
