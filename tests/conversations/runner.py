@@ -37,7 +37,8 @@ class Player(player.Player):
             request = Request(turn.session, turn.text, turn.asr, turn.acts, system=turn.system, now=turn.now)
             assert self.manager.session(turn.session, log[:done]).handle(request).to_dict() == reply.to_dict()
         replayed = replay(self.manager.setup, Dialogue("script", tuple(logged_turns(log)), ""))
-        assert [turn.acts for turn in replayed] == [reply.acts for reply in live]
+        turns = [(reply.turn, reply.acts) for reply in live if not reply.passed]  # the rest were no turns
+        assert [(turn.logged.number, turn.acts) for turn in replayed] == turns
 
     def _assert_true_and_well_said(self):
         reply = self.reply
