@@ -9,6 +9,7 @@ from dialog_manager.discourse import references
 from dialog_manager.discourse.memory import LIKELY
 from dialog_manager.domain.actions import Action
 from dialog_manager.domain.kinds.date import WEEKDAYS, day_of
+from dialog_manager.domain.kinds.hours import read_wish
 from dialog_manager.domain.kinds.place import Point, point
 from dialog_manager.engine.form import Form
 from dialog_manager.engine.routing import OWN, Router
@@ -44,6 +45,8 @@ class Agenda:
         """The tasks that have been in focus, the latest first."""
         self._day = ""
         """The last date that was named for a task with no use for it."""
+        self.weekday: int | None = None
+        """That of the last date, or of the last wish or question about opening hours, that had one."""
         self._heard: dict[str | None, Acts] = {}
 
     @property
@@ -227,6 +230,8 @@ class Agenda:
         self.focus = focus = self._task_in(acts, actions)
         self._day = next((i.value or "" for i in items_of(acts, "about") if i.slot == THIS), self._day)
         self._heard[focus] = self._router.part(acts, focus)
+        days = (self._weekday_in(item) for act in acts for item in act.items if item.op != "!=")
+        self.weekday = next((day for day in days if day is not None), self.weekday)
         self.waiting = [each for each in self.waiting if not self._is_due(each, focus, wishes(acts))]
         if focus is not None:
             self._recent = [focus, *(name for name in self._recent if name != focus)]
@@ -247,6 +252,12 @@ class Agenda:
                 ),
                 score,
             )
+
+    def _weekday_in(self, item: Item) -> int | None:
+        slot = item.slot.partition(".")[2] if self._router.task_of(item) else item.slot
+        if slot in self.task.domain.ontology.of_kind("hours"):
+            return (read_wish(item.value or "") or (None, None))[0]
+        return day.weekday() if (day := day_of(item.value or "")) else None
 
     def _wait(self, task: str | None, items: tuple[Item, ...], score: float) -> None:
         earlier = next((each.items for each in self.waiting if each.task == task), ())

@@ -126,6 +126,7 @@ class Errand:
             form.done,
             agenda.task.week(self.on_offer) if self._domain.actions else None,
             bool(agenda.waiting),
+            agenda.weekday,
         )
         if request.dtmf is not None:
             return reader.keys(request.dtmf, scene)

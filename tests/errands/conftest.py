@@ -40,3 +40,13 @@ def cambridge(corpora, tmp_path_factory):
         folder / "town",
     )
     return folder / "town"
+
+
+@pytest.fixture
+def trains(made, corpora):
+    return made(corpora / "multiwoz/db/train_db.json")
+
+
+@pytest.fixture
+def libraries(made, corpora):
+    return made(corpora / "tables/chicago_libraries.csv")

@@ -12,16 +12,6 @@ from dialog_manager.errors import DialogManagerError
 from tests.errands.calls import Call, request
 
 
-@pytest.fixture
-def trains(made, corpora):
-    return made(corpora / "multiwoz/db/train_db.json")
-
-
-@pytest.fixture
-def libraries(made, corpora):
-    return made(corpora / "tables/chicago_libraries.csv")
-
-
 def times(corpora, column, *journey):
     rows = json.loads((corpora / "multiwoz/db/train_db.json").read_bytes())
     return sorted(

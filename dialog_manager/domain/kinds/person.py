@@ -20,4 +20,4 @@ class Person(Text):
         name = tidy(value)
         if len(name) > _LONGEST or not name.isprintable() or not any(map(str.isalpha, name)):
             return None
-        return " ".join(word.title() if word.islower() else word for word in name.split())
+        return " ".join(word.title() if word.islower() and word != "and" else word for word in name.split())

@@ -24,7 +24,8 @@ _NTH = rf"(?:\d\d?(?:st|nd|rd|th)|(?:twenty[- ]|thirty[- ])?(?:{'|'.join(_ORDINA
 _MONTH = rf"(?P<month>{'|'.join(f'{m[:3]}(?:{m[3:]})?' for m in MONTHS)}|sept)\b(?! (?:i|we|be|have)\b)"
 # "Sat" and "sun" are also words, so they count only beside a date or after "on".
 WEEKDAY = rf"(?P<weekday>(?:{'|'.join(WEEKDAYS)})s?|mon|tues?|weds?|thu(?:rs?)?|fri|(?<=on )(?:sat|sun))\b"
-_LED = rf"\b(?:(?:{'|'.join(WEEKDAYS)}|mon|tues?|wed|thu(?:rs?)?|fri|sat|sun)\b[., ]*)?"
+_WHICH = r"(?:(?:this coming|this|coming|next) )?"  # it adds nothing to a weekday that has its date
+_LED = rf"\b(?:{_WHICH}(?:{'|'.join(WEEKDAYS)}|mon|tues?|wed|thu(?:rs?)?|fri|sat|sun)\b[., ]*)?"
 _YEAR = r"(?:,? ?(?P<year>(?:19|20)\d\d)\b)?"
 _SPAN = rf"(?P<count>{N}|\d{{3}}|an?|a couple(?: of)?)(?: more)? (?P<unit>day|week|fortnight|month|year)s?\b"
 _NO_CLOCK = r"(?![:.]\d| ?[ap]\.?m\b)"
@@ -102,7 +103,7 @@ _RULES: tuple[tuple[str, Rule], ...] = (
     (rf"{_LED}(?:the )?(?<![:.])(?P<day>{_NTH}|{N}) ?(?:of )?{_MONTH}(?! (?:the )?{_NTH}){_YEAR}", _named),
     (rf"{_LED}{_MONTH}\.? ?(?:the )?(?P<day>{_NTH}|{N}){_NO_CLOCK}{_YEAR}", _named),
     (
-        rf"\b(?:{WEEKDAY},? (?:the )?|(?P<last>last )|the |(?=\d))(?P<day>{_NTH})"
+        rf"\b(?:{_WHICH}{WEEKDAY},? (?:the )?|(?P<last>last )|the |(?=\d))(?P<day>{_NTH})"
         r"(?: of (?:the|this) month)?(?! (?:one|floor|street"
         r"|st|ave|avenue|class|birthday|time|option|train)\b)",
         _of_month,

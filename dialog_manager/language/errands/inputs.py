@@ -81,6 +81,7 @@ class InputReader:
             found[self._party] += counts.take_implied(words)
             words.take(r"\b(?:number of )?(?:people|guests)\b" if found[self._party] else "$^")
         corrects = scene.is_checking or (scene.question and asked is None)
+        corrects = corrects or (asked in ("person", "phone") and words.mentions(r"\bmake (?:it|that)\b"))
         bare = (
             scene.asked
             if asked == "number"
@@ -91,7 +92,7 @@ class InputReader:
         if bare and (not found[bare] or words.is_refused(found[bare][-1].start)):
             found[bare] += counts.take_bare(words)
         for name in self._of_kind("person")[:1] if asked != "person" else [scene.asked or ""]:
-            found[name] += self._name(words, scene, name)
+            found[name] += self._name(words, scene, name, any(found.values()))
         return found
 
     def _values(self, words: Words, scene: Scene) -> dict[str, str]:
@@ -159,10 +160,10 @@ class InputReader:
         ]
         return near[0] if near else moment.likeliest(possible, self._dining)
 
-    def _name(self, words: Words, scene: Scene, slot: str) -> list[Found]:
+    def _name(self, words: Words, scene: Scene, slot: str, beside: bool) -> list[Found]:
         held = next(iter(scene.candidates.get(slot, ())), None)
         spelling = names.take_spelling(words) if scene.question or words.mentions("name|spel") else None
-        found = names.take_name(words, scene.asked == slot, self._is_known)
+        found = names.take_name(words, scene.asked == slot, self._is_known, beside)
         if spelling:
             found = (found or Found(0, 0, held or ""))._replace(
                 value=names.respelt(found.value if found else held, spelling)

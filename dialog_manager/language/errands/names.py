@@ -10,7 +10,9 @@ from dialog_manager.language.english import FUNCTION_WORDS, is_everyday, is_word
 from dialog_manager.language.errands.words import UNIT, Found, Words, is_filler, number, pattern
 
 _WORD = r"[^\W\d_]+(?:['-][^\W\d_]+)*"
-_TITLE = r"(?:(?:mr|mrs|ms|miss|dr)\.? )?"
+_STYLE = r"(?:mr|mrs|ms|mx|miss|dr|prof)\.?"
+_TITLE = rf"(?:{_STYLE} (?:(?:and|&) {_STYLE} )?)?"
+_CONTRACTED = r".+(?:'(?:ll|re|ve|d|m)|n't)"
 _NAMING = (
     r"(?:(?:my|the|our|his|her|first|last|full|family) (?:sur)?name(?: is"
     r"|'s| will be| would be)|(?:sur)?name(?: is|'s|:)"
@@ -22,6 +24,7 @@ _NOT_NAMES = vocabulary("""
 yes yeah yep no nope not thanks thank bye goodbye help cancel stop repeat pardon wait wrong right correct
 spelt spelled spell speaking here booking reservation table people tonight today tomorrow again start else
 never nothing address phone number why who where sure don't mind hold hang another something anything
+next week weekend month earlier later different oops whoops
 """)
 _PARTICLES = frozenset({"van", "von", "de", "der", "den", "da", "di", "del", "la", "le", "bin", "al"})
 _ALPHABET = """
@@ -55,6 +58,8 @@ def _run(words: Words, start: int, fits: Callable[[str], bool]) -> Found | None:
 def _may_be_name(word: str) -> bool:
     """ "Will" and "May" are names where they have a capital."""
     plain = word.lower()
+    if pattern(_CONTRACTED).fullmatch(word) and is_everyday(plain.partition("'")[0]):
+        return False
     return len(word) > 1 and (word in ("Will", "May") or not (is_filler(plain) or plain in FUNCTION_WORDS))
 
 
@@ -62,8 +67,14 @@ def _looks_like_name(word: str) -> bool:
     return _may_be_name(word) and (word[0].isupper() or not is_word(word.lower()))
 
 
-def take_name(words: Words, asked: bool, is_known: Callable[[str], bool]) -> Found | None:
-    """`is_known` tells the table's own values, which are not the caller's name unless they say so."""
+def take_name(
+    words: Words, asked: bool, is_known: Callable[[str], bool], beside: bool = False
+) -> Found | None:
+    """`is_known` tells the table's own values, which are not the caller's name unless they say so.
+
+    `beside` another input, the words left over may be only the rest of its sentence.
+    """
+    fits = _looks_like_name if beside else _may_be_name
     for cue in words.each(rf"\b{_NAMING} "):
         if found := _run(words, cue.end(), _may_be_name):
             words.strike(cue.start(), found.end)
@@ -72,11 +83,15 @@ def take_name(words: Words, asked: bool, is_known: Callable[[str], bool]) -> Fou
         return found
     for cue in words.each(rf"\b{_HINTING} "):
         sure = cue[0].lower() == "under " or (asked and cue[0].lower() not in ("with ", "by "))
-        found = _run(words, cue.end(), _may_be_name if sure else _looks_like_name)
+        found = _run(
+            words,
+            cue.end(),
+            (_may_be_name if cue[0].lower() == "under " else fits) if sure else _looks_like_name,
+        )
         if found and not is_known(found.value) and (sure or _is_unusual(found.value)):
             words.strike(cue.start(), found.end)
             return found
-    return _bare(words, is_known) if asked else None
+    return _bare(words, is_known, beside) if asked else None
 
 
 def _is_unusual(name: str) -> bool:
@@ -92,7 +107,7 @@ def _before_cue(words: Words) -> Found | None:
     return Found(*match.span(1), match[1])
 
 
-def _bare(words: Words, is_known: Callable[[str], bool]) -> Found | None:
+def _bare(words: Words, is_known: Callable[[str], bool], beside: bool) -> Found | None:
     """The whole answer, but for words such as "yes" and "please"."""
     said = [m for m in words.each(_WORD) if _may_be_name(m[0]) and m[0].lower() not in _NOT_NAMES]
     asks = words.find(
@@ -101,8 +116,23 @@ def _bare(words: Words, is_known: Callable[[str], bool]) -> Found | None:
     found = _run(words, said[0].start(), _may_be_name) if said and not asks else None
     if found is None or found.end < said[-1].end() or is_known(found.value):
         return None
+    parts = found.value.split()
+    others = [part for part in parts if not is_known(part)]
+    is_wish = others != parts and all(map(is_everyday, others))  # as "Italian food" is, and not "Ada North"
+    if is_wish or (beside and not _stands_out(words, found)):
+        return None
     words.strike(found.start, found.end)
     return found
+
+
+def _stands_out(words: Words, found: Found) -> bool:
+    """As no word, by a capital that opens no sentence, or set off as in "Chen, for five", unlike "Sadly,"."""
+    parts, lead = found.value.split(), words.said[: found.start].rstrip()
+    opens = not lead or lead[-1] in ".?!"
+    if not all(is_word(part.lower()) for part in parts) or any(part.istitle() for part in parts[opens:]):
+        return True
+    set_off = words.said.startswith((",", "."), found.end) and parts[0].istitle()
+    return set_off and not (is_everyday(parts[0].lower()) or parts[0].endswith("ly"))
 
 
 def take_spelling(words: Words) -> str | None:

@@ -1,7 +1,6 @@
 """Wishes and questions about opening hours: "open now", "when does it close on Saturday"."""
 
 import re
-from collections.abc import Sequence
 from datetime import date
 
 from dialog_manager.acts import Act, Acts, Item
@@ -29,6 +28,8 @@ _CHECK = (
     r"(?:^|[,.?] ?|\b(?:and|but|so) )\W*(?:is|are|will|does|do)\b(?! (?:there"
     r"|any|you (?:have|know)))|\b(?:if|whether) (?:it|they)\b"
 )
+_VISIT = r"\b(?:can|could|may) (?:i|we) (?:go|come|visit|get in|(?:drop|pop|stop) (?:in|by))\b(?: to\b)?"
+_THAT_DAY = r"\b(?:on )?(?:that|the same|that same) day\b|(?<=open )then\b"
 _AT = {
     "morning": 10 * 60,
     "afternoon": 15 * 60,
@@ -44,7 +45,7 @@ class Opening:
         self._slot = next(iter(domain.ontology.of_kind("hours")), None)
         self._domain, self._day_first, self._doors = domain, day_first, doors(domain)
 
-    def read(self, words: Words, scene: Scene, context: Context, wishes: Sequence[Item]) -> Acts:
+    def read(self, words: Words, scene: Scene, context: Context) -> Acts:
         if (slot := self._slot) is None:
             return self._by_doors(words, scene, *self._doors) if self._doors else ()
         verb, noun = words.find(_VERB), words.find(_HOURS)
@@ -56,7 +57,7 @@ class Opening:
         ):
             return ()  # "it was closed" is no wish
         if not (verb or noun):
-            return self._follow_up(words, scene, context, slot)
+            return self._visit(words, scene, slot) or self._follow_up(words, scene, context, slot)
         when, check = words.take(_WHEN), words.find(_CHECK)
         test = self._test(words, scene, slot, (verb or noun).start())  # type: ignore[union-attr]
         words.take(_HOURS)
@@ -64,8 +65,7 @@ class Opening:
         day, time = hours.read_wish(test.value or "") or (None, None)
         if (when or noun) and time is None:
             today = when and verb and "day" not in when[0].lower() and (not noun or "time" in noun[0].lower())
-            wished = (hours.read_wish(item.value or "") for item in wishes if item.slot == slot)
-            meant = next((wish[0] for wish in wished if wish and wish[0] is not None), scene.now.weekday())
+            meant = scene.now.weekday() if scene.day is None else scene.day
             day = None if words.mentions("weekend") else meant if day is None and today else day
             return Act("request", (Item(slot),)), *(
                 [Act("about", (Item(slot, hours.wish(day, None)),))] * (day is not None)
@@ -76,6 +76,16 @@ class Opening:
             words.take(r"\b(?:is|are|will|does|do)(?: (?:it|they|you|that))?\b")
             return (Act("confirm", (test,)),)
         return (self._wish(test),)
+
+    def _visit(self, words: Words, scene: Scene, slot: str) -> Acts:
+        """ "Can I go on Saturday?" asks whether it is open, unless it is part of a booking or a search."""
+        other = r"\b(?:book|table|reserv|some|any|an? |people|of us|for )"
+        if scene.action or not words.find(_VISIT) or words.mentions(other):
+            return ()
+        if not (test := self._test(words, scene, slot, 0)).value:
+            return ()
+        words.take(_VISIT)
+        return (Act("confirm", (test,)),)
 
     def _by_doors(self, words: Words, scene: Scene, opens: str, closes: str) -> Acts:
         """The same, of a table with a column for when each row opens and one for when it closes."""
@@ -109,6 +119,9 @@ class Opening:
         """Its value is empty if no day or time is said. Of several times, that after the verb counts."""
         days = take_dates(words, scene.now.date(), self._day_first)
         day = date.fromisoformat(days[-1].value).weekday() if days else None
+        if day is None and (same := words.find(_THAT_DAY)) and (scene.day is not None or "day" in same[0]):
+            words.strike(*same.span())
+            day = scene.now.weekday() if scene.day is None else scene.day
         if words.take(r"\b(?:(?:at|on|over) )?(?:the |this )?weekends?\b") and day is None:
             day = 5
         moments = take_times(words, scene.now)

@@ -11,6 +11,7 @@ from dialog_manager.domain.domain import Domain
 from dialog_manager.language.english import is_everyday, is_word
 from dialog_manager.language.errands.senses import (
     HERE,
+    POSTCODE,
     ROADS,
     THERE,
     address_slot,
@@ -18,6 +19,7 @@ from dialog_manager.language.errands.senses import (
     journey,
     noun_of,
     plain_words,
+    postcode_slot,
 )
 from dialog_manager.language.errands.words import Found, Words, is_filler
 from dialog_manager.language.message import remark
@@ -40,6 +42,10 @@ _TO = (
 )
 _ROAD = "|".join([*ROADS, *ROADS.values(), "terrace", "way", "parade", "square", "row", "hill"])
 _MOST_NAMES = 20_000
+
+
+def _shape(code: str) -> str:
+    return re.sub(r"\d", "9", re.sub("[a-z]", "a", code.lower()))
 
 
 class Names:
@@ -158,6 +164,7 @@ class Nearness:
     def __init__(self, domain: Domain, landmarks: Mapping[str, Domain]) -> None:
         self._domain, self._landmarks = domain, landmarks
         self._place, self._address = next(iter(domain.ontology.of_kind("place")), None), address_slot(domain)
+        self._postcode = postcode_slot(domain)
 
     @cached_property
     def _names(self) -> Names:
@@ -166,7 +173,11 @@ class Nearness:
     def read(self, words: Words, follows: bool) -> Acts:
         """`follows`: whether this search comes after another, so that "nearby" is near that one's venue."""
         cued = self._place and words.find(r"near|close|next to|around|walking|\bfar\b")
-        return *self._on_street(words), *(self._near(words, self._place or "", follows) if cued else ())
+        return (
+            *self._on_street(words),
+            *self._in_postcode(words),
+            *(self._near(words, self._place or "", follows) if cued else ()),
+        )
 
     def _near(self, words: Words, slot: str, follows: bool) -> Acts:
         if words.take(r"\bhow far(?: away)?(?: is (?:it|that))?(?: from (?:me|here|us))?\W*$"):
@@ -212,6 +223,27 @@ class Nearness:
         """ "Near the castle" is for a column that says so, and not for the Castle Inn."""
         slots = (slot for slot in self._domain.ontology.goal_slots if slot != NAME)
         return any(self._domain.position(slot, words.said[start:end]) is not None for slot in slots)
+
+    @cached_property
+    def _shapes(self) -> set[str]:
+        """Of the table's postcodes, whole and by their first part."""
+        codes = map(plain_words, self._domain.values(self._postcode or "")[:_MOST_NAMES])
+        return {_shape(" ".join(part)) for code in codes for part in (code, code[:1])}
+
+    def _in_postcode(self, words: Words) -> Acts:
+        """Known by its shape, so that one which no row has is still a wish, and is said to be unmet."""
+        if not self._postcode or words.mentions(r"^\W*is (?:it|that)\b"):
+            return ()
+        lead = rf"(?:in|near|around|within)(?: the)?(?: {POSTCODE})?|{POSTCODE}(?: is| of|:)?"
+        for match in words.each(r"\b([a-z]{0,2}\d\w{0,5})\b( \d[a-z]\w\b)?"):
+            code = next((each for each in (match[0], match[1]) if _shape(each) in self._shapes), None)
+            known = code and len(code) > 4 and code in self._domain.values(self._postcode)
+            if code and (known or words.before(match.start(), lead)):
+                if not words.before(match.start(), rf"(?:not|outside|except)(?: (?:{lead}))?"):
+                    words.take_with(match.start(), match.start() + len(code), lead)
+                    words.take(rf"\b{POSTCODE}\b")
+                    return (Act("prefer", (Item(self._postcode, code),)),)
+        return ()
 
     def _on_street(self, words: Words) -> Acts:
         match = self._address and words.find(

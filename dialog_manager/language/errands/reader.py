@@ -13,7 +13,7 @@ from dialog_manager.domain.actions import Action
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import Ontology, Slot
 from dialog_manager.domain.reading import no_venues
-from dialog_manager.language.anaphora import SAME
+from dialog_manager.language.anaphora import SAME, points_back
 from dialog_manager.language.errands import counts, requests
 from dialog_manager.language.errands.dates import take_dates
 from dialog_manager.language.errands.inputs import InputReader
@@ -42,6 +42,7 @@ _SHARED = {
     "price": "price(?: range)?",
     "day": "day|date",
 }
+_OF_THE_FORM = r"\b(?:(?:to)?day|date|week(?:end)?|month|time|night|evening|name|spelling)s?\b"
 
 
 class _Table:
@@ -169,7 +170,7 @@ class ErrandReader:
         table, context = self._tables[task], scene.context(task)
         own = (
             *(self._shared(words, task) if several else ()),
-            *table.opening.read(words, scene, context, scene.wishes(task)),
+            *table.opening.read(words, scene, context),
         )
         form = () if later else self._form(words, task, scene)
         own += table.nearness.read(words, later or several) + table.journeys.read(
@@ -192,8 +193,9 @@ class ErrandReader:
             else scene.action
         )
         chosen = self._choices(words, action, scene) if action and action.task in (None, task) else None
-        readings = []
+        readings, stays = [], self._is_for_form(words, form, task, scene)
         for acts, score in chosen or self._left(words, task, scene):
+            acts = _at_same_venue(acts) if stays else acts
             acts = _without_noise(_without_any(acts)) if own or form else acts
             acts = _one_inform((*acts, *own)) if own else acts
             if later:
@@ -205,6 +207,13 @@ class ErrandReader:
                 )
             readings.append(((*acts, *form), score))
         return readings
+
+    def _is_for_form(self, words: Words, form: Acts, task: str, scene: Scene) -> bool:
+        """Whether a "next" or an "other" in this turn is said of an input, and not of the venue."""
+        if scene.action is None or not (find(form, "inform", "deny") or words.find(_OF_THE_FORM)):
+            return False
+        nouns = (noun_of(task, self._domain.tasks[task]), *scene.action.section.applies_to, "place", "venue")
+        return not words.find(rf"\b(?:(?:some|any|else)where|(?:{'|'.join(map(re.escape, nouns))})s?)\b")
 
     def _left(self, words: Words, task: str, scene: Scene) -> Readings:
         if words.is_spent_but(self._domain.tasks[task].ontology.entity):
@@ -261,7 +270,7 @@ class ErrandReader:
         asked = next(filter(None, (each.take(words) for each in cues)), ())
         action = self._domain.actions[asked[0].items[0].slot] if asked else scene.action
         if action is None or action.task not in (None, task):
-            return self._unasked(words, [each.action for each in cues], scene)
+            return self._unasked(words, [each.action for each in cues], task, scene)
         verdict = requests.take_verdict(words) if scene.question and not self._asks_yes_or_no(scene) else ()
         inputs = self._inputs[action.name].read(words, scene)
         if asked and scene.is_checking and action is scene.action and not inputs:
@@ -275,9 +284,13 @@ class ErrandReader:
         slot = scene.action.inputs.get(scene.asked or "") if scene.action else None
         return slot is not None and slot.kind == "boolean" and not scene.is_checking
 
-    def _unasked(self, words: Words, actions: Sequence[Action], scene: Scene) -> Acts:
+    def _unasked(self, words: Words, actions: Sequence[Action], task: str | None, scene: Scene) -> Acts:
         """ "For four at eight" asks for a table without the word. After one, "make it nine" is a change."""
-        if len(actions) != 1 or not words.find(rf"\bfor {N}|\b(?:make (?:it|that)|instead|actually)\b"):
+        if len(actions) != 1:
+            return ()
+        on_offer = task is not None and scene.context(task).venue is not None
+        cued = words.find(rf"\bfor {N}|\b(?:make (?:it|that)|instead|actually)\b")
+        if not (cued or (on_offer and counts.take_party(Words(words.rest)))):
             return ()
         action, trial = actions[0], Words(words.rest)
         inputs = self._inputs[action.name].read(
@@ -363,6 +376,20 @@ def _named(acts: Acts, asked: str | None) -> Iterator[Act]:
 def _without_noise(acts: Acts) -> Acts:
     """What is left of a sentence may read as nonsense, or as a request for something else."""
     return tuple(act for act in acts if act.type not in _NOISE)
+
+
+def _at_same_venue(acts: Acts) -> Acts:
+    """Without what would turn from the venue on offer. A wish that names a value, such as a food, stands."""
+
+    def turns(act: Act, item: Item) -> bool:
+        refused = item.slot == NAME and (act.type == "deny" or item.op == "!=")
+        return act.type in ("inform", "deny", "reqalts") and (refused or points_back(item) or item == _ANY)
+
+    kept = (
+        Act("inform" if act.type == "reqalts" else act.type, tuple(i for i in act.items if not turns(act, i)))
+        for act in acts
+    )
+    return tuple(act for act in kept if act.items or act.type not in ("inform", "deny"))
 
 
 def _without_any(acts: Acts) -> Acts:

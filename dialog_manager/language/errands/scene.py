@@ -31,6 +31,8 @@ class Scene:
     """The opening hours of the venue on offer."""
     waiting: bool = False
     """Whether wishes for another search wait their turn."""
+    day: int | None = None
+    """The weekday under discussion, with Monday as 0."""
 
     @property
     def asked(self) -> str | None:

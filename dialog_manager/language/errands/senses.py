@@ -12,6 +12,7 @@ from dialog_manager.importing.kinds import route
 
 HERE, THERE = "@here", "@there"
 """The caller's position, and that of the venue last offered."""
+POSTCODE = r"(?:zip(?:[ _]?code)?|post(?:al)?[ _]?code)"
 ROADS = {
     "avenue": "ave",
     "street": "st",
@@ -48,6 +49,11 @@ def journey(domain: Domain) -> tuple[str, str] | None:
 def address_slot(domain: Domain) -> str | None:
     details = ((name, slot) for name, slot in domain.ontology.slots.items() if not slot.is_goal)
     return next((name for name, slot in details if re.search("addr|street", f"{name} {slot.label}")), None)
+
+
+def postcode_slot(domain: Domain) -> str | None:
+    details = ((name, slot) for name, slot in domain.ontology.slots.items() if not slot.is_goal)
+    return next((name for name, slot in details if re.search(POSTCODE, f"{name} {slot.label}".lower())), None)
 
 
 def as_understood(domain: Domain) -> Domain:

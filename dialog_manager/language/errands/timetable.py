@@ -11,11 +11,11 @@ from dialog_manager.domain.kinds.time import DAY, clock, minutes
 from dialog_manager.language.anaphora import HIGHER, HIGHEST, LOWER, LOWEST
 from dialog_manager.language.errands.dates import WEEKDAY, take_dates
 from dialog_manager.language.errands.scene import Scene
-from dialog_manager.language.errands.senses import doors, ends_something, weekday_slot
+from dialog_manager.language.errands.senses import doors, ends_something, journey, weekday_slot
 from dialog_manager.language.errands.times import PARTS, Moment, take_times
 from dialog_manager.language.errands.words import Words, pattern
 from dialog_manager.language.understander import Context
-from dialog_manager.moves import asked_slot
+from dialog_manager.moves import asked_slot, items_of
 
 _STARTS = (
     r"leav(?:e|es|ing)|depart(?:s|ing|ure)?|go(?:es|ing)?(?! to)"
@@ -25,6 +25,14 @@ _ENDS = (
     r"arriv(?:e|es|ing|al)|get(?:s|ting)? (?:me |us )?(?:in|into|to"
     r"|there)|be (?:in|at|there|back)|reach(?:es)?|land(?:s|ing)?"
     r"|end(?:s|ing)?|finish(?:es|ing|ed)?"
+)
+_ENGAGEMENT = (
+    r"\b(?:meeting|appointment|interview|lecture|class|exam|conference|wedding|funeral|concert|show|match"
+    r"|game|dinner|lunch|party|shift|flight)\b"
+)
+_CORRECTS = (
+    r"^\W*(?:(?:oh|um|er|sorry)\W+)*(?:no|nope)\b(?! (?:later|earlier|sooner|problem|worries))"
+    r"|\bi meant?\b|\binstead\b"
 )
 _WHEN = r"\b(?:what time|when)(?:'s| is| does| do| will| would| are)?\b"
 _NOW = r"(?<!not )(?<!for )\b(?:right now|(?<!right )now(?=\W*$)|as soon as possible|asap|straight away)\b"
@@ -38,7 +46,7 @@ class Timetable:
         self._dates = [name for name in domain.ontology.of_kind("date") if slots[name].is_goal]
         self._start = next((name for name in self._times if not ends_something(name, slots[name])), None)
         self._end = next((name for name in self._times if ends_something(name, slots[name])), None)
-        self._weekday = weekday_slot(domain)
+        self._weekday, self._travels = weekday_slot(domain), journey(domain) is not None
         self._domain, self._day_first = domain, day_first
         self._thing = (
             rf"(?:one|{re.escape(domain.ontology.entity)}|service|departure|session|showing)(?:e?s)?\b"
@@ -50,7 +58,8 @@ class Timetable:
         wishes = [*self._days(words, scene)]
         acts: list[Act] = []
         if self._times:
-            wishes += self._bounds(words, scene, context)
+            bounds = self._bounds(words, scene, context)
+            wishes += *self._taken_back(words, context, bounds), *bounds
             acts += self._order(words, scene, context, wishes)
             acts += self._questions(words)
         return (*([Act("inform", tuple(wishes))] if wishes else ()), *acts)
@@ -85,12 +94,35 @@ class Timetable:
             words.take_with(found.start, found.end, "after|from|since|before|by|until")
             yield from self._on(day, "!=" if words.is_refused(found.start) else op)
 
+    def _taken_back(self, words: Words, context: Context, bounds: list[Item]) -> list[Item]:
+        """ "No, arriving by four" puts its bound in the place of the one that the last turn set."""
+        if not (bounds and words.mentions(_CORRECTS)) or words.mentions(r"\b(?:also|as well|too\W*$)"):
+            return []
+        earlier = {item.slot for item in items_of(context.heard, "inform")} - {item.slot for item in bounds}
+        return [Item(slot, DONTCARE) for slot in self._times if slot in earlier]
+
+    def _engaged(self, words: Words, moment: Moment) -> bool | None:
+        """Whether a traveller must arrive by a time, if it is an engagement's and not the journey's."""
+        events = list(pattern(_ENGAGEMENT).finditer(words.said, 0, moment.start)) if self._travels else []
+        if not events or events[-1][0].lower() == self._domain.ontology.entity:
+            return None
+        between = words.said[events[-1].end() : moment.start]
+        if pattern(rf"[,.;]|\b(?:so|and|but|leav|depart|arriv|{self._thing})").search(between):
+            return None
+        over = pattern(r"\b(?:end|finish|over|until|till|after)").search(between)
+        if not (over or words.before(events[-1].start(), r"(?:after|from)(?: \w+){0,2}")):
+            words.strike(*events[-1].span())
+            return True
+        return False
+
     def _slot_at(self, words: Words, moment: Moment, context: Context) -> str:
         """By the verb before it. With none, "by ten" is when to be there and "after ten" when to go."""
         verbs = list(pattern(rf"\b(?:({_STARTS})|{_ENDS})\b").finditer(words.said, 0, moment.start))
         following = words.after(moment.end, rf"({_STARTS})|{_ENDS}")
         near = verbs and (moment.start - verbs[-1].end() < 12 or not words.before(moment.start, "by|after"))
-        if verb := (verbs[-1] if near else following):
+        if (engaged := self._engaged(words, moment)) is not None:
+            ends = engaged
+        elif verb := (verbs[-1] if near else following):
             ends = not verb[1]
         elif not verbs and (asked := asked_slot(context.prompt)) in self._times:
             return asked or ""

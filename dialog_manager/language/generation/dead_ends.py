@@ -45,7 +45,9 @@ def _relaxations(
             kind = [item for item in constraints if item.slot == book.describer.type_slot]
             key = "closest" if relaxation.matches == 1 else "closest_several"
             yield book.reply(key, description=_relaxed(book, kind, relaxation))
-        elif first:
+        elif (
+            first and book.describer.words(relaxation.slot).profile.slot.kind != "hours"
+        ):  # they list no values
             label = book.describer.words(relaxation.slot).label
             yield book.reply("relaxation_unrecorded", description=description, label=label)
         return
