@@ -45,6 +45,8 @@ class Candidate:
     """How likely the grammar thinks the roles that it proposes."""
     order: float | None = None
     """Its place among the claims of the utterance, if not that of its first word."""
+    is_peer: bool = False
+    """The words name another thing of the same sort, which the table lacks, and not this value."""
 
 
 class Utterance:

@@ -254,6 +254,8 @@ def _exclusive(candidates: Sequence[Candidate]) -> list[list[int]]:
 
 def _has_grounds(case: Case, candidate: Candidate, role: Role) -> bool:
     """A refusal needs a word that could refuse, and only the encoder can find a feature that is not named."""
+    if candidate.is_peer and not candidate.proposed:
+        return role == Role.WANTED
     if role in candidate.proposed or role not in (Role.WANTED, Role.REFUSED):
         return True
     if candidate.kind == "slot" and not candidate.words:
@@ -269,6 +271,9 @@ def _sureness(candidate: Candidate) -> float:
 
 def _as_said(case: Case, candidate: Candidate, role: Role) -> Claim:
     """A bare "any" names no slot, and the discourse may have more use for it than the slot just asked."""
+    if candidate.is_peer and not candidate.proposed:
+        said = " ".join(case.utterance.words[at] for at in sorted(candidate.words))
+        return Claim("unknown", (Item(candidate.slot, said),))
     if role == Role.WANTED and _is_wanted_too(case, candidate):
         return candidate.claims[role]._replace(link="and")
     bare = "unnamed" in candidate.traits and f"{HINT}WAIVED True" in candidate.traits and not candidate.words
@@ -285,8 +290,8 @@ def _is_wanted_too(case: Case, candidate: Candidate) -> bool:
 
 
 def _is_certain(stranger: Item) -> bool:
-    """An unknown name or amount is known by its form, and needs no judging."""
-    return stranger.slot == NAME or any(map(str.isdecimal, stranger.value or ""))
+    """An unknown name, amount or value of a named slot is known by its form, and needs no judging."""
+    return stranger.slot != THIS or any(map(str.isdecimal, stranger.value or ""))
 
 
 def _unmet(case: Case, logits: Array, groups: Sequence[_Rivals]) -> Iterator[tuple[float, Choice]]:

@@ -27,6 +27,7 @@ _LEAST_SOUND = 0.72
 _CLOSE_SOUND, _LONG_SOUND = 0.85, 5
 _LEAST_MEANING = 0.42
 _LEAST_IN_CONTEXT = 0.3
+_LEAST_LEAD = 0.15
 _MAX_AT_AN_ADDRESS = 40
 _MAX_ADDRESSES = 20_000
 
@@ -101,11 +102,17 @@ class Nearness:
             for rank, (phrase, row) in enumerate(_best(scores, _LEAST_MEANING)):
                 found = of_value("meaning", [self._meant[row]], spans[phrase], float(scores[phrase, row]))
                 found.traits += [f"rank {rank}"] + ["nearest"] * bool(scores[phrase].argmax() == row)
+                found.is_peer = self._is_peer(scores[phrase], found.slot)
                 yield found
         if strange:
             scores = vectors[strange] @ self._vectors.T
             for word, row in _best(scores, _LEAST_IN_CONTEXT)[:2]:
                 yield of_value("context", [self._meant[row]], [strange[word]], float(scores[word, row]))
+
+    def _is_peer(self, scores: Vectors, slot: str) -> bool:
+        """ "Woods" is near to one setting alone, but "Somerset" is about as near to every county."""
+        own = np.sort([score for score, item in zip(scores, self._meant) if item.slot == slot])
+        return len(own) > _KEPT + 1 and bool(own[-1] - own[-2] < _LEAST_LEAD)
 
     def by_implication(self, utterance: Utterance) -> Iterator[Candidate]:
         """ "Funds are low" holds no word for a value, but there are few prices and kinds to choose from."""
