@@ -147,7 +147,12 @@ def as_request(turn: LoggedTurn, asr: bool) -> tuple[Request, bool | None, NBest
 
 
 def _likely(heard: NBest) -> Acts:
-    return heard[0].acts if heard and heard[0].score >= LIKELY else ()
+    """The best hypothesis; or, if that is doubtful, the unmet wishes on which the list agrees."""
+    if not heard or heard[0].score >= LIKELY:
+        return heard[0].acts if heard else ()
+    lacking = [(items_of(each.acts, "unknown"), each.score) for each in heard]
+    agreed = [item for item in lacking[0][0] if sum(p for items, p in lacking if item in items) >= LIKELY]
+    return (Act("unknown", tuple(agreed)),) if agreed else ()
 
 
 def _trackable(hearing: Hearing) -> NBest:

@@ -40,6 +40,7 @@ _THOUSANDS = re.compile(r"(?<![\w.-])(\d{1,3}(?:\.\d)?)k\b")
 _AMOUNTS = {"half an hour": "30 minutes", "an hour and a half": "90 minutes", "an hour": "1 hour"}
 _AMOUNTS |= {f"{word} a grand": f"{word} 1 grand" for word in ("under", "over", "than", "about", "around")}
 _AMOUNT = re.compile(rf"\b(?:{'|'.join(_AMOUNTS)})\b")
+_RATE = re.compile(r"(\d|pounds|quid|dollars|euros) an hour\b")
 _PARTY = re.compile(r"(?<!\S)(\d\d?) adults (?:and |, |\+ )?(\d\d?) (kids?|children|child)\b")
 _ENDING = re.compile(
     r"(?:([b-df-hj-np-tv-z])\1)?(?:land|side|ing|ery|ers?|ed|icians?|ics?|istry|ists?|al|es?|s|y)$"
@@ -68,7 +69,8 @@ def _normalised(words: list[str]) -> list[str]:
     if not READ_AS.keys().isdisjoint(words):
         words = [read for word in words for read in READ_AS.get(word, (word,))]
     if "hour" in words or "grand" in words:
-        words = _AMOUNT.sub(lambda match: _AMOUNTS[match[0]], " ".join(words)).split()
+        text = _RATE.sub(r"\1 hourly", " ".join(words))
+        words = _AMOUNT.sub(lambda match: _AMOUNTS[match[0]], text).split()
     words = in_digits(words)
     if "adults" in words:
         words = _PARTY.sub(lambda m: f"{int(m[1]) + int(m[2])} people , {m[3]}", " ".join(words)).split()

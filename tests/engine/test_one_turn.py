@@ -58,3 +58,8 @@ def test_so_do_those_of_other_callers_and_recognisers(town):
 
 def test_so_does_typed_text(town):
     assert list(differences(town, "shared", "standard", 0.0, 200, ["say"])) == []
+
+
+def test_an_unmet_wish_is_named_though_no_one_hypothesis_is_likely(town):
+    heard = [(f"unknown(=halal)|inform(area={area})", 0.45) for area in ("north", "south")]
+    assert "halal" in DialogManager(town).session().act(heard).text

@@ -92,6 +92,15 @@ def test_the_encoder_knows_a_wish_by_its_meaning(town, encoder):
     assert "food=thai" not in format_acts(read("my friend recommended a thai place but I'm not keen")[0].acts)
 
 
+def test_a_value_that_the_table_lacks_is_not_taken_for_its_neighbour(encoder, tmp_path):
+    counties = ["Devon", "Cornwall", "Cumbria", "Kent", "Norfolk"]
+    rows = "".join(f"Site {number},{county}\n" for number, county in enumerate(counties * 4))
+    (tmp_path / "campsites.csv").write_text(f"Name,County\n{rows}")
+    make_domain(tmp_path / "campsites.csv", tmp_path)
+    heard = Understanding(Domain.load(tmp_path), lambda: encoder).text("a campsite in Somerset")
+    assert format_acts(heard[0].acts) == "unknown(county=somerset)"
+
+
 def test_a_common_noun_is_not_the_venue_of_that_name(session):
     assert "Quince" in session("guide").say("a French restaurant in Paris").text
 
