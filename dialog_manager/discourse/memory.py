@@ -270,7 +270,7 @@ def _note_hypothesis(index: Index, hypothesis: np.record, items: Records, memory
     # A plain "no" answers "anything else?", or turns down a venue that has only been suggested.
     suggested = state.move == Move.OFFER and not (state.served or state.by_name or thanks)
     if bare and refuses and state.move == Move.REQMORE:
-        heard.bye += score
+        heard.bye += score * (score >= SURE)  # so short a word is easily misheard
     elif bare and refuses and suggested:
         heard.alternative += score
     else:
