@@ -19,7 +19,7 @@ function userBubble({ said, heard, explanation: { asr } }) {
 }
 
 function outcome({ action, handover }) {
-  if (action) return `${action.name} · ${action.cause ?? action.status}`;
+  if (action?.status) return `${action.name} · ${action.cause ?? action.status}`;
   return handover ? "handed over to a person" : undefined;
 }
 

@@ -83,8 +83,8 @@ class Even:
 
 def test_the_policy_can_be_changed_and_a_saved_log_stepped_through(visit, site, town, tmp_path):
     page = visit(site(DialogManager(town, Even)))
-    say(page, "a restaurant")
-    assert 0 < bars(page, "actions")["request food"] < 0.5
+    say(page, "a cheap restaurant")
+    assert 0 < bars(page, "actions")["offer"] <= 0.5
     page.get_by_label("Policy").select_option("handcrafted")
     say(page, "thai food")
     assert max(bars(page, "actions").values()) == 1
@@ -92,7 +92,7 @@ def test_the_policy_can_be_changed_and_a_saved_log_stepped_through(visit, site, 
     with page.expect_download() as download:
         page.get_by_role("button", name="Save the log").click()
     lines = download.value.path().read_text().splitlines()
-    assert [json.loads(line).get("text") for line in lines] == [None, "a restaurant", "thai food"]
+    assert [json.loads(line).get("text") for line in lines] == [None, "a cheap restaurant", "thai food"]
     (log := tmp_path / "mine.jsonl").write_text(
         "\n".join([*lines, '{"session": "z", "text": "a bar"}', "oops"])
     )
@@ -101,6 +101,8 @@ def test_the_policy_can_be_changed_and_a_saved_log_stepped_through(visit, site, 
     assert "thai" not in bars(page, "belief")
     page.keyboard.press("ArrowRight")
     assert bars(page, "belief")["thai"] > 0.9
+    page.keyboard.press("ArrowLeft")  # where the mask leaves a choice
+    expect(page.locator("#actions .chosen .value")).to_have_text("100%")
     page.get_by_label("Policy").select_option(index=0)
     expect(page.locator("#actions .chosen .value")).not_to_have_text("100%")
     page.get_by_label("Dialogue", exact=True).select_option(index=1)
