@@ -23,12 +23,9 @@ _PLANNED = words("date day when start starts end ends from until event departure
 _PEOPLE = words(
     "teacher instructor tutor trainer coach doctor speaker guide host stylist contact manager author"
 )
-_ORIGINS = re.compile(
-    r"(?:from|origin|source|departure|departs?(?: from)?|leaves from)(?: (?:station|city|airport|stop|port))?"
-)
-_DESTINATIONS = re.compile(
-    r"(?:to|destination|dest|arrival|arrives (?:at|in))(?: (?:station|city|airport|stop|port))?"
-)
+_STOPS = ("", "city", "town", "location", "place", "station", "airport", "stop", "port")
+_ORIGIN = "from|origin|source|departure|departs?(?: from)?|leaves from"
+_DESTINATION = "to|destination|dest|arrival|arrives (?:at|in)"
 
 
 def kind_of(heading: Heading, cells: Counter[str], texts: Sequence[str]) -> str | None:
@@ -77,7 +74,18 @@ def text_kind(heading: Heading, values: Sequence[str]) -> str:
 
 
 def route(headings: Iterable[Heading]) -> tuple[Heading, Heading] | None:
-    """The headings of where a journey starts and ends, if the table has both."""
+    """The headings of where a journey starts and ends, if the table has both; of towns before stations."""
     labels = {" ".join(heading.words): heading for heading in headings}
-    start, end = (next(filter(form.fullmatch, labels), None) for form in (_ORIGINS, _DESTINATIONS))
+    start, end = (
+        next(
+            (
+                label
+                for stop in _STOPS
+                for label in labels
+                if re.fullmatch(f"(?:{side}) {stop}".strip(), label)
+            ),
+            None,
+        )
+        for side in (_ORIGIN, _DESTINATION)
+    )
     return (labels[start], labels[end]) if start and end else None

@@ -53,8 +53,9 @@ def name_columns(
     last = called("last name", "surname", "family name", "last")
     if first and last and not called("name", "full name"):
         return [first, last]
-    best = max(profiles, key=merit)
-    if route(p.heading for p in profiles) and not best.heading.ends(NAMES):  # a journey goes by its number
+    ends = route(p.heading for p in profiles) or ()
+    best = max(profiles, key=lambda profile: (profile.heading not in ends, merit(profile)))
+    if ends and not best.heading.ends(NAMES):  # a journey goes by its number
         numbered = (p for p in profiles if p.heading.ends(_JOURNEYS) and p.slot.kind in ("text", "number"))
         best = max(numbered, key=lambda profile: profile.uniqueness, default=best)
     maker, model = called(*MAKERS), called("model", "model name")

@@ -310,3 +310,16 @@ def test_nobody_is_asked_which_allergen_they_would_like(table, tmp_path):
     meals = Domain.load(tmp_path / "meals")
     assert having(meals, role="ask") == {"cuisine"}
     assert "allergens" in having(meals, role="search")
+
+
+def test_a_journey_runs_between_towns_where_a_table_has_their_stations_too(tmp_path):
+    rows = [
+        f"{a} Central,{a},{b} Parkway,{b},{9 + len(a)}"
+        for a in ("Ely", "York", "Derby")
+        for b in ("Hull", "Leeds")
+    ]
+    table = tmp_path / "coaches.csv"
+    table.write_text("\n".join(["from station,from town,to station,to town,fare", *rows]))
+    make_domain(table, tmp_path / "coaches")
+    slots = Domain.load(tmp_path / "coaches").ontology.slots
+    assert [name for name, slot in slots.items() if slot.essential] == ["from_town", "to_town"]
