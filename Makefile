@@ -7,7 +7,7 @@ chat: .venv/installed
 	@$(BIN)/dialog-manager chat
 
 test: .venv/installed-test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .
@@ -28,4 +28,4 @@ $(BIN)/python:
 
 .venv/installed-lint: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable '.[test,lint]'
-	@touch $@
+	@touch $@ .venv/installed-test

@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import uuid
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from dialog_manager.language.understanding.encoder import SETTING, find_encoder
 # The tests, and the commands that they start, need no network. The encoder is had by its fixture.
 _ENCODER = os.environ.get(SETTING, "")
 os.environ[SETTING] = "none"
+# A background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

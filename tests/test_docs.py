@@ -78,7 +78,9 @@ def check(program, *arguments):
     elif program == "make":
         assert f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text()
     elif program == "pip":
-        assert set(re.findall(r"\w+", " ".join(re.findall(r"\[(.*?)\]", " ".join(arguments))))) <= set(EXTRAS)
+        assert set(re.findall(r"[\w-]+", " ".join(re.findall(r"\[(.*?)\]", " ".join(arguments))))) <= set(
+            EXTRAS
+        )
     elif (
         program == "python"
         and arguments[0] == "-m"

@@ -106,7 +106,6 @@ def test_the_command_replies_before_its_input_ends(tmp_path, interrupted, status
     with subprocess.Popen(
         [*COMMAND, "--seed", "1", "--log", tmp_path / "log.jsonl"],
         bufsize=0,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
         **streams,
     ) as pipe:
         for request, key in ((b"{oops", "error"), (line("a", text="a bar"), "belief")):

@@ -43,7 +43,7 @@ def test_each_learner_learns_and_its_file_loads(town, tmp_path, learner):
     gain = 0.5 if learner == "shared" else 1  # it starts from the rules
     assert training.history[-1].reward > training.history[0].reward + gain
     assert not training.checkpoint.exists()
-    (result,) = evaluate(Simulator(town), [Contender.find(town, tmp_path / "out.json")], [0.25], 500)
+    (result,) = evaluate(Simulator(town), [Contender.find(town, tmp_path / "out.json")], [0.25], 5000)
     assert result.reward > training.history[0].reward + gain
 
 

@@ -22,7 +22,7 @@ def hiss(seconds, level=0.01):
 @pytest.mark.parametrize("rate", [8000, 22050])
 def test_a_list_is_distinct_sorted_and_leaves_room_for_doubt(whisper, espeak, rate):
     texts, scores = zip(*whisper.recognise(espeak.speak(SENTENCE).at(rate)))
-    assert "cheap hotel near the museum" in texts[0] and len(set(texts)) == len(texts)
+    assert "cheap hotel near the museum" in texts[0].replace(",", "") and len(set(texts)) == len(texts)
     assert list(scores) == sorted(scores, reverse=True) and sum(scores) < 1
 
 

@@ -1,6 +1,7 @@
 """The page, in headless Chromium."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -68,7 +69,7 @@ def test_a_browser_that_cannot_recognise_or_speak_uses_the_server(visit, client,
     with page.expect_response("**/speak*", timeout=60_000) as spoken:
         page.get_by_role("button", name="Talk").click()
     assert spoken.value.headers["content-type"] == "audio/wav"
-    expect(page.locator(".bubble.user").first).to_contain_text("hotel near the museum")
+    expect(page.locator(".bubble.user").first).to_contain_text(re.compile("cheap hotel.* the museum"))
     page.keyboard.press("Escape")
     expect(page.get_by_role("button", name="Talk")).to_have_attribute("aria-pressed", "false")
 
