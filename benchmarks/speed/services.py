@@ -1,15 +1,13 @@
-"""Programs that wait for a caller: the servers, and the chat in a terminal. Their own CPU time counts."""
+"""Programs that wait for a caller: `pipe`, the servers, and the chat. Their own CPU time counts."""
 
 import asyncio
 import os
 import re
 import subprocess
 import sys
-import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
-from functools import cache
 from http.client import HTTPConnection
 from itertools import islice
 from pathlib import Path
@@ -23,145 +21,157 @@ from websockets.sync.client import connect
 from wyoming.asr import Transcript
 from wyoming.event import read_event, write_event
 
-from benchmarks.speed.commands import repeated
-from benchmarks.speed.inputs import Figures, Input
-from benchmarks.timing import COMMAND, cost_so_far
+from benchmarks.speed.inputs import Inputs, Request, Script
+from benchmarks.timing import COMMAND, Cost, cost_so_far
 
-OPEN_DIALOGUES = 5_000
+OPEN_DIALOGUES = 2_000
 STEADY_RATE = 250
-_STEADY_TURNS = 1_500
+_SETTLING_TURNS = 150
 _CONNECTIONS = 8
 
 
 class Server(NamedTuple):
     pid: int
     port: int
-    store: Path
 
 
-@contextmanager
-def _serving(given: Input, name: str = "serve") -> Iterator[Server]:
-    store = Path(tempfile.mkdtemp(dir=given.folder), "store.db")
-    bare = [sys.executable, "-m", "benchmarks.speed.bare_server", str(store)]
-    command = bare if name == "bare" else given.command(name, "--port", 0, "--store", store)
-    said = store.with_name("stderr")
-    with said.open("w") as errors, subprocess.Popen(command, stderr=errors) as process:
-        try:
-            while not (found := re.search(r"127\.0\.0\.1:(\d+)\D", said.read_text())):
-                assert process.poll() is None, said.read_text()
-                time.sleep(0.02)
-            yield Server(process.pid, int(found[1]), store)
-        finally:
-            process.terminate()
-
-
-def timed(pid: int, send: Callable[[Any], object], work: Sequence[Any], units: float = 0) -> Figures:
-    """Of a process that answers `send`. The first piece of work is the cold one."""
-    send(work[0])
-    cold = cost_so_far(pid).seconds
-    for each in work[1:]:
-        send(each)
+def timed(pid: int, send: Callable[[Any], object], work: Iterable[Any], turns: int = 300) -> Cost:
+    """The mean of a turn, once the process has loaded what it needs."""
+    work = iter(work)
+    for _ in range(3):  # compiled code is asked for by one turn, and loaded while the process rests
+        for each in islice(work, _SETTLING_TURNS // 3):
+            send(each)
+        before = _at_rest(pid)
+    sent = len([send(each) for each in islice(work, turns)])
     total, megabytes = cost_so_far(pid)
-    return Figures(cold, (total - cold) / (units or len(work) - 1), megabytes)
+    return Cost((total - before) / sent, megabytes)
 
 
-def _poster(connection: HTTPConnection, route: str) -> Callable[[bytes], None]:
-    def post(body: bytes) -> None:
-        connection.request("POST", route, body)
-        response = connection.getresponse()
-        reply = response.read()
-        assert response.status == 200, reply
-
-    return post
+def _at_rest(pid: int) -> float:
+    before = None
+    while (now := cost_so_far(pid).seconds) != before:
+        before = now
+        time.sleep(0.1)
+    return now
 
 
-def http(given: Input, name: str = "serve") -> Figures:
-    with _serving(given, name) as server, closing(HTTPConnection("127.0.0.1", server.port)) as connection:
-        return timed(server.pid, _poster(connection, "/turn"), list(map(orjson.dumps, given.requests())))
+def pipe(given: Inputs, script: Script, turns: int = 300) -> Cost:
+    command = [*COMMAND, "pipe", "--domain", str(script.domain)]
+    own_data = os.environ | {"XDG_DATA_HOME": str(given.path("data"))}  # where bookings are kept
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=own_data) as process:
+
+        def send(request: Request) -> None:
+            process.stdin.write(orjson.dumps(request) + b"\n")
+            process.stdin.flush()
+            assert "error" not in (reply := orjson.loads(process.stdout.readline())), reply
+
+        return timed(process.pid, send, script.requests, turns)
 
 
-def http_audio(given: Input) -> Figures:
-    files, seconds = [path.read_bytes() for path in given.recordings], list(given.recordings.values())
-    with _serving(given) as server, closing(HTTPConnection("127.0.0.1", server.port)) as connection:
-        post = _poster(connection, "/turn/audio?session=a&speak=true")
-        return timed(server.pid, post, files, sum(seconds[1:]))
-
-
-def websocket(given: Input) -> Figures:
-    with _serving(given) as server, connect(f"ws://127.0.0.1:{server.port}/turn", proxy=None) as socket:
-
-        def send(request: dict[str, str]) -> None:
-            socket.send(orjson.dumps(request))
-            assert "error" not in (reply := orjson.loads(socket.recv())), reply
-
-        return timed(server.pid, send, given.requests())
-
-
-def wyoming(given: Input) -> Figures:
-    with (
-        _serving(given, "wyoming") as server,
-        create_connection(("127.0.0.1", server.port)) as socket,
-        socket.makefile("rwb") as stream,
-    ):
-
-        def send(request: dict[str, str]) -> None:
-            write_event(Transcript(request["text"], {"conversation_id": request["session"]}).event(), stream)
-            assert (event := read_event(stream)) and event.type == "handled", event
-
-        return timed(server.pid, send, given.requests())
-
-
-def terminal(given: Input, prompt_only: bool = False) -> Figures:
-    program, *arguments = given.command("chat")
-    chat = pexpect.spawn(
-        program, arguments, env=os.environ | {"XDG_STATE_HOME": str(given.folder)}, timeout=300
-    )
+def terminal(given: Inputs) -> Cost:
+    own_history = os.environ | {"XDG_STATE_HOME": str(given.path("state"))}
+    chat = pexpect.spawn(COMMAND[0], [*COMMAND[1:], "chat"], env=own_history, timeout=300)
     chat.delaybeforesend = None
 
-    def send(request: dict[str, str]) -> None:
+    def send(request: Request) -> None:
         chat.sendline(request["text"])
         chat.expect("System:")
         chat.expect("Belief at turn")
 
     with closing(chat):
         chat.expect("You:")
-        if prompt_only:
-            return Figures(cost_so_far(chat.pid).seconds)
-        return timed(chat.pid, send, given.requests(50))
+        return timed(chat.pid, send, given.town().requests, 100)
 
 
-class Load(NamedTuple):
-    full: Figures
-    median: Figures
-    slowest_percent: Figures
-    export: Figures
+@contextmanager
+def _serving(given: Inputs, name: str = "serve") -> Iterator[Server]:
+    store, said = str(given.path("store.db")), given.path("stderr")
+    bare = [sys.executable, "-P", str(Path(__file__).with_name("bare_server.py")), store]
+    command = bare if name == "bare" else [*COMMAND, name, "--port=0", "--store", store]
+    with said.open("w") as errors, subprocess.Popen(command, stderr=errors) as process:
+        try:
+            while not (found := re.search(r"127\.0\.0\.1:(\d+)\D", said.read_text())):
+                assert process.poll() is None, said.read_text()
+                time.sleep(0.02)
+            yield Server(process.pid, int(found[1]))
+        finally:
+            process.terminate()
 
 
-@cache
-def load(given: Input, name: str = "serve") -> Load:
+@contextmanager
+def _posting(server: Server, route: str = "/turn") -> Iterator[Callable[[bytes], None]]:
+    with closing(HTTPConnection("127.0.0.1", server.port)) as connection:
+
+        def post(body: bytes) -> None:
+            connection.request("POST", route, body)
+            response = connection.getresponse()
+            reply = response.read()
+            assert response.status == 200, reply
+
+        yield post
+
+
+def http(given: Inputs, script: Script, turns: int = 300, name: str = "serve") -> Cost:
+    with _serving(given, name) as server, _posting(server) as post:
+        return timed(server.pid, post, map(orjson.dumps, script.requests), turns)
+
+
+def http_audio(given: Inputs) -> Cost:
+    """For each second of the caller's speech, after the first utterance."""
+    (first, _), *rest = given.recordings.items()
+    with _serving(given) as server, _posting(server, "/turn/audio?session=a&speak=true") as post:
+        post(first.read_bytes())
+        before = _at_rest(server.pid)
+        for path, _ in rest:
+            post(path.read_bytes())
+        total, megabytes = cost_so_far(server.pid)
+    return Cost((total - before) / sum(seconds for _, seconds in rest), megabytes)
+
+
+def websocket(given: Inputs, script: Script, turns: int) -> Cost:
+    with _serving(given) as server, connect(f"ws://127.0.0.1:{server.port}/turn", proxy=None) as socket:
+
+        def send(request: Request) -> None:
+            socket.send(orjson.dumps(request))
+            assert "error" not in (reply := orjson.loads(socket.recv())), reply
+
+        return timed(server.pid, send, script.requests, turns)
+
+
+def wyoming(given: Inputs) -> Cost:
+    with (
+        _serving(given, "wyoming") as server,
+        create_connection(("127.0.0.1", server.port)) as socket,
+        socket.makefile("rwb") as stream,
+    ):
+
+        def send(request: Request) -> None:
+            write_event(Transcript(request["text"], {"conversation_id": request["session"]}).event(), stream)
+            assert (event := read_event(stream)) and event.type == "handled", event
+
+        return timed(server.pid, send, given.town().requests)
+
+
+def under_load(given: Inputs, rate: float | None = None) -> Cost:
     """Many dialogues take turns in rotation, so that they are resumed from the store.
 
-    Two turns of each come as fast as they are answered, and then some more at a set rate.
-    The bare server keeps no dialogues, so fewer will do for it.
+    Gives the CPU time of a turn; or, at a set rate, the 99th percentile of the wait for a reply.
     """
-    talks = list(islice(given.dialogues(), OPEN_DIALOGUES if name == "serve" else _STEADY_TURNS))
-    bodies = [
-        orjson.dumps({"session": str(n), "text": talk[at]}) for at in range(3) for n, talk in enumerate(talks)
-    ]
-    full, steady = bodies[: 2 * len(talks)], bodies[2 * len(talks) :][:_STEADY_TURNS]
-    with _serving(given, name) as server:
-        before = cost_so_far(server.pid).seconds
-        asyncio.run(_call(server.port, full))
-        seconds, megabytes = cost_so_far(server.pid)
-        waits = np.percentile(asyncio.run(_call(server.port, steady, STEADY_RATE)), [50, 99]).tolist()
-    export = Figures()
-    if name == "serve":
-        one, every = (
-            [*COMMAND, "dialogues", "export", *which, "--store", server.store] for which in (["0"], [])
-        )
-        export = repeated(one, every, len(full + steady))
-    each_turn = Figures(None, (seconds - before) / len(full), megabytes)
-    return Load(each_turn, Figures(None, waits[0]), Figures(None, waits[1]), export)
+    calls: dict[str, list[Request]] = {}
+    for request in given.acts().requests:
+        calls.setdefault(request["session"], []).append(request)
+    long = [call for call in calls.values() if len(call) >= 3]
+    first, *later = (
+        [orjson.dumps(long[n % len(long)][at] | {"session": str(n)}) for n in range(OPEN_DIALOGUES)]
+        for at in range(2 if rate else 3)
+    )
+    with _serving(given) as server:
+        asyncio.run(_call(server.port, first))
+        before = _at_rest(server.pid)
+        bodies = later[0][:1000] if rate else [body for bodies in later for body in bodies]
+        waits = asyncio.run(_call(server.port, bodies, rate))
+        total, megabytes = cost_so_far(server.pid)
+    return Cost(float(np.percentile(waits, 99)) if rate else (total - before) / len(waits), megabytes)
 
 
 async def _call(port: int, bodies: list[bytes], rate: float | None = None) -> list[float]:
