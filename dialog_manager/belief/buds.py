@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dialog_manager.belief.buds_goals import Messages, begin_turn, propagate, read_mentions
+from dialog_manager.belief.buds_goals import Messages, begin_turn, propagate, read_mentions, settle
 from dialog_manager.belief.buds_model import BudsModel, Event, Mention
 from dialog_manager.belief.cues import discourse_cue, method_cue, tells
 from dialog_manager.belief.plausibility import (
@@ -60,6 +60,7 @@ class BudsTracker(NamedTuple):
         if not 0 < total < np.inf:  # beyond floating point: only freak parameters on very many slots
             return
         for slot in range(index.goals):
+            settle(self.model, belief, self.messages, slot)
             for group in range(belief.groups[slot]):
                 belief.goal[slot, group] = self.messages.posterior[slot, group] / total
         if len(self.plausibility.theta):

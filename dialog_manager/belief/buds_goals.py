@@ -35,6 +35,7 @@ NODE = record(
     stated=np.float64,  # the probability that a goal had been stated
     applied=np.float64,  # the probability that the slot applied
     named=np.bool_,  # the system named a value
+    silent=np.bool_,  # the messages are those of silence, which most hypotheses of a list share
     # Under the hypothesis at hand:
     mention=np.int64,
     wanted=np.int64,  # the group asked for
@@ -44,7 +45,7 @@ NODE = record(
     absent=np.float64,  # the message to the parent if the slot does not apply,
     steady=np.float64,  # if it does and the parent is kept,
     unsettled=np.float64,  # and if it does and the parent is renewed
-    absent_mass=np.float64,  # the joint probability of the hypothesis with each of those
+    absent_mass=np.float64,  # the joint probability of each with the hypotheses that sent these messages
     steady_mass=np.float64,
     unsettled_mass=np.float64,
 )
@@ -88,6 +89,7 @@ def begin_turn(index: Index, observation: Observation, belief: Belief, messages:
     for slot in range(index.goals):
         node = messages.nodes[slot]
         node.context, node.named, node.stated = general, False, 0.0
+        node.silent, node.absent_mass, node.steady_mass, node.unsettled_mass = False, 0.0, 0.0, 0.0
         for group in range(belief.groups[slot]):
             messages.named[slot, group] = messages.refused[slot, group] = False
             messages.posterior[slot, group] = 0.0
@@ -175,12 +177,18 @@ def _fit_slot(index: Index, model: BudsModel, belief: Belief, messages: Messages
     each, lift = 1 / values, REPETITION if node.mention == Mention.VALUE else 1.0
     node.unstated_fit = _likelihood(model, node, Standing.UNSTATED.value, False, 1.0)
     node.kept_fit = node.renewed_fit = 0.0
+    if_kept = _likelihood(model, node, Standing.KEPT.value, False, lift)
+    if_renewed = _likelihood(model, node, Standing.RENEWED.value, False, values)
     for group in range(UNMENTIONED, belief.groups[slot]):
         singled_out = messages.refused[slot, group] if node.mention == Mention.NO else group == node.wanted
-        standing = _standing(index, belief, messages, slot, group)
-        kept = belief.goal[slot, group] * _likelihood(model, node, standing, singled_out, lift)
-        drawn = each * belief.unmentioned[slot] if group == UNMENTIONED else each
-        renewed = drawn * _likelihood(model, node, Standing.RENEWED.value, singled_out, values)
+        kept, renewed = if_kept, if_renewed
+        if singled_out or node.named:
+            kept = _likelihood(
+                model, node, _standing(index, belief, messages, slot, group), singled_out, lift
+            )
+            renewed = _likelihood(model, node, Standing.RENEWED.value, singled_out, values)
+        kept *= belief.goal[slot, group]
+        renewed *= each * belief.unmentioned[slot] if group == UNMENTIONED else each
         messages.kept[slot, group], messages.renewed[slot, group] = kept, renewed
         node.kept_fit += kept
         node.renewed_fit += renewed
@@ -222,33 +230,48 @@ def _credit(
 
 
 @jitable
+def _renew_messages(index: Index, model: BudsModel, belief: Belief, messages: Messages, slot: int) -> None:
+    node = messages.nodes[slot]
+    _fit_slot(index, model, belief, messages, slot)
+    node.steady = _message(model, belief, node, slot, False)
+    node.silent = node.mention == Mention.SILENT
+    if index.slots[slot].dependent:
+        node.unsettled = _message(model, belief, node, slot, True)
+        node.absent = node.unstated_fit
+        if node.mention != Mention.VALUE and node.mention != Mention.YES:
+            # Silence and "any" must be no evidence against the parents that have more slots.
+            renewal = model.change[slot, node.context, 0, RENEW]
+            node.absent += renewal * (node.renewed_fit - node.unstated_fit)
+
+
+@jitable
+def settle(model: BudsModel, belief: Belief, messages: Messages, slot: int) -> None:
+    """Add to a slot's `posterior` the mass that has gathered under its present messages."""
+    node = messages.nodes[slot]
+    messages.posterior[slot, INAPPLICABLE] += node.absent_mass
+    if node.steady_mass != 0:
+        _credit(model, belief, messages, slot, False, node.steady_mass / node.steady)
+    if node.unsettled_mass != 0:
+        _credit(model, belief, messages, slot, True, node.unsettled_mass / node.unsettled)
+    node.absent_mass = node.steady_mass = node.unsettled_mass = 0.0
+
+
+@jitable
 def propagate(index: Index, model: BudsModel, belief: Belief, messages: Messages, score: float) -> float:
-    """Add P(hypothesis, goal) to `messages.posterior`, for the mentions last read. Gives P(hypothesis)."""
+    """P(hypothesis), for the mentions last read. `settle` adds P(hypothesis, goal) to the posterior."""
     total = score
     for slot in range(index.goals):
         node = messages.nodes[slot]
-        _fit_slot(index, model, belief, messages, slot)
-        node.steady = _message(model, belief, node, slot, False)
-        if index.slots[slot].dependent:
-            node.unsettled = _message(model, belief, node, slot, True)
-            node.absent = node.unstated_fit
-            if node.mention != Mention.VALUE and node.mention != Mention.YES:
-                # Silence and "any" must be no evidence against the parents that have more slots.
-                renewal = model.change[slot, node.context, 0, RENEW]
-                node.absent += renewal * (node.renewed_fit - node.unstated_fit)
-            node.absent_mass = node.steady_mass = node.unsettled_mass = 0.0
-        elif slot != index.parent:
+        if not (node.silent and node.mention == Mention.SILENT):
+            settle(model, belief, messages, slot)
+            _renew_messages(index, model, belief, messages, slot)
+        if not index.slots[slot].dependent and slot != index.parent:
             total *= node.steady
     if index.parent != NOTHING:
         total = _propagate_parent(index, model, belief, messages, total)
     for slot in range(index.goals):
-        node = messages.nodes[slot]
-        if index.slots[slot].dependent:
-            messages.posterior[slot, INAPPLICABLE] += node.absent_mass
-            _credit(model, belief, messages, slot, False, node.steady_mass / node.steady)
-            _credit(model, belief, messages, slot, True, node.unsettled_mass / node.unsettled)
-        elif slot != index.parent:
-            _credit(model, belief, messages, slot, False, total / node.steady)
+        if not index.slots[slot].dependent and slot != index.parent:
+            messages.nodes[slot].steady_mass += total
     return total
 
 

@@ -16,7 +16,14 @@ from dialog_manager.engine.plugins import Plugin, find_policy, find_tracker
 from dialog_manager.learning import recording
 from dialog_manager.learning.learner import Arrays, Shard, Task, tally
 from dialog_manager.learning.prior import LOG_ALPHA_RANGE, DirichletPrior
-from dialog_manager.learning.regression import Regression, design, moments, plain_gradient, plain_moments
+from dialog_manager.learning.regression import (
+    Regression,
+    design,
+    mirrored,
+    moments,
+    plain_gradient,
+    plain_moments,
+)
 from dialog_manager.parameters import ParameterFile, Part
 from dialog_manager.policy.softmax import SoftmaxPolicy
 from dialog_manager.simulation.episode import rewards
@@ -90,16 +97,21 @@ class GradientLearner:
                 )
             rows[:, -1] = rewards(outcomes, state["turn_penalty"][0])
             counts += tally(outcomes)
-        return {"moments": (moments if self._natural else plain_moments)(matrix), "tally": counts}
+        # A dialogue scores only the few actions that it had a choice of, at the levels that it met.
+        return {
+            "moments": moments(matrix, split) if self._natural else plain_moments(matrix),
+            "tally": counts,
+        }
 
     def improve(self, state: Arrays, sums: Arrays, iteration: int) -> Arrays:
         dialogues, successes, *_ = sums["tally"]
         # With fewer dialogues than the paper's, the regression would fit noise.
         parameters = self.policy_parameters + self.model_parameters
         ridge = self._settings["ridge"] * max(1.0, 16 * parameters / dialogues) ** 2
-        step = (
-            Regression(sums["moments"]).weights(ridge) if self._natural else plain_gradient(sums["moments"])
-        )
+        if self._natural:
+            step = Regression(mirrored(sums["moments"])).weights(ridge)
+        else:
+            step = plain_gradient(sums["moments"])
         theta, log_alpha = np.split(step, [self.policy_parameters])
         return {
             "theta": state["theta"] + self._scaled(theta, "policy_step"),

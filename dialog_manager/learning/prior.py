@@ -1,10 +1,14 @@
 """The prior over the model's parameters: a product of Dirichlets (section 4.3 of Jurčíček et al. 2011)."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import digamma
 
 from dialog_manager.compiled import Floats, Ints, kernel
+
+Singles = NDArray[np.float32]
 
 # At α = 0.005, 2% of gamma draws are exactly 0 and their logarithm is −∞. At this bound, one in 1e30.
 LOG_ALPHA_RANGE = (np.log(0.1), np.log(1e6))
@@ -23,8 +27,8 @@ class DirichletPrior:
 
     def sample(self, generator: np.random.Generator, count: int) -> Floats:
         """[draw, parameter]."""
-        draws = generator.standard_gamma(self.alpha, (count, len(self.alpha)))
-        normalise_rows(draws, self._sizes, 0.0)
+        draws = _gammas(generator, self.alpha, count)
+        _normalise_rows(draws, self._sizes)
         return draws
 
     def score(self, draws: Floats) -> NDArray[np.float64]:
@@ -35,9 +39,46 @@ class DirichletPrior:
         return score
 
 
+def _gammas(generator: np.random.Generator, shapes: Floats, count: int) -> Floats:
+    """[draw, shape], by the method of Marsaglia and Tsang (2000), at half the cost of numpy's own.
+
+    Each entry gets one try from numbers that are drawn in bulk, and numpy makes good the few that fail.
+    """
+    small, size = shapes < 1, (count, len(shapes))
+    raised, draws = shapes + small, np.empty(size)
+    d = raised - 1 / 3
+    _try_gammas(d, (9 * d) ** -0.5, _normals(generator, size), generator.random(size, np.float32), draws)
+    failed = np.flatnonzero(draws < 0)
+    draws.flat[failed] = generator.standard_gamma(raised[failed % len(shapes)])
+    draws[:, small] *= np.exp(generator.standard_exponential((count, small.sum())) / -shapes[small])
+    return draws
+
+
+def _normals(generator: np.random.Generator, size: tuple[int, int]) -> Singles:
+    """By Box and Muller's method, which numpy can vectorise."""
+    uniforms = generator.random((2, (size[0] + 1) // 2, size[1]), np.float32)
+    radius, angle = np.sqrt(-2 * np.log(1 - uniforms[0])), 2 * math.pi * uniforms[1]
+    return np.concatenate([radius * np.cos(angle), radius * np.sin(angle)])[: size[0]]
+
+
 @kernel
-def normalise_rows(draws: Floats, row_sizes: Ints, floor: float) -> None:
-    """Scale each multinomial of each draw to sum to 1, and then raise what is below the floor."""
+def _try_gammas(d: Floats, c: Floats, normals: Singles, uniforms: Singles, draws: Floats) -> None:
+    """A try that fails gives -1. `d` and `c` are the method's constants for each shape."""
+    for draw in range(len(draws)):
+        for at in range(len(d)):
+            x, u = np.float64(normals[draw, at]), np.float64(uniforms[draw, at])
+            root = 1 + c[at] * x
+            v = root * root * root
+            draws[draw, at] = d[at] * v
+            # The remainder of the logarithm's series bounds the test below, and spares nearly all of them.
+            if 108 * d[at] * min(1.0, root) * u <= (x * x) * (x * x):
+                if v <= 0 or math.log(1 - u) >= x * x / 2 + d[at] * (1 - v + math.log(v)):
+                    draws[draw, at] = -1.0
+
+
+@kernel
+def _normalise_rows(draws: Floats, row_sizes: Ints) -> None:
+    """Scale each multinomial of each draw to sum to 1."""
     for draw in draws:
         start = 0
         for size in row_sizes:
@@ -45,5 +86,5 @@ def normalise_rows(draws: Floats, row_sizes: Ints, floor: float) -> None:
             for at in range(start, start + size):
                 total += draw[at]
             for at in range(start, start + size):
-                draw[at] = max(draw[at] * (1 / total), floor)
+                draw[at] *= 1 / total
             start += size

@@ -4,7 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
-from dialog_manager.compiled import Floats
+from dialog_manager.compiled import Floats, Ints, jitable, kernel
+
+_CACHED_ROWS = 64  # of a design, which stay in the processor's cache together
 
 
 def design(rows: int, features: int) -> NDArray[np.float32]:
@@ -14,9 +16,50 @@ def design(rows: int, features: int) -> NDArray[np.float32]:
     return matrix
 
 
-def moments(matrix: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The Gram matrix of a filled `design`. It holds the right-hand side and the count as well."""
-    return matrix.T @ matrix
+def moments(matrix: NDArray[np.float32], sparse: int = 0) -> NDArray[np.float32]:
+    """The Gram matrix of a filled `design`. It holds the right-hand side and the count as well.
+
+    The first `sparse` columns are mostly zeros. Their products are found once, and `mirrored` completes them.
+    """
+    if not sparse:
+        return matrix.T @ matrix
+    sums, dense = np.zeros((matrix.shape[1],) * 2, np.float32), matrix[:, sparse:]
+    sums[sparse:, sparse:] = dense.T @ dense
+    for start in range(0, len(matrix), _CACHED_ROWS):
+        _add_products(matrix[start : start + _CACHED_ROWS], sums[:sparse], np.empty(_CACHED_ROWS, np.int64))
+    return sums
+
+
+@kernel
+def _add_products(matrix: NDArray[np.float32], sums: NDArray[np.float32], filled: Ints) -> None:
+    """sums[i, j] += Σ matrix[row, i] matrix[row, j], for j ≥ i. `filled` is working space, by row."""
+    for column in range(len(sums)):
+        count = 0
+        for row in range(len(matrix)):
+            filled[count] = row
+            count += matrix[row, column] != 0
+        _add_rows(matrix, filled[:count], column, sums[column, column:])
+
+
+@jitable
+def _add_rows(matrix: NDArray[np.float32], rows: Ints, start: int, total: NDArray[np.float32]) -> None:
+    """Each from `start` on, times its entry there. Four at a time, since writing `total` costs the most."""
+    for at in range(0, len(rows) - 3, 4):
+        a, b = matrix[rows[at], start:], matrix[rows[at + 1], start:]
+        c, d = matrix[rows[at + 2], start:], matrix[rows[at + 3], start:]
+        times_a, times_b, times_c, times_d = a[0], b[0], c[0], d[0]
+        for j in range(len(total)):
+            total[j] += times_a * a[j] + times_b * b[j] + times_c * c[j] + times_d * d[j]
+    for at in range(len(rows) - len(rows) % 4, len(rows)):
+        a = matrix[rows[at], start:]
+        times_a = a[0]
+        for j in range(len(total)):
+            total[j] += times_a * a[j]
+
+
+def mirrored(sums: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The symmetric matrix with this upper triangle."""
+    return np.where(np.tri(len(sums), dtype=np.bool_), sums.T, sums)
 
 
 def plain_moments(matrix: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -5,7 +5,7 @@ import pytest
 from scipy import special, stats
 
 from dialog_manager.learning.prior import LOG_ALPHA_RANGE, DirichletPrior
-from dialog_manager.learning.regression import Regression, design, moments
+from dialog_manager.learning.regression import Regression, design, mirrored, moments
 
 ROWS = np.array([3, 2])
 
@@ -60,3 +60,17 @@ def test_nbc_finds_the_optimum_from_an_uninformative_prior():
         rewards = -20 * ((draws - best) ** 2).sum(axis=1) + generator.normal(0, 0.3, len(draws))
         log_alpha += 0.1 * critic(prior.score(draws), rewards).weights(1e-3)
     assert DirichletPrior(log_alpha, ROWS).mean() == pytest.approx(best, abs=0.02)
+
+
+@pytest.mark.parametrize("alpha", [0.1, 0.9, 1.0, 3.0, 1e5])
+def test_a_draw_of_two_outcomes_is_beta_distributed(alpha):
+    prior = DirichletPrior(np.log([alpha, 2.0]), np.array([2]))
+    draws = prior.sample(np.random.default_rng(0), 100_001)
+    assert stats.kstest(draws[:, 0], stats.beta(alpha, 2.0).cdf).pvalue > 0.01
+
+
+def test_sparse_columns_give_the_same_moments_as_the_whole_product():
+    generator, matrix = np.random.default_rng(0), design(150, 12)
+    matrix[:, :-2], matrix[:, -1] = generator.normal(size=(150, 12)), generator.normal(size=150)
+    matrix[:, :8] *= generator.random((150, 8)) < np.linspace(0, 0.7, 8)
+    np.testing.assert_allclose(mirrored(moments(matrix, 8)), matrix.T @ matrix, atol=1e-4)
