@@ -53,8 +53,7 @@ class Item:
     def __str__(self) -> str:
         if self.value is None:
             return _quoted(self.slot)
-        always = self.slot.rpartition(".")[2] == NAME and self.value not in (NONE, DONTCARE)
-        return f"{self.slot and _quoted(self.slot)}{self.op}{_quoted(self.value, always)}"
+        return _written(self.slot, self.op, self.value)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +96,12 @@ def _quoted(text: str, always: bool = False) -> str:
     if not always and _PLAIN.fullmatch(text):
         return text
     return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+@lru_cache(maxsize=4096)
+def _written(slot: str, op: str, value: str) -> str:
+    always = slot.rpartition(".")[2] == NAME and value not in (NONE, DONTCARE)
+    return f"{slot and _quoted(slot)}{op}{_quoted(value, always)}"
 
 
 def _unquoted(text: str) -> str:

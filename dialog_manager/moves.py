@@ -1,7 +1,6 @@
 """What acts do: the wishes in a user's, and the question, offer or apology in the system's."""
 
 from collections.abc import Iterable
-from itertools import takewhile
 
 from dialog_manager.acts import (
     DONTCARE,
@@ -25,11 +24,18 @@ _WISHING = frozenset({"inform", "hello", "affirm", "negate", "deny", "reqalts", 
 
 def find(acts: Acts, *act_types: str) -> Act | None:
     """The first act of any of these types."""
-    return next((act for act in acts if act.type in act_types), None)
+    for act in acts:  # a turn comes here a hundred times, and a generator would cost thrice as much
+        if act.type in act_types:
+            return act
+    return None
 
 
 def items_of(acts: Acts, act_type: str) -> tuple[Item, ...]:
-    return tuple(item for act in acts if act.type == act_type for item in act.items)
+    items: tuple[Item, ...] = ()
+    for act in acts:
+        if act.type == act_type:
+            items += act.items
+    return items
 
 
 def inform(*items: Item) -> Act:
@@ -76,8 +82,9 @@ def unqualified(acts: Acts, task: str) -> Acts:
 
 def is_only(acts: Acts, *act_types: str) -> bool:
     """Whether a user's turn is one or more of these with no items, and courtesies at most besides."""
-    bare = all(not act.items and (act.type in act_types or act.type in COURTESIES) for act in acts)
-    return bare and find(acts, *act_types) is not None
+    return find(acts, *act_types) is not None and all(
+        not act.items and (act.type in act_types or act.type in COURTESIES) for act in acts
+    )
 
 
 def asks_about_venue(acts: Acts) -> bool:
@@ -88,10 +95,11 @@ def wishes(acts: Acts) -> list[Item]:
     """The values that a user's acts ask for or rule out."""
     found: list[Item] = []
     for act in acts:
-        items = [item for item in act.items if item.value is not None] if act.type in _WISHING else []
-        if act.type == "deny" and items:
-            items[0] = Item(items[0].slot, items[0].value, "!=")
-        found += items
+        if act.items and act.type in _WISHING:
+            items = [item for item in act.items if item.value is not None]
+            if act.type == "deny" and items:
+                items[0] = Item(items[0].slot, items[0].value, "!=")
+            found += items
     return found
 
 
@@ -106,8 +114,13 @@ def wanted_name(acts: Acts) -> str | None:
 
 def moves_in(said: Acts) -> Acts:
     """A reply without its remarks, and without a standing question that it only puts again."""
-    own = takewhile(lambda act: act.type != "standing", said)
-    return tuple(act for act in own if act.type not in REMARKS)
+    moves = []
+    for act in said:
+        if act.type == "standing":
+            break
+        if act.type not in REMARKS:
+            moves.append(act)
+    return tuple(moves)
 
 
 def prompt_in(said: Acts) -> Acts:
@@ -116,18 +129,24 @@ def prompt_in(said: Acts) -> Acts:
     Of answers about several venues, it is that about the last.
     """
     prompts = [act for act in moves_in(said) if act.type in PROMPTS]
-    last = offered_name(tuple(reversed(prompts))) if prompts[1:] else None
-    return tuple(act for act in prompts if last is None or offered_name((act,)) in (None, last))
+    if not prompts[1:] or (last := offered_name(tuple(reversed(prompts)))) is None:
+        return tuple(prompts)
+    return tuple(act for act in prompts if offered_name((act,)) in (None, last))
 
 
 def asked_slot(acts: Acts) -> str | None:
     """The slot that a system act asks for, or checks."""
-    questions = (act for act in acts if act.type in ("request", "confirm", "select"))
-    return next((item.slot for act in questions for item in act.items), None)
+    for act in acts:
+        if act.items and act.type in ("request", "confirm", "select"):
+            return act.items[0].slot
+    return None
 
 
 def _name_in(acts: Acts) -> str | None:
-    return next((i.value for i in items_of(acts, "inform") if i.slot == NAME and i.op == "="), None)
+    for item in items_of(acts, "inform"):
+        if item.slot == NAME and item.op == "=":
+            return item.value
+    return None
 
 
 def offered_name(acts: Acts) -> str | None:

@@ -1,7 +1,8 @@
 """A belief by name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 from dialog_manager.acts import Item
 from dialog_manager.belief.state import FIRST_VALUE, Belief, History, Method
@@ -10,6 +11,8 @@ from dialog_manager.moves import by_slot
 
 NEGLIGIBLE = 1e-4
 _METHODS = [method.name.lower() for method in Method]
+_REQUESTED = History.REQUESTED.value
+_probability = itemgetter(1)
 
 Distribution = Mapping[str, float]
 
@@ -45,26 +48,20 @@ def report(
             belief.value[slot, FIRST_VALUE:groups].tolist(), belief.goal[slot, FIRST_VALUE:groups].tolist()
         ):
             if p > negligible:
-                for name in (names := value_names(codec, slot, value)):
+                for name in (names := codec.names(slot, value)):
                     values[name] = values.get(name, 0.0) + p / len(names)
         if values:
-            goal[codec.slots[slot]] = _likeliest_first(values, negligible)
-    requested = dict(zip(codec.slots, belief.history[:, History.REQUESTED].tolist()))
-    method = dict(zip(_METHODS, belief.method.tolist()))
+            goal[codec.slots[slot]] = _likeliest_first(values.items(), negligible)
+    requested = zip(codec.slots, belief.history[:, _REQUESTED].tolist())
+    method = zip(_METHODS, belief.method.tolist())
     excluded = {slot: tuple(item.value or "" for item in items) for slot, items in by_slot(refusals).items()}
     return BeliefReport(
         goal, _likeliest_first(method, negligible), _likeliest_first(requested, negligible), excluded
     )
 
 
-def value_names(codec: Codec, slot: int, value: int) -> list[str]:
-    items = codec.items(slot, value)
-    if items[0].op == "=":
-        return [item.value or "" for item in items]
-    return [" and ".join(f"{item.op}{item.value}" for item in items)]
-
-
-def _likeliest_first(distribution: dict[str, float], negligible: float) -> dict[str, float]:
+def _likeliest_first(distribution: Iterable[tuple[str, float]], negligible: float) -> dict[str, float]:
     # Rounding hides the last bits, in which compiled and interpreted runs may differ.
-    kept = [(name, min(1.0, round(p, 12))) for name, p in distribution.items() if p > negligible]
-    return dict(sorted(kept, key=lambda entry: -entry[1]))
+    kept = [(name, round(p * 1e12) / 1e12 if p < 1 else 1.0) for name, p in distribution if p > negligible]
+    kept.sort(key=_probability, reverse=True)
+    return dict(kept)

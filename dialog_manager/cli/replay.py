@@ -44,6 +44,7 @@ def replay(
     json: options.Json = False,
 ) -> None:
     """Run logged dialogues through a tracker and a policy."""
+    from dialog_manager.compiled import live
     from dialog_manager.engine import replay as engine
     from dialog_manager.engine.corpus_domain import domain_of, unnamed_domain
     from dialog_manager.engine.manager import DialogManager
@@ -70,6 +71,8 @@ def replay(
         if turns is None and len(first) <= FEW and not afresh:
             turns = True
             stack.close()  # all is read, so the bar has no more to tell
+        if len(first) > FEW:
+            live.load_at_once()
         chosen = domain or domain_of(first)
         setup = DialogManager.load(chosen, database, policy, tracker).setup
         if not setup.domain.venues.keys:

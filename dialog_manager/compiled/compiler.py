@@ -20,6 +20,7 @@ import numba
 from filelock import FileLock
 from llvmlite import binding as llvm
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import overload, overload_method
 
 from dialog_manager.compiled import cache
@@ -115,7 +116,8 @@ class Compiled:
                 if signature not in self.run.signatures:
                     with self._cleared(), suppress(NotLoadedError, OSError, DialogManagerError):
                         if cache.unpack(folder / self._entry_name(signature), self._files):
-                            self.run.compile(signature)
+                            with _without_libraries(self.run.targetctx):
+                                self.run.compile(signature)
             return signature in self.run.signatures
 
     def _compile(self, signature: Signature, entry: Path) -> None:
@@ -139,6 +141,17 @@ class Compiled:
             yield
         finally:
             shutil.rmtree(self._private, ignore_errors=True)
+
+
+@contextmanager
+def _without_libraries(context: Any) -> Iterator[None]:
+    """Before it loads anything, numba would import all that it can compile, which takes far longer."""
+    with global_compiler_lock:
+        context.refresh = lambda: None
+        try:
+            yield
+        finally:
+            del context.refresh
 
 
 @functools.cache

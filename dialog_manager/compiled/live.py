@@ -41,6 +41,7 @@ class _Fetcher:
         self.loaded: dict[Call, Function] = {}
         self.python: set[Call] = set()
         """Calls that cannot be compiled, as with a plug-in for an argument."""
+        self.is_batch = False
         self._asked: set[Call] = set()
         self._spent = 0.0
         self._depth = _Depth()
@@ -55,7 +56,9 @@ class _Fetcher:
         function = call[0]
         if self._depth.inside or call in self.python:
             return function(*arguments)
-        if call not in self._asked and self._spent > LOAD_AFTER:
+        if call not in self._asked and (self.is_batch or self._spent > LOAD_AFTER):
+            if self.is_batch and has_entries(function) and self._load(call, arguments):
+                return self.loaded[call](*arguments)
             if self._spent > COMPILE_AFTER or has_entries(function):
                 self._ask(call, arguments)
         self._depth.inside, began = True, time.thread_time()
@@ -96,22 +99,28 @@ class _Fetcher:
             if self._jobs.empty():
                 self._builder.release()
 
-    def _fetch(self, call: Call, arguments: tuple[Any, ...]) -> None:
+    def _load(self, call: Call, arguments: tuple[Any, ...]) -> bool:
+        """Whether the cache had the code."""
         from dialog_manager.compiled.compiler import signature_of
 
         try:
             signature = signature_of(arguments)
         except ValueError:
             self.python.add(call)
-            return
-        compiled = compiled_form(call[0])
-        if not compiled.load(signature):
+            return False
+        if (compiled := compiled_form(call[0])).load(signature):
+            self.loaded[call] = compiled.run
+        return call in self.loaded
+
+    def _fetch(self, call: Call, arguments: tuple[Any, ...]) -> None:
+        from dialog_manager.compiled.compiler import signature_of
+
+        if not self._load(call, arguments) and call not in self.python:
             self._resting.set()
-            self._builder.build(call[0], signature)
+            self._builder.build(call[0], signature_of(arguments))
             self._resting.clear()
-            if not compiled.load(signature):
+            if not self._load(call, arguments):
                 raise OSError("it could not be kept in the cache")
-        self.loaded[call] = compiled.run
 
     def _stop(self, owner: int) -> None:
         """The interpreter must not be torn down under a thread that is inside numba."""
@@ -136,6 +145,11 @@ def call(function: Function, arguments: tuple[Any, ...]) -> Any:
         except NotLoadedError:
             _fetcher.forget(key)
     return _fetcher.interpret(key, arguments)
+
+
+def load_at_once() -> None:
+    """For a long job, in which nobody waits for any one turn. It still never waits for the compiler."""
+    _fetcher.is_batch = True
 
 
 def _begin() -> None:

@@ -14,6 +14,11 @@ class Ground:
         self.domain, self.search, self.transcript = codec.domain, Search(codec), transcript
         self.codec, self._memory = codec, memory
 
+    def _state(self, field: str) -> int:
+        """By the field's column, since numpy finds a record's attributes in Python."""
+        value: int = self._memory.state[field].item()
+        return value
+
     @property
     def prompt(self) -> Acts:
         return self.transcript.prompt.prompt
@@ -21,17 +26,17 @@ class Ground:
     @property
     def venue(self) -> int | None:
         """The venue on offer when the user last spoke."""
-        venue = int(self._memory.state[0].venue)
+        venue = self._state("venue")
         return None if venue == NOTHING else venue
 
     @property
     def by_name(self) -> bool:
         """Whether the user asked for the venue on offer by its name."""
-        return bool(self._memory.state[0].by_name)
+        return bool(self._state("by_name"))
 
     @property
     def unheard(self) -> int:
-        return int(self._memory.state[0].unheard)
+        return self._state("unheard")
 
     @property
     def newest(self) -> set[str]:
@@ -48,7 +53,9 @@ class Ground:
     def exclusions(self) -> list[Item]:
         """Those that bear on the search: "not Chinese" is set aside while the user wants a hotel."""
         codec, memory = self.codec, self._memory
-        excluded = memory.excluded[: memory.state[0].exclusions].tolist()
+        if not (count := self._state("exclusions")):
+            return []
+        excluded = memory.excluded[:count].tolist()
         return [
             codec.refusal(slot, value) for slot, value in excluded if not is_moot(codec.index, memory, slot)
         ]

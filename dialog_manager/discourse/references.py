@@ -58,12 +58,12 @@ _scales: WeakKeyDictionary[Domain, Scales] = WeakKeyDictionary()
 
 def resolved(ground: Ground, heard: NBest) -> NBest:
     """The list, with each hypothesis spelt out."""
-    spelt = [(_spelt_out(ground, each.acts), each.score) for each in heard]
+    spelt = [(spelt_out(ground, each.acts), each.score) for each in heard]
     return heard if all(acts is each.acts for (acts, _), each in zip(spelt, heard)) else nbest(spelt)
 
 
-def _spelt_out(ground: Ground, acts: Acts) -> Acts:
-    if any(_is_reference(ground, item) for act in acts for item in act.items):
+def spelt_out(ground: Ground, acts: Acts) -> Acts:
+    if [item for act in acts for item in act.items if _is_reference(ground, item)]:
         acts = _Resolver(ground, acts).acts()
     for rule in (_departed, _leaves_the_pick, _next_best) if len(ground.domain.venues) else ():
         acts = rule(ground, acts) or acts
@@ -72,7 +72,7 @@ def _spelt_out(ground: Ground, acts: Acts) -> Acts:
 
 def _departed(ground: Ground, acts: Acts) -> Acts | None:
     """A question about a venue that has left the table since it was offered."""
-    if ground.venue is not None or not asks_about_venue(acts) or wishes(acts):
+    if not asks_about_venue(acts) or ground.venue is not None or wishes(acts):
         return None
     current = ground.transcript.current
     return (Act("unknown", (GONE,)),) if current and current.venue == NOTHING else None
@@ -90,12 +90,10 @@ def _leaves_the_pick(ground: Ground, acts: Acts) -> Acts | None:
 
 def _next_best(ground: Ground, acts: Acts) -> Acts | None:
     """After "the cheapest", another is the next cheapest, and a further wish gets the cheapest such."""
+    if (slot := ground.transcript.ranked) is None:
+        return None
     said, another = wishes(acts), find(acts, "reqalts")
-    if (
-        not (said or another)
-        or (slot := ground.transcript.ranked) is None
-        or by_slot(said).keys() & {slot, NAME}
-    ):
+    if not (said or another) or by_slot(said).keys() & {slot, NAME}:
         return None
     wanted = ground.constraints()
     best = [item for item in wanted if item.slot == slot and item.op == "="]

@@ -38,10 +38,16 @@ class Heard(NamedTuple):
 
 class Transcript:
     def __init__(self) -> None:
-        self._turns: list[Said | Heard] = [Said(GREETING, None, GREETING, False)]
+        self.last = self.prompt = Said(GREETING, None, GREETING, False)
+        """The system's last turn; and the last that was not just talk about the conversation, which is
+        what the user answers."""
+        self._turns: list[Said | Heard] = [self.last]
+        self._has_listed = self._has_ranked = False
 
     def add_heard(self, heard: Heard) -> None:
         self._turns.append(heard)
+        for item in wishes(heard.understood):
+            self._has_ranked |= item.value in (LOWEST, HIGHEST)
 
     def add_said(self, acts: Acts, venue: int | None) -> None:
         """A prompt takes the place of one that the user has not answered."""
@@ -53,22 +59,16 @@ class Transcript:
         )
         if prompt and isinstance(before, Said) and len(self._turns) > 1:
             self._turns.pop()
-        self._turns.append(Said(acts, venue, prompt, echo))
+        self.last = Said(acts, venue, prompt, echo)
+        self.prompt = self.last if prompt else self.prompt
+        self._turns.append(self.last)
+        self._has_listed |= find(acts, "options") is not None
 
     def _replies(self) -> Iterator[Said]:
         return (turn for turn in reversed(self._turns) if isinstance(turn, Said))
 
     def _heard(self) -> Iterator[Heard]:
         return (turn for turn in reversed(self._turns) if isinstance(turn, Heard))
-
-    @property
-    def last(self) -> Said:
-        return next(self._replies())
-
-    @property
-    def prompt(self) -> Said:
-        """The system's last turn that was not just talk about the conversation: what the user answers."""
-        return next(said for said in self._replies() if said.prompt)
 
     @property
     def is_certain(self) -> bool:
@@ -106,7 +106,7 @@ class Transcript:
     def pages(self) -> Iterator[tuple[Item, ...]]:
         """The values or names last read out, while the user may pick from them; then their earlier pages."""
         since: set[Item] = set()
-        for turn in reversed(self._turns):
+        for turn in reversed(self._turns) if self._has_listed else ():
             if isinstance(turn, Heard):
                 if (wished := wishes(turn.acts)) and all(item.slot != NAME for item in wished):
                     return
@@ -132,7 +132,7 @@ class Transcript:
     def ranked(self) -> str | None:
         """The slot whose value was not the user's own wish, but that of "the cheapest" or "the newest"."""
         chosen: set[str] = set()
-        for turn in self._heard():
+        for turn in self._heard() if self._has_ranked else ():
             wished, asked = (
                 {i.slot for i in wishes(turn.acts)},
                 {i.slot for i in items_of(turn.acts, "request")},

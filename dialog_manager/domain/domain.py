@@ -3,12 +3,13 @@
 import logging
 import threading
 import time
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 from zoneinfo import ZoneInfo
 
 from dialog_manager.acts import BOTH, NAME
@@ -25,6 +26,8 @@ from dialog_manager.files import DATA, exists, expanded
 
 DEFAULT_DOMAIN = "town-info"
 ONTOLOGY_FILE = "ontology.toml"
+
+Found = TypeVar("Found")
 
 _log = logging.getLogger(__name__)
 
@@ -128,6 +131,19 @@ class Domain:
     def __getstate__(self) -> dict[str, Any]:
         """A worker process gets the snapshot without the connection."""
         return vars(self) | {"_follower": None}
+
+
+def per_domain(find: Callable[[Domain], Found]) -> Callable[[Domain], Found]:
+    """Keeps a function's result for as long as the snapshot lasts."""
+    known: WeakKeyDictionary[Domain, Found] = WeakKeyDictionary()
+
+    @wraps(find)
+    def remembered(domain: Domain) -> Found:
+        if (found := known.get(domain)) is None:
+            found = known[domain] = find(domain)
+        return found
+
+    return remembered
 
 
 class _Follower:

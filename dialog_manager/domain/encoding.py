@@ -7,7 +7,7 @@ import numpy as np
 from dialog_manager.acts import DONTCARE, NAME, NONE, RANGE_OPERATORS, REMARKS, THIS, Act, Acts, Item, NBest
 from dialog_manager.compiled import Floats, Records
 from dialog_manager.domain import matching
-from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.domain import Domain, per_domain
 from dialog_manager.domain.index import ANY, MEMBERS, NOTHING, index_of, slot_names
 from dialog_manager.domain.kinds import KINDS
 from dialog_manager.domain.observation import ASKED, HYPOTHESIS, ITEM, Aside, Move, Observation
@@ -27,8 +27,8 @@ _BARE_MOVES = {
 _QUESTIONS = {"confirm": Move.CONFIRM, "select": Move.SELECT, "confreq": Move.ASSUME, "request": Move.ASSUME}
 
 _UNCODED = REMARKS | {"unknown", "pick"}
-_ASIDES = dict.fromkeys(("inform", "help", "unknown", "unsupported", "restart"), Aside.OTHER)
-_ASIDES |= dict.fromkeys(("options", "count"), Aside.SURVEY)
+_ASIDES = dict.fromkeys(("inform", "help", "unknown", "unsupported", "restart"), Aside.OTHER.value)
+_ASIDES |= dict.fromkeys(("options", "count"), Aside.SURVEY.value)
 
 
 class Codec:
@@ -41,8 +41,7 @@ class Codec:
         self.domain = domain
         self.index = index_of(domain)
         self.slots = slot_names(domain)
-        self._numbers = {fold(name): slot for slot, name in enumerate(self.slots)}
-        self._numbers |= {name: slot for slot, name in enumerate(self.slots)}
+        self._numbers = _slot_numbers(domain)
         self._sizes: list[int] = self.index.slots["values"].tolist()
         self._sets: list[tuple[Item, ...]] = []
 
@@ -72,6 +71,15 @@ class Codec:
         if value > ANY:
             return (Item(name, self.domain.values(name)[value - 1]),)
         return (Item(name, DONTCARE if value == ANY else NONE),)
+
+    def names(self, slot: int, value: int) -> Sequence[str]:
+        """A value as a belief shows it. A range is one name, such as `>=3`, and an "either" is several."""
+        if ANY < value < self._sizes[slot]:
+            return self.domain.values(self.slots[slot])[value - 1 : value]
+        items = self.items(slot, value)
+        if items[0].op == "=":
+            return [item.value or "" for item in items]
+        return [" and ".join(f"{item.op}{item.value}" for item in items)]
 
     def observation(
         self, system: Sequence[Coded], heard: NBest, from_asr: NBest | None = None, stated: bool = False
@@ -298,11 +306,18 @@ class Codec:
         return Item(self.slots[slot], self.items(slot, value)[0].value, "!=")
 
 
+@per_domain
+def _slot_numbers(domain: Domain) -> dict[str, int]:
+    numbers = {name: slot for slot, name in enumerate(slot_names(domain))}
+    return {fold(name): slot for name, slot in numbers.items()} | numbers
+
+
 def _beside(acts: Acts) -> tuple[int, int]:
     """A HYPOTHESIS's `aside` and `namesake`."""
     aside = namesake = 0
     for act in acts:
-        aside = max(aside, _ASIDES.get(act.type, Aside.NONE))
+        if act.type in _ASIDES:
+            aside = max(aside, _ASIDES[act.type])
         if act.type == "pick" and act.items and (place := act.items[0].value or "").isdecimal():
             namesake = int(place[:9])
     return aside, namesake

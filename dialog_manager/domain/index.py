@@ -3,7 +3,6 @@
 Slots are numbered with the goal slots first. A slot's values are numbered from 1; 0 is `dontcare`.
 """
 
-import weakref
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 
 from dialog_manager.acts import NAME
 from dialog_manager.compiled import Flags, Floats, Ints, Records, jitable, record
-from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.domain import Domain, per_domain
 from dialog_manager.domain.venues import Column
 
 ANY = 0  # the value `dontcare`
@@ -57,6 +56,7 @@ class Index(NamedTuple):
     """[venue]: the lowest is offered first, as the nearest branch is. Empty for the table's order."""
 
 
+@per_domain
 def slot_names(domain: Domain) -> tuple[str, ...]:
     """The slots in the order of their numbers."""
     goals = domain.ontology.goal_slots
@@ -67,16 +67,8 @@ def words_for(venues: int) -> int:
     return venues // WORD + 1
 
 
-_indexes: weakref.WeakKeyDictionary[Domain, Index] = weakref.WeakKeyDictionary()
-
-
+@per_domain
 def index_of(domain: Domain) -> Index:
-    if domain not in _indexes:
-        _indexes[domain] = _build(domain)
-    return _indexes[domain]
-
-
-def _build(domain: Domain) -> Index:
     ontology, names = domain.ontology, slot_names(domain)
     goals, venues = len(ontology.goal_slots), len(domain.venues)
     columns = [domain.venues.columns[name] for name in names]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from dialog_manager.acts import NAME, THIS, Act, Acts, Hypothesis, Item, NBest
+from dialog_manager.acts import NAME, NULL, THIS, Act, Acts, Item, NBest
 from dialog_manager.belief.report import BeliefReport
 from dialog_manager.discourse import references
 from dialog_manager.discourse.memory import LIKELY
@@ -63,12 +63,10 @@ class Agenda:
         return replace(context, heard=heard) if told_here else context
 
     def _task_in(self, acts: Acts, actions: Mapping[str, Action]) -> str | None:
+        if not self._several:
+            return self.focus
         asked = (actions[item.slot].task for item in items_of(acts, "perform") if item.slot in actions)
-        return (
-            next(filter(None, (*self._router.tasks_in(acts), *asked)), self.focus)
-            if self._several
-            else self.focus
-        )
+        return next(filter(None, (*self._router.tasks_in(acts), *asked)), self.focus)
 
     def _is_due(self, waiting: Waiting, task: str | None, said: list[Item]) -> bool:
         if self._several:
@@ -78,12 +76,10 @@ class Agenda:
     def resolved(self, acts: Acts, form: Form, position: Point | None) -> Acts:
         """One hypothesis, with its references made values and with the wishes whose turn has come."""
         name = self._task_in(acts, form.actions)
-        due = next((each for each in self.waiting if self._is_due(each, name, wishes(acts))), None)
-        finished = is_only(acts, "ack", "thankyou", "affirm") or (
-            is_only(acts, "negate", "thankyou") and find(self.task.ground.prompt, "reqmore")
-        )
-        if due is None and self.waiting and finished and not form.question and self.task.venue is not None:
-            if not find(self.task.ground.prompt, "request", "confirm", "select"):
+        due = None
+        if self.waiting:
+            due = next((each for each in self.waiting if self._is_due(each, name, wishes(acts))), None)
+            if due is None and not form.question and self._is_finished(acts):
                 due, name, acts = self.waiting[0], self.waiting[0].task, ()
         if name is None:
             return acts
@@ -95,10 +91,12 @@ class Agenda:
         if self._several:
             own = tuple(self._carried(name, self._by_area(task, act), form) for act in own)
         own = task.preferences.resolved(task.ground, own, lambda origin: self._locate(origin, position))
-        tracked = tuple(act for act in own if act.type not in OWN)
-        if tracked and (spelt := references.resolved(task.ground, (Hypothesis(tracked),))[0].acts) != tracked:
+        tracked = tuple([act for act in own if act.type not in OWN])
+        if tracked and (spelt := references.spelt_out(task.ground, tracked) or NULL) != tracked:
             own = *spelt, *(act for act in own if act.type in OWN)
-        same = tuple(Act(act.type, tuple(self._same_input(item, form) for item in act.items)) for act in rest)
+        same = rest and tuple(
+            Act(a.type, tuple(self._same_input(item, form) for item in a.items)) for a in rest
+        )
         if own == before and same == rest and not due:
             return acts
         focus = (
@@ -107,6 +105,16 @@ class Agenda:
             else ()
         )
         return *focus, *(qualified(own, name) if self._several else own), *same
+
+    def _is_finished(self, acts: Acts) -> bool:
+        """Whether the caller is content with the venue on offer."""
+        prompt = self.task.ground.prompt
+        content = is_only(acts, "ack", "thankyou", "affirm") or (
+            is_only(acts, "negate", "thankyou") and find(prompt, "reqmore")
+        )
+        return (
+            bool(content) and self.task.venue is not None and not find(prompt, "request", "confirm", "select")
+        )
 
     @staticmethod
     def _revived(task: TaskSearch, due: Waiting, newer: Mapping[str, object]) -> Acts:
@@ -255,7 +263,7 @@ class Agenda:
 
     def _weekday_in(self, item: Item) -> int | None:
         slot = item.slot.partition(".")[2] if self._router.task_of(item) else item.slot
-        if slot in self.task.domain.ontology.of_kind("hours"):
+        if (known := self.task.domain.ontology.columns.get(slot)) and known.kind == "hours":
             return (read_wish(item.value or "") or (None, None))[0]
         return day.weekday() if (day := day_of(item.value or "")) else None
 

@@ -20,7 +20,7 @@ from dialog_manager.engine.routing import ANSWERS, OWN, Router, has_business
 from dialog_manager.engine.setup import Setup
 from dialog_manager.engine.state import TaskState
 from dialog_manager.engine.talk import again
-from dialog_manager.engine.turn import Hearing, Response, as_request
+from dialog_manager.engine.turn import Hearing, Response, as_request, likely
 from dialog_manager.language.errands.scene import Scene
 from dialog_manager.language.message import counted, remark
 from dialog_manager.logs.dialogue import LoggedTurn
@@ -71,9 +71,15 @@ class Errand:
         """The venue that the last reply is about, if it is about one."""
         return None if self._heard is None else self.agenda.task.state.transcript.last.venue
 
-    def hear(self, request: Request, restart: bool | None = None, resolved: NBest | None = None) -> Hearing:
-        """As `State.hear`, for words, keys or acts about any task."""
-        self.now = self._domain.local(request.now or datetime.now(UTC).astimezone())
+    def hear(
+        self,
+        request: Request,
+        restart: bool | None = None,
+        resolved: NBest | None = None,
+        clock: datetime | None = None,
+    ) -> Hearing:
+        """As `State.hear`, for words, keys or acts about any task. `clock` is the time if it gives none."""
+        self.now = self._domain.local(request.now or clock or datetime.now(UTC).astimezone())
         self.position = request.position or self.position
         system = self._settle(request.system)
         understood = self._understood(request)
@@ -134,7 +140,7 @@ class Errand:
         return () if texts is None else reader.understand(texts, scene)
 
     def _resolved(self, understood: NBest) -> NBest:
-        told = tuple(act for act in self.transcript.last.acts if act.type == "answer")
+        told = tuple([act for act in self.transcript.last.acts if act.type == "answer"])
 
         def resolved(acts: Acts) -> Acts:
             """No task knows of an owner's answer, so "say that again" after one asks for it anew."""
@@ -152,40 +158,39 @@ class Errand:
     def _passed_on(self, request: Request, hearing: Hearing, system: Acts | None) -> Hearing | None:
         """Give the task in focus its part of the turn, unless the turn is all the form's or the call's."""
         task, heard = self.agenda.task, hearing.heard
-        parts = [Hypothesis(self._router.part(each.acts, self.agenda.focus), each.score) for each in heard]
-        task.preferences.note(task.ground, Hearing((), tuple(parts), None, None, False).acts)
+        parts = self._parts(heard)
+        task.preferences.note(task.ground, likely(parts))
         own = [self._for_tracker(each.acts) for each in parts]
-        business = sum(each.score for each, acts in zip(heard, own) if has_business(acts))
         row = self.on_offer if self.form.action else None
         spoken_to = (
             self._venue(row)
             or self._refusal(row)
             or _score(heard, "handover", "cancel", "lacking", "answer") >= LIKELY
         )
-        if self._is_form or self.agenda.focus is None or (spoken_to and business < LIKELY):
+        business = (each.score for each, acts in zip(heard, own) if has_business(acts))
+        if self._is_form or self.agenda.focus is None or (spoken_to and sum(business) < LIKELY):
             return None
-        if all(acts == each.acts for acts, each in zip(own, heard)):
+        if own == [each.acts for each in heard]:
             tracked = heard
         else:  # to name a task or ask for a booking is to invite its next question
             tracked = merged(
                 (acts or (NULL if each.acts == NULL else (Act("ack"),)), each.score)
                 for acts, each in zip(own, heard)
             )
-        understood = tuple(
-            Hypothesis(self._router.part(e.acts, self.agenda.focus), e.score) for e in hearing.understood
-        )
+        understood = parts if hearing.understood is heard else self._parts(hearing.understood)
         beside = request.asr if request.acts is not None else None
         return task.state.hear(
             Request(request.session, asr=beside, acts=understood, system=system), hearing.restart, tracked
         )
 
+    def _parts(self, heard: NBest) -> NBest:
+        """What each hypothesis holds for the task in focus."""
+        parts = [(self._router.part(each.acts, self.agenda.focus), each) for each in heard]
+        return tuple([each if acts is each.acts else Hypothesis(acts, each.score) for acts, each in parts])
+
     def _for_tracker(self, acts: Acts) -> Acts:
-        unseen = OWN | ANSWERS if self.form.question else OWN
-        return tuple(
-            act
-            for act in self.agenda.task.preferences.for_tracker(acts)
-            if act.type not in unseen or (act.items and act.type not in OWN)
-        )
+        taken, acts = ANSWERS if self.form.question else (), self.agenda.task.preferences.for_tracker(acts)
+        return tuple([act for act in acts if act.type not in OWN and (act.items or act.type not in taken)])
 
     def _refusal(self, row: int | None) -> Action | None:
         """The action that is asked for, if it cannot be done at this venue."""
@@ -355,7 +360,13 @@ class Errand:
 
 
 def _score(heard: NBest, *act_types: str) -> float:
-    return sum(each.score for each in heard if find(each.acts, *act_types))
+    total = 0.0
+    for each in heard:
+        for act in each.acts:
+            if act.type in act_types:
+                total += each.score
+                break
+    return total
 
 
 def _acting(action: Action | None) -> Acts:

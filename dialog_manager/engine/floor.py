@@ -13,7 +13,7 @@ from dialog_manager.engine.errand import Errand
 from dialog_manager.engine.setup import Language, Setup
 from dialog_manager.engine.turn import State
 from dialog_manager.language.interruption import Interruption
-from dialog_manager.language.message import Message, lead
+from dialog_manager.language.message import lead
 from dialog_manager.language.speakable import speakable, spoken_words
 from dialog_manager.language.turn_taking import (
     Passed,
@@ -48,7 +48,7 @@ class Floor:
 
     @classmethod
     def after(cls, turn: Turn | None) -> "Floor":
-        return cls(turn.words, turn.delivered, turn.passed) if turn and turn.passed else cls()
+        return cls(turn.words, turn.delivered, turn.passed) if turn and turn.passed else _UNTOUCHED
 
     def given(self, request: Request, state: Errand | State) -> "Floor":
         held = (self.words or ()) if self.passed else ()
@@ -56,7 +56,7 @@ class Floor:
         cut = None if request.interrupted is None or held else last.cut_at(request.interrupted)
         delivered = self.delivered if held else cut.delivered if cut else None
         if request.acts is not None or (request.text is None and request.asr is None):
-            return Floor(None, delivered)
+            return Floor(None, delivered) if delivered is not None else _UNTOUCHED
         given = ((request.text, 1.0),) if request.text is not None else request.asr or ()
         texts, nothing = given, None
         if request.asr is not None:
@@ -77,9 +77,7 @@ class Floor:
                 return Floor(whole, delivered, "unfinished")
             said_again = held and spoken_words(held[0][0]) == spoken_words(texts[0][0])
             if not said_again and is_cut_off(whole[0][0], last.hints):
-                return Floor(
-                    whole, delivered, "unfinished", last.language.generation.say(Message(lead("go_on")))
-                )
+                return Floor(whole, delivered, "unfinished", last.language.text(lead("go_on")))
         if delivered and whole and last.is_asked_for(whole):
             delivered = None
         return Floor(None if whole == given else whole, delivered)
@@ -142,11 +140,11 @@ class _LastReply:
 
     @cached_property
     def text(self) -> str:
-        return self.language.generation.say(Message(self._acts))
+        return self.language.text(self._acts)
 
     @property
     def hints(self) -> Iterator[str]:
-        yield from self.language.hints.after(self._acts)
+        yield from self.language.hints_after(self._acts)
 
     @property
     def invites_yes(self) -> bool:

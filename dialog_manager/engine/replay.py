@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from weakref import WeakSet
 
 from dialog_manager.acts import NULL, Acts, NBest, format_acts
-from dialog_manager.belief.report import NEGLIGIBLE, BeliefReport, Distribution, value_names
+from dialog_manager.belief.report import NEGLIGIBLE, BeliefReport, Distribution
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.encoding import Codec
 from dialog_manager.domain.index import NOTHING
@@ -248,7 +248,7 @@ def _joint(state: TaskState) -> Joint | None:
     named: dict[tuple[tuple[str, str], ...], float] = {}
     for values, p in joint(codec.index, state.situation.belief):
         choices = [
-            [(codec.slots[slot], name) for name in value_names(codec, slot, int(value))]
+            [(codec.slots[slot], name) for name in codec.names(slot, int(value))]
             for slot, value in enumerate(values)
             if value != NOTHING
         ]

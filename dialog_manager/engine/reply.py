@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from dialog_manager.acts import Acts, NBest, format_acts
@@ -11,13 +12,14 @@ from dialog_manager.engine.setup import Language
 from dialog_manager.engine.state import Decision
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.language.message import Message
-from dialog_manager.language.speakable import speakable
 from dialog_manager.logs.effect import Effect
 from dialog_manager.logs.turn_log import Turn, nbest_json
 from dialog_manager.moves import find, moves_in
 
 SILENCES = 3
 """In a row, after which the caller is taken to have walked away."""
+
+_is_silent = attrgetter("is_silent")
 
 
 class Voicing(NamedTuple):
@@ -30,8 +32,8 @@ class Voicing(NamedTuple):
 
     @classmethod
     def after(cls, turns: Sequence[Turn], language: Language, prompt: Acts) -> "Voicing":
-        own = islice((turn for turn in reversed(turns) if turn.passed != "echo"), SILENCES)
-        return cls(language, prompt, sum(turn.is_silent for turn in own) == SILENCES)
+        own = (turn for turn in reversed(turns) if turn.passed != "echo")
+        return cls(language, prompt, len(list(islice(takewhile(_is_silent, own), SILENCES))) == SILENCES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,12 +89,12 @@ class Reply:
     @property
     def speech(self) -> str:
         """The text for a synthesiser."""
-        return speakable(self.text, (*self.said, *self.voicing.prompt), self.voicing.language.hints.profiles)
+        return self.voicing.language.speech(self.text, self.said + self.voicing.prompt)
 
     @property
     def hints(self) -> tuple[str, ...]:
         """Phrases for the recogniser to favour in the next utterance, the likeliest first."""
-        return () if self.ended else self.voicing.language.hints.after(self.voicing.prompt)
+        return () if self.ended else self.voicing.language.hints_after(self.voicing.prompt)
 
     def to_dict(self) -> dict[str, Any]:
         """The reply of the turn protocol."""

@@ -55,6 +55,8 @@ class Router:
 
     def tasks_in(self, acts: Acts) -> list[str]:
         """In the order in which they are spoken of."""
+        if not self._tasks:
+            return []
         named = (
             item.slot if act.type == "focus" else self.task_of(item) for act in acts for item in act.items
         )
@@ -62,9 +64,15 @@ class Router:
 
     def part(self, acts: Acts, task: str | None) -> Acts:
         """What is for a task, in its own names for its slots: its items, and those that name no task."""
-        if not self._tasks and not any(item.slot in self._inputs for act in acts for item in act.items):
-            return acts
-        return tuple(self._part(acts, task))
+        return acts if self._is_all_one(acts) else tuple(self._part(acts, task))
+
+    def _is_all_one(self, acts: Acts) -> bool:
+        """Whether there is one task, and nothing here is the form's."""
+        for act in acts if self._inputs else ():
+            for item in act.items:
+                if item.slot in self._inputs:
+                    return False
+        return not self._tasks
 
     def _part(self, acts: Acts, task: str | None) -> Iterator[Act]:
         for act in acts:
@@ -78,6 +86,8 @@ class Router:
 
     def rest(self, acts: Acts, task: str | None) -> Acts:
         """What `part` leaves."""
+        if self._is_all_one(acts):
+            return ()
         others = (
             Act(
                 act.type,

@@ -17,7 +17,6 @@ from dialog_manager.engine.reply import Reply, Voicing
 from dialog_manager.engine.setup import Setup
 from dialog_manager.engine.state import Decision
 from dialog_manager.errors import DialogManagerError, LimitError, TurnConflictError
-from dialog_manager.language.message import Message
 from dialog_manager.logs.effect import Effect
 from dialog_manager.logs.log_file import logged_turns
 from dialog_manager.logs.protocol import Request, parse_request
@@ -70,7 +69,7 @@ class Session:
         self._setup, self._turns, self._last = self._setup.refreshed(), [], None
         self._origin, self._undone = None, {}
         self._rebuild()
-        text = self._setup.language.generation.say(Message(GREETING))
+        text = self._setup.language.text(GREETING)
         return Reply(
             self.id, 0, (), GREETING, text, False, self.belief, Voicing(self._setup.language, GREETING)
         )
@@ -127,7 +126,7 @@ class Session:
         turn = self._turns[-1]
         before = turn.said or ()
         said = *before[: [act.type for act in before].index("unconfirmed")], *concluded(effect)
-        text = self._setup.language.generation.say(Message(said))
+        text = self._setup.language.text(said)
         self._turns = [
             *self._turns[:-1],
             replace(turn, effect=effect, act=moves_in(said), said=said, reply=text),
@@ -220,9 +219,9 @@ class Session:
             self._turns = [*self._turns, floor.record(request, self.id, len(self._turns) + 1, setup)]
             return self._reply(len(self._turns), state)
         clock = datetime.now(UTC).astimezone()
-        hearing = state.hear(replace(floor.applied(request), now=request.now or clock))
+        hearing = state.hear(floor.applied(request), clock=clock)
         said, venue, decision = state.answer(hearing)
-        text = setup.language.generation.say(Message(said))
+        text = setup.language.text(said)
         state.say(said, venue)
         venue, moves = state.offered, moves_in(said)
         turn = Turn(

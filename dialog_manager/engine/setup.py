@@ -2,21 +2,24 @@
 
 import hashlib
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dialog_manager.acts import Acts
 from dialog_manager.belief.state import Tracker
 from dialog_manager.compiled import Ints
-from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.domain import Domain, per_domain
 from dialog_manager.domain.index import NOTHING, slot_names
 from dialog_manager.engine.effects import Performers
 from dialog_manager.engine.plugins import Plugin, Source, find_policy, find_tracker, find_understander
 from dialog_manager.language.errands.senses import as_understood
+from dialog_manager.language.message import Message
 from dialog_manager.language.slots import headline_slots, type_slot
+from dialog_manager.language.speakable import speakable
 from dialog_manager.language.understander import Understander
 from dialog_manager.policy.situation import Policy
 
@@ -25,6 +28,8 @@ if TYPE_CHECKING:
     from dialog_manager.language.generation import Generation
     from dialog_manager.language.generation.errands import ErrandGeneration
     from dialog_manager.language.hints import Hints
+
+_KEPT_REPLIES = 1024
 
 
 class Language:
@@ -79,6 +84,22 @@ class Language:
             else Hints(self.domain)
         )
 
+    @cached_property
+    def text(self) -> Callable[[Acts], str]:
+        """A reply in words. A line says much the same to every caller, so the latest are kept."""
+        generation = self.generation
+        return lru_cache(_KEPT_REPLIES)(lambda said: generation.say(Message(said)))
+
+    @cached_property
+    def speech(self) -> Callable[[str, Acts], str]:
+        """A text for a synthesiser, given the acts that it speaks of."""
+        profiles = self.hints.profiles
+        return lru_cache(_KEPT_REPLIES)(lambda text, acts: speakable(text, acts, profiles))
+
+    @cached_property
+    def hints_after(self) -> Callable[[Acts], tuple[str, ...]]:
+        return lru_cache(_KEPT_REPLIES)(self.hints.after)
+
     def refreshed(self) -> "Language":
         """That of the table as it stands now, built once for all the dialogues that will use it."""
         with _refreshing:
@@ -90,6 +111,7 @@ class Language:
 _refreshing = threading.Lock()
 
 
+@per_domain
 def headlines(domain: Domain) -> Ints:
     """As a `Situation` holds them."""
     slots, kind = slot_names(domain), domain.ontology.parent or type_slot(domain)

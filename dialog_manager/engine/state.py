@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -25,6 +24,8 @@ from dialog_manager.policy.mask import Reason
 from dialog_manager.policy.situation import Policy, Situation
 
 _REPEAT: Coded = (Move.REPEAT, NOTHING, NOTHING, False)
+_OFFER, _ANSWER = Move.OFFER.value, Move.ANSWER.value
+_REASONS = [reason.name.lower().replace("_", " ") for reason in Reason]
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,7 @@ class TaskState:
         self.domain, self.tracker, self.codec = domain, tracker, Codec(domain)
         self.situation = Situation.empty(self.codec.index, headlines(domain))
         self.ground = Ground(self.codec, self.situation.memory, transcript or Transcript())
+        self._actions = action_names(domain)
         self._noted: Said | None = None
         self._prompt: list[Coded] = []
         begin(self.codec.index, tracker, self.situation)
@@ -80,18 +82,16 @@ class TaskState:
         observation, situation = self._observe(heard, from_asr, system), self.situation
         choice = Choice(BEST, True, np.empty(len(situation.actions)), np.empty(MAX_ITEMS, ITEM))
         action, length = step(self.codec.index, self.tracker, policy, observation, situation, choice)
-        items, options = (
-            choice.act[:length].tolist(),
-            zip(self._actions, choice.weights.tolist(), situation.allowed),
-        )
-        echoes = action == Kind.REPEAT and situation.facts[0].reason != Reason.UNHEARD
+        items, reason = choice.act[:length].tolist(), situation.facts["reason"].item()
+        options = zip(self._actions, choice.weights.tolist(), situation.allowed.tolist())
+        echoes = action == Kind.REPEAT and reason != Reason.UNHEARD
         return Decision(
             action=self._actions[action],
             options={name: p for name, p, allowed in options if allowed},
-            reason=Reason(situation.facts[0].reason).name.lower().replace("_", " "),
+            reason=_REASONS[reason],
             acts=self.ground.prompt if echoes else self.codec.system_acts(choice.act[:length]),
-            venue=next((value for move, _, value, _ in items if move == Move.OFFER and value >= 0), None),
-            answered=tuple({self.codec.slots[s]: 0 for move, s, _, _ in items if move == Move.ANSWER}),
+            venue=next((value for move, _, value, _ in items if move == _OFFER and value >= 0), None),
+            answered=tuple({self.codec.slots[s]: 0 for move, s, _, _ in items if move == _ANSWER}),
         )
 
     def _observe(self, heard: NBest, from_asr: NBest | None, system: Acts | None) -> Observation:
@@ -102,7 +102,3 @@ class TaskState:
 
     def belief(self, negligible: float = NEGLIGIBLE) -> BeliefReport:
         return report(self.codec, self.situation.belief, self.ground.exclusions(), negligible)
-
-    @cached_property
-    def _actions(self) -> tuple[str, ...]:
-        return action_names(self.domain)

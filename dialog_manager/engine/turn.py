@@ -33,7 +33,7 @@ class Hearing(NamedTuple):
     @property
     def acts(self) -> Acts:
         """What the user probably did, if anything."""
-        return _likely(self.heard)
+        return likely(self.heard)
 
 
 class Response(NamedTuple):
@@ -74,9 +74,7 @@ class State:
         from_asr = from_asr and references.resolved(task.ground, from_asr)
         if restart:
             self.clear()
-        self.transcript.add_heard(
-            Heard(_likely(heard), _likely(understood), heard[0].score if heard else 0.0)
-        )
+        self.transcript.add_heard(Heard(likely(heard), likely(understood), heard[0].score if heard else 0.0))
         return Hearing(understood, heard, from_asr, None if restart else request.system, restart)
 
     def hear_again(self, turn: LoggedTurn, asr: bool = False) -> Hearing:
@@ -146,7 +144,7 @@ def as_request(turn: LoggedTurn, asr: bool) -> tuple[Request, bool | None, NBest
     return request, restart, turn.heard if turn.understood else None
 
 
-def _likely(heard: NBest) -> Acts:
+def likely(heard: NBest) -> Acts:
     """The best hypothesis; or, if that is doubtful, the unmet wishes on which the list agrees."""
     if not heard or heard[0].score >= LIKELY:
         return heard[0].acts if heard else ()
@@ -157,16 +155,16 @@ def _likely(heard: NBest) -> Acts:
 
 def _trackable(hearing: Hearing) -> NBest:
     """Not a question about a venue that is not known, or the next venue would be given the answer."""
-    stranger = any(item.slot == NAME for item in items_of(hearing.acts, "unknown"))
+    stranger = NAME in [item.slot for item in items_of(hearing.acts, "unknown")]
     return (Hypothesis((Act("unknown"),)),) if stranger and asks_about_venue(hearing.acts) else hearing.heard
 
 
 def _joined(first: Acts, second: Acts) -> Acts:
     """Two parts of a reply as one: the moves, then the remarks, and last the question that stands."""
     (own, standing), (more, later) = _split(first), _split(second)
-    return *sorted((*own, *more), key=lambda act: act.type in REMARKS), *standing, *later
+    return *sorted(own + more, key=lambda act: act.type in REMARKS), *standing, *later
 
 
 def _split(acts: Acts) -> tuple[Acts, Acts]:
-    end = next((at for at, act in enumerate(acts) if act.type == "standing"), len(acts))
+    end = acts.index(standing) if (standing := find(acts, "standing")) else len(acts)
     return acts[:end], acts[end:]

@@ -1,10 +1,14 @@
 """What the names of columns, tables and files say, in words that a dialogue can use."""
 
+import gzip
 import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
+from importlib import resources
+
+import orjson
 
 from dialog_manager.domain.cells import unit_words
 from dialog_manager.domain.currencies import NAMES, SYMBOLS, sign_of
@@ -127,9 +131,10 @@ def _words_of(text: str) -> list[str]:
 @cache
 def frequencies() -> Mapping[str, int]:
     """How common each English word is."""
-    from spellchecker import SpellChecker
-
-    return SpellChecker().word_frequency.dictionary
+    # The library's own reader takes five times as long, to build tables that are not needed here.
+    packed = resources.files("spellchecker").joinpath("resources/en.json.gz").read_bytes()
+    counts: dict[str, int] = orjson.loads(gzip.decompress(packed))
+    return counts
 
 
 def is_word(text: str) -> bool:

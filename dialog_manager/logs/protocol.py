@@ -5,12 +5,23 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from difflib import get_close_matches
+from operator import itemgetter
 from typing import Annotated, Any, TypeVar
 
 import orjson
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from dialog_manager.acts import MAX_TEXT_LENGTH, Acts, Hypothesis, NBest, Said, Scale, parse_acts, ranked
+from dialog_manager.acts import (
+    MAX_HYPOTHESES,
+    MAX_TEXT_LENGTH,
+    Acts,
+    Hypothesis,
+    NBest,
+    Said,
+    Scale,
+    parse_acts,
+    ranked,
+)
 from dialog_manager.errors import DialogManagerError, LimitError, explain
 from dialog_manager.language.vendors import Utterance, is_vendor_result, log_offset, read_result, utterance_in
 
@@ -76,14 +87,14 @@ def _entries(key: str) -> BeforeValidator:
     """Let a bare string stand for an entry without a score, or for a list of one; and a pair for an entry."""
 
     def entry_of(entry: Any) -> Any:
-        if isinstance(entry, list | tuple) and 1 <= len(entry) <= 2:
+        if isinstance(entry, (list, tuple)) and 1 <= len(entry) <= 2:
             return dict(zip((key, "score"), entry))
         return {key: entry} if isinstance(entry, str) else entry
 
     def spelt_out(entries: Any) -> Any:
         if isinstance(entries, str):
             return [{key: entries}]
-        if isinstance(entries, list | tuple):
+        if isinstance(entries, (list, tuple)):
             return [entry_of(entry) for entry in entries]
         return entries
 
@@ -179,7 +190,7 @@ def session_of(line: Line) -> str | None:
 
 
 def read_object(line: Line, limit: int = MAX_REQUEST_BYTES) -> Mapping[str, Any]:
-    if isinstance(line, bytes | str):
+    if isinstance(line, (bytes, str)):
         if len(line) > limit:
             raise LimitError(f"more than {limit:,} bytes in one line, which is the limit")
         line = line.removeprefix(b"\xef\xbb\xbf") if isinstance(line, bytes) else line.removeprefix("\ufeff")
@@ -263,9 +274,8 @@ def _settled(entries: list[tuple[Said, float | None]], scale: Scale) -> tuple[tu
     if scale == "log":
         offset = log_offset([score for _, score in entries if score is not None])
         entries = [(said, None if score is None else score + offset) for said, score in entries]
-    result = ranked(entries, scale)
-    if scale == "probability" and len(result) == len(entries):
-        scored = [(said, score) for said, score in entries if score is not None and score <= 1]
-        if len(scored) == len(entries) and sum(score for _, score in scored) <= 1 + _ROUNDING:
-            result = sorted(scored, key=lambda entry: -entry[1])
-    return tuple(result)
+    else:
+        scored = {said: score for said, score in entries if score is not None and 0 <= score <= 1}
+        if len(scored) == len(entries) <= MAX_HYPOTHESES and sum(scored.values()) <= 1 + _ROUNDING:
+            return tuple(sorted(scored.items(), key=itemgetter(1), reverse=True))
+    return tuple(ranked(entries, scale))

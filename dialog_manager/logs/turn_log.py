@@ -109,11 +109,9 @@ class Turn:
     @property
     def is_silent(self) -> bool:
         """Whether the user gave no words and no acts."""
-        texts = (
-            self.text or "",
-            *(text for text, _ in (self.asr if self.words is None else self.words) or ()),
-        )
-        return not (self.acts or self.dtmf or self.passed or any(map(str.strip, texts)))
+        if self.acts or self.dtmf or self.passed or (self.text or "").strip():
+            return False
+        return not any(text.strip() for text, _ in (self.asr if self.words is None else self.words) or ())
 
     def answers(self, request: Request) -> bool:
         """Whether the request has the body that this turn was made from, as a retry does."""
@@ -126,6 +124,7 @@ class Turn:
         )
 
     def to_dict(self) -> dict[str, Any]:
+        acts = None if self.acts is None else nbest_json(self.acts)
         return _present(
             format=FORMAT,
             session=self.session,
@@ -134,7 +133,7 @@ class Turn:
             time=self.time,
             text=self.text,
             asr=_texts_json(self.asr),
-            acts=None if self.acts is None else nbest_json(self.acts),
+            acts=acts,
             system=_notation(self.system),
             dtmf=self.dtmf,
             now=self.now and self.now.isoformat(),
@@ -145,7 +144,7 @@ class Turn:
             delivered=_notation(self.delivered),
             passed=self.passed,
             understood=None if self.understood is None else nbest_json(self.understood),
-            heard=None if self.heard is None else nbest_json(self.heard),
+            heard=acts if self.heard is self.acts else None if self.heard is None else nbest_json(self.heard),
             decision=self.decision and self.decision._asdict() | {"options": dict(self.decision.options)},
             act=_notation(self.act),
             said=_notation(self.said),

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from dialog_manager.compiled import Records, record
-from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.domain import Domain, per_domain
 from dialog_manager.domain.index import NOTHING, Index, index_of, slot_names
 
 
@@ -33,11 +33,13 @@ ACTION = record(kind=np.int64, slot=np.int64)
 
 
 def summary_actions(index: Index) -> Records:
-    askable = np.flatnonzero(index.slots["askable"])
+    askable = np.flatnonzero(index.slots["askable"]).tolist()
     actions = [(kind, NOTHING) for kind in range(GLOBAL_ACTIONS)]
-    return np.array(actions + [(kind, slot) for slot in askable for kind in SLOT_KINDS], ACTION)
+    kinds = list(map(int, SLOT_KINDS))
+    return np.array(actions + [(kind, slot) for slot in askable for kind in kinds], ACTION)
 
 
+@per_domain
 def action_names(domain: Domain) -> tuple[str, ...]:
     """`offer`, `by name`, ..., `request area`, ..."""
     slots = slot_names(domain)

@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import HTTPConnection, Request
+from starlette.responses import Response
 
 from dialog_manager.domain.domain import Domain
-from dialog_manager.errors import LimitError
+from dialog_manager.errors import DialogManagerError, LimitError
 from dialog_manager.frontends.server import describing
 from dialog_manager.frontends.server.access import Access
 from dialog_manager.frontends.server.metrics import Metrics
 from dialog_manager.frontends.server.voice import MAX_AUDIO_BYTES, MAX_SPOKEN_CHARACTERS, Voice
-from dialog_manager.frontends.server.wire import read_body, refusal
+from dialog_manager.frontends.server.wire import read_body, refusal, respond
 from dialog_manager.frontends.service import Service
 from dialog_manager.logs import protocol
 from dialog_manager.logs.protocol import Line, parse_request, session_of
@@ -32,9 +33,9 @@ Document = dict[str, Any]
 class Wishes(NamedTuple):
     """What a caller asks for in the query."""
 
-    policy: str | None
-    explain: bool
-    speak: bool
+    policy: str | None = None
+    explain: bool = False
+    speak: bool = False
 
 
 class Server:
@@ -52,6 +53,13 @@ class Server:
     def scope(self, call: HTTPConnection) -> Scope:
         """Every route that is not public begins with this."""
         return self.access.scope(call, self.service.domain)
+
+    async def answer_call(self, call: Request, wishes: Wishes) -> Response:
+        try:
+            scope, body = self.scope(call), await read_body(call, protocol.MAX_REQUEST_BYTES)
+        except DialogManagerError as error:
+            return respond(self.refused(None, error))
+        return respond(await self.answer(scope, body, wishes))
 
     async def answer(self, scope: Scope, body: Line, wishes: Wishes) -> Document:
         """The turn protocol's reply to a request, good or bad."""

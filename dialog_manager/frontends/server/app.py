@@ -13,6 +13,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketDisconnect
 
 from dialog_manager import version
@@ -63,10 +64,24 @@ def create_app(service: Service, access: Access, voice: Voice | None = None) -> 
         add(app, server)
     for kind in (DialogManagerError, HTTPException, RequestValidationError):
         app.add_exception_handler(kind, _refuse)
+    app.add_middleware(_Shortcut, server)
     if access.origins:
         methods, headers = ("GET", "POST", "DELETE"), ("authorization",)
         app.add_middleware(CORSMiddleware, access.origins, allow_methods=methods, allow_headers=headers)
     return app
+
+
+class _Shortcut:
+    """Takes a plain `POST /turn` past FastAPI's routing, which costs as much as tracking the turn does."""
+
+    def __init__(self, app: ASGIApp, server: Server) -> None:
+        self._app, self._server = app, server
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = self._app
+        if scope.get("method") == "POST" and scope["path"] == "/turn" and not scope["query_string"]:
+            app = await self._server.answer_call(Request(scope, receive), Wishes())
+        await app(scope, receive, send)
 
 
 def _add_turns(app: FastAPI, server: Server) -> None:
@@ -75,11 +90,7 @@ def _add_turns(app: FastAPI, server: Server) -> None:
         call: Request, policy: Policy = None, explain: Explain = False, speak: Speak = False
     ) -> Response:
         """A new session id starts a dialogue. The reply is sent once the turn is in the store."""
-        try:
-            scope, body = server.scope(call), await read_body(call, MAX_REQUEST_BYTES)
-        except DialogManagerError as error:
-            return respond(server.refused(None, error))
-        return respond(await server.answer(scope, body, Wishes(policy, explain, speak)))
+        return await server.answer_call(call, Wishes(policy, explain, speak))
 
     @app.websocket("/turn")
     async def take_turns(

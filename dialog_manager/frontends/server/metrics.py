@@ -71,7 +71,7 @@ class Metrics:
             ["outcome"],
             registry=registry,
         )
-        self._turns.labels("ok")
+        self._answered = self._turns.labels("ok")
         self._seconds = Histogram(
             "dialog_manager_turn_seconds", "From request to stored reply", buckets=_BUCKETS, registry=registry
         )
@@ -82,7 +82,7 @@ class Metrics:
 
     def answered(self, seconds: float, seat: str, reply: Reply) -> None:
         self._outcomes.note(seat, reply)
-        self._turns.labels("ok").inc()
+        self._answered.inc()
         self._seconds.observe(seconds)
 
     def refused(self, code: str) -> None:
