@@ -64,6 +64,7 @@ _SCALES = {"k": 3, "m": 6}
 _CURRENCY_NAMES = {"pound": "GBP", "dollar": "USD", "euro": "EUR"}
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")
 _PLAIN = re.compile(r"((?:0|[1-9][0-9]{0,11})\.)([0-9]{1,15})")
+_PRICE = re.compile(r"([£$€])([1-9][0-9]{0,2}(?:,[0-9]{3}){0,4})")
 _GROUPED = {
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:,\d{2,3})*,\d{3})(?:\.\d*)?"),
     ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:\.\d{3})+)(?:,\d*)?"),
@@ -193,8 +194,10 @@ def read_number(text: str, decimal: str = ".") -> tuple[str, str] | None:
     """`£1,200.50` as ("1200.5", "£"): the canonical decimal, and the currency or unit if there is one."""
     if _WHOLE.fullmatch(text):
         return text, ""
-    if decimal == "." and (plain := _PLAIN.fullmatch(text)):
-        return (plain[1] + plain[2].rstrip("0")).rstrip("."), ""
+    if (plain := _PLAIN.fullmatch(text)) and (decimal == "." or len(plain[2]) != 3):
+        return ((plain[1] + plain[2].rstrip("0")).rstrip("."), "") if decimal == "." else None
+    if decimal == "." and (price := _PRICE.fullmatch(text)):
+        return price[2].replace(",", ""), price[1]
     if not (match := _QUANTITY.fullmatch(text if text.isascii() else text.translate(_NARROW))):
         return None
     digits = match["digits"].replace(" ", "").replace("'", "").replace("’", "")
@@ -215,8 +218,10 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
     doubt = False
     for text in texts:
         if "," in text or "." in text:
-            point, comma = read_number(text, "."), read_number(text, ",")
-            if point and comma and not text.startswith(("£", "$")):  # those two are written with a point
+            point = read_number(text, ".")
+            # Pounds and dollars are written with a point.
+            comma = None if point and text.startswith(("£", "$")) else read_number(text, ",")
+            if point and comma:
                 doubt |= point != comma
             elif point or comma:
                 votes["." if point else ","] += 1

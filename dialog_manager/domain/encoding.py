@@ -19,6 +19,7 @@ MAX_SETS = 500
 Coded = tuple[int, int, int, bool]
 """An ITEM: move, slot, value, implied."""
 
+_NAMES = {move.value: move.name.lower() for move in Move}
 _BARE_MOVES = {
     move.name.lower(): move
     for move in Move
@@ -261,25 +262,26 @@ class Codec:
         """The act that expansion or a plug-in wrote, by name."""
         parts: dict[str, list[Item]] = {}
         for move, slot, value, _ in coded.tolist():
-            if move == Move.OFFER:
+            kind = _NAMES[move]
+            if kind == "offer":
                 name = self.domain.venues.cell(value, NAME)[0]
                 parts.setdefault("inform", []).append(Item(NAME, name))
-            elif move in (Move.INFORM, Move.ANSWER, Move.NO_MATCH):
+            elif kind in ("inform", "answer", "no_match"):
                 named = (Item(NAME, NONE),) if slot == NOTHING else self.items(slot, value)
                 parts.setdefault("inform", []).extend(named)
-            elif move in (Move.EXCLUDE, Move.UNAVOIDED):
-                act_type = "inform" if move == Move.EXCLUDE else "unmet"
-                parts.setdefault(act_type, []).append(self.refusal(slot, value))
+            elif kind in ("exclude", "unavoided"):
+                parts.setdefault("inform" if kind == "exclude" else "unmet", []).append(
+                    self.refusal(slot, value)
+                )
             else:
-                act_type = "confreq" if move == Move.ASSUME else Move(move).name.lower()
-                parts.setdefault(act_type, []).extend(self._named(slot, value))
+                parts.setdefault("confreq" if kind == "assume" else kind, []).extend(self._named(slot, value))
         return tuple(Act(act_type, tuple(items)) for act_type, items in parts.items())
 
     def user_acts(self, coded: Records) -> Acts:
         """A simulated user's act by name: the inverse of `user_items`."""
         acts: list[Act] = []
         for move, slot, value, implied in coded.tolist():
-            act_type = "inform" if move == Move.EXCLUDE else Move(move).name.lower()
+            act_type = "inform" if move == Move.EXCLUDE else _NAMES[move]
             if move == Move.EXCLUDE:
                 named: tuple[Item, ...] = (self.refusal(slot, value),)
             elif implied or slot == ASKED:

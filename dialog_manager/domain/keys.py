@@ -22,7 +22,7 @@ class Keys(Sequence[str]):
     def __init__(self, names: Column, others: Mapping[str, Column]) -> None:
         """Every venue has one name. Of `others`, the earlier columns are preferred."""
         self._names = names
-        self._others = others
+        self._others, self._counts = others, names.counts()
         self._order = np.argsort(names.entries, kind="stable").astype(np.int32)
         self._sorted_names = names.entries[self._order]
 
@@ -33,10 +33,10 @@ class Keys(Sequence[str]):
         if isinstance(venue, slice):
             return [self[at] for at in range(len(self))[venue]]
         venue = range(len(self))[venue]
-        name = self._names.values[self._names.entries[venue]]
-        namesakes = self._called(self._names.entries[venue])
-        if len(namesakes) == 1:
+        name = self._names.values[number := self._names.entries.item(venue)]
+        if self._counts[number] == 1:
             return name
+        namesakes = self._called(number)
         place = int(np.searchsorted(namesakes, venue))
         for label, column in self._others.items():
             firsts = column.firsts(namesakes)

@@ -122,10 +122,10 @@ class Column:
 
     def held(self, venue: int) -> list[int]:
         """Where the values of a venue's cell stand."""
-        return self.entries[self.starts[venue] : self.starts[venue + 1]].tolist()
+        return self.entries[self.starts.item(venue) : self.starts.item(venue + 1)].tolist()
 
     def cell(self, venue: int) -> tuple[str, ...]:
-        return tuple(self.values[at] for at in self.held(venue))
+        return tuple(map(self.values.__getitem__, self.held(venue)))
 
 
 def _spread(
@@ -156,5 +156,8 @@ class Venues:
 
     def row(self, venue: int) -> dict[str, str | list[str]]:
         """The cells that are not empty. In a column that has several values to a cell, each is a list."""
-        cells = ((slot, column, column.cell(venue)) for slot, column in self.columns.items())
-        return {slot: list(cell) if column.has_lists else cell[0] for slot, column, cell in cells if cell}
+        return {
+            slot: [column.values[at] for at in held] if column.has_lists else column.values[held[0]]
+            for slot, column in self.columns.items()
+            if (held := column.held(venue))
+        }

@@ -32,9 +32,8 @@ _REPEAT = Act("repeat")
 
 def unusable(ground: Ground, acts: Acts) -> list[Item]:
     """The wishes that bear on no search. To want what every row is, as in `type=restaurant`, is met."""
-    entity = fold(ground.domain.ontology.entity)
-    stated = (item for item in wishes(acts) if item.value != DONTCARE and fold(item.value or "") != entity)
-    return [item for item in stated if not ground.codec.can_use(item)]
+    unused = [item for item in wishes(acts) if item.value != DONTCARE and not ground.codec.can_use(item)]
+    return [item for item in unused if fold(item.value or "") != fold(ground.domain.ontology.entity)]
 
 
 def left_aside(ground: Ground, acts: Acts) -> Acts:

@@ -139,7 +139,8 @@ def replay(
 
     `afresh` understands the logged words again, in place of taking the log's reading of them.
     """
-    domain, state = setup.domain, Errand(setup)
+    domain = setup.domain
+    state = State(setup) if not (asr or afresh) and _is_mere_search(domain, dialogue) else Errand(setup)
     if domain not in _doubted and not domain.parts and (stranger := _stranger(state.focus.codec, dialogue)):
         _doubted.add(domain)
         _log.warning(
@@ -151,6 +152,14 @@ def replay(
         belief = _with_faded(state.belief(0.0), belief)
         turns.append(ReplayedTurn(turn, heard, belief, _joint(state.focus), moves_in(said), decision))
     return turns
+
+
+def _is_mere_search(domain: Domain, dialogue: Dialogue) -> bool:
+    """Whether an `Errand` would only pass each turn on. DSTC's acts speak of no task, form or preference."""
+    ontology = domain.ontology
+    more = domain.parts or domain.actions or ontology.handover or ontology.untracked
+    plain = not more and all(slot.kind == "text" for slot in ontology.slots.values())
+    return plain and dialogue.is_call and all(turn.heard is not None for turn in dialogue.turns)
 
 
 def _unread(turn: LoggedTurn) -> LoggedTurn:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from dialog_manager.acts import NAME, REMARKS, Act, Acts, Hypothesis, NBest
+from dialog_manager.belief.report import BeliefReport
 from dialog_manager.discourse import references
 from dialog_manager.discourse.memory import LIKELY, SURE
 from dialog_manager.discourse.transcript import Heard, Transcript
@@ -94,7 +95,8 @@ class State:
     def respond(self, hearing: Hearing, decision: Decision) -> Response:
         """All that is to be said. The state stays as it is."""
         ground, acts = self.focus.ground, hearing.acts
-        aside, unusable = remarks.left_aside(ground, acts), remarks.unusable(ground, acts)[:1]
+        aside = remarks.left_aside(ground, acts)
+        unusable = list(items_of(aside, "ignored")[:1])
         if unusable == wishes(acts) != [] and hearing.heard[0].score > SETTLED:
             if unusable[0].slot in ground.domain.ontology.goal_slots and not asks_about_venue(acts):
                 acts, aside = (Act("unknown", tuple(unusable)),), ()  # as understanding would have put it
@@ -112,6 +114,9 @@ class State:
         """The system makes its logged reply."""
         self.say(turn.said or turn.reply or (), self.venue_in(turn))
 
+    def belief(self, negligible: float) -> BeliefReport:
+        return self.focus.belief(negligible)
+
     def venue_in(self, turn: LoggedTurn) -> int | None:
         venue = None if turn.venue is None else self.focus.domain.venue(turn.venue)
         gone = turn.venue is not None and venue is None  # and a namesake must not take its place
@@ -124,7 +129,9 @@ class State:
         if offered_name(last.prompt):
             return None if last.venue == NOTHING else last.venue
         apologises = find(last.prompt, "inform") is not None
-        return self.focus.ground.venue if self.focus.situation.facts[0].suits and not apologises else None
+        return (
+            self.focus.ground.venue if self.focus.situation.facts["suits"].item() and not apologises else None
+        )
 
 
 def as_request(turn: LoggedTurn, asr: bool) -> tuple[Request, bool | None, NBest | None]:

@@ -2,11 +2,13 @@
 
 import os
 import socket
+from functools import lru_cache
 from ipaddress import ip_address
 
 from dialog_manager.errors import DialogManagerError
 
 
+@lru_cache(maxsize=64)
 def is_loopback(host: str) -> bool:
     """By the name alone: what DNS says of any other name can change."""
     try:

@@ -249,7 +249,12 @@ class Service:
                 self._slow_until = max(self._slow_until, began + _WARY_FACTOR * spent)
 
     def _attempt(self, scope: Scope, seat: str, request: Request, policy: str) -> _Taken:
-        head, live = self.store.head(scope, request.session), self._cache.take(seat)
+        live = self._cache.take(seat)
+        # The store refuses to add a turn to a head that has moved, so the next turn need not ask first.
+        is_next = live and request.turn in (None, live.head.turns + 1) and request.rating is None
+        head = (
+            live.head if live and is_next and not request.start else self.store.head(scope, request.session)
+        )
         if live is not None and live.head == head:
             session = live.session
             if live.policy != policy:  # the dialogue keeps the table that it began with

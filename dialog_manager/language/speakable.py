@@ -31,7 +31,8 @@ def speakable(text: str, acts: Acts, profiles: Mapping[str, SlotProfile]) -> str
         kind = profiles[item.slot].kind if item.slot in profiles else None
         if kind in _BY_KIND and item.value and item.value != NONE:
             text = _replaced(text, item.value, _BY_KIND[kind](item.value))
-    text = _ONLINE.sub(lambda match: _with_signs(match[1], _ADDRESS_SIGNS), text)
+    if "://" in text or "www." in text or "@" in text:
+        text = _ONLINE.sub(lambda match: _with_signs(match[1], _ADDRESS_SIGNS), text)
     text = _PHONE.sub(lambda match: _digit_by_digit(match[0]), text)
     text = said_times(said_abbreviations(text))
     return _with_signs(_MONEY.sub(_money, text).replace('"', ""), _SIGNS)

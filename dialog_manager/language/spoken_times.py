@@ -30,6 +30,8 @@ def said_hours(cell: str) -> str:
 
 def said_times(text: str) -> str:
     """Those that their shape gives away, in any text."""
+    if not re.search(r"[-–—\d]", text):  # as in most replies
+        return text
     text = re.sub(r"\b24 ?[/x] ?7\b", "twenty-four seven", text)
     text = re.sub(r"\b(\d{4})-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(T|\b)", _iso_date, text)
     text = re.sub(r"(?<![\d/.])(\d\d?)([/.])(\d\d?)\2(\d{4})\b", _figures_date, text)

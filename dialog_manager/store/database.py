@@ -1,5 +1,6 @@
 """The SQL database under the store: its tables, and how it is opened and kept safe."""
 
+import io
 import os
 import re
 import sqlite3
@@ -146,7 +147,7 @@ class StoreDatabase:
         """
         if self.is_local:
             try:
-                with suppress(FileNotFoundError), Path(f"{self.location}-wal").open("r+b", 0) as log:
+                with suppress(FileNotFoundError), io.FileIO(f"{self.location}-wal", "r+") as log:
                     os.fsync(log)
             except OSError as error:
                 raise StoreError(f"the store {self.location}: {error.strerror}") from error

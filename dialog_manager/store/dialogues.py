@@ -84,7 +84,12 @@ class Entry:
 
 _D = DIALOGUES.c
 _OPEN = sql.and_(_D.seat.is_not(None), sql.not_(_D.ended))
-_UNMOVED = sql.and_(_D.id == sql.bindparam("at"), _D.turns == sql.bindparam("after"), _D.seat.is_not(None))
+_UNMOVED = sql.and_(
+    _D.id == sql.bindparam("at"),
+    _D.size == sql.bindparam("after"),  # it grows with each turn, and with each amendment
+    _D.expires > sql.bindparam("now"),
+    _D.seat.is_not(None),
+)
 
 # The statements of a turn are built once: building one costs more than running it.
 _HEAD = sql.select(_D.id, _D.turns, _D.size, _D.ended, _D.expires).where(_D.seat == sql.bindparam("seat"))
@@ -249,7 +254,8 @@ def _state(head: Head, life: float) -> dict[str, Any]:
 
 
 def _change(connection: Executor, statement: sql.Executable, last: Head, **values: Any) -> None:
-    if connection.execute(statement, {"at": last.id, "after": last.turns, **values}).rowcount != 1:
+    values |= {"at": last.id, "after": last.size, "now": time.time()}
+    if connection.execute(statement, values).rowcount != 1:
         raise OvertakenError
 
 

@@ -32,7 +32,8 @@ class Number(SlotKind):
 
     def __init__(self, reader: "Reader") -> None:
         self._reader, slot = reader, reader.slot
-        parts = [part for text in reader.texts if not text.isdecimal() for part in reader.parts(text)]
+        self._parts = {text: reader.parts(text) for text in reader.texts if not text.isdecimal()}
+        parts = [part for own in self._parts.values() for part in own]
         decimal = slot.decimal or decimal_mark(parts) or reader.decimal
         if decimal is None:
             example = next(part for part in parts if read_number(part, ".") != read_number(part, ","))
@@ -51,7 +52,8 @@ class Number(SlotKind):
         self.expected = f"a number in {self._unit}" if self._unit else "a number"
 
     def read(self, text: str) -> list[str]:
-        return [value for part in self._reader.parts(text) for value in self._values(part)]
+        parts = self._parts.get(text) or self._reader.parts(text)
+        return [value for part in parts for value in self._values(part)]
 
     def _values(self, text: str) -> list[str]:
         amount = self._amounts.get(text) or read_amount(text, self._decimal)

@@ -86,14 +86,14 @@ def _selected(columns: Sequence[str], wanted: Sequence[str] | None) -> list[str]
     return [column for column in columns if column in found] or list(columns[:1])
 
 
-def _fetch(connection: sql.Connection, query: Any) -> list[Cells]:
+def _fetch(connection: sql.Connection, query: Any, are_texts: bool = False) -> list[Cells]:
     """In batches, so that a text that many rows share is held once."""
     texts: list[dict[str, int]] = [defaultdict(count().__next__) for _ in query.selected_columns]
     codes = [[np.empty(0, np.int32)] for _ in texts]
     size = _BATCH if connection.dialect.name == "sqlite" else _SERVER_BATCH
     for batch in connection.execution_options(stream_results=True).execute(query).partitions(size):
         for known, parts, cells in zip(texts, codes, zip(*batch)):
-            as_text = cells if set(map(type, cells)) == {str} else map(cell_text, cells)
+            as_text = cells if are_texts or set(map(type, cells)) == {str} else map(cell_text, cells)
             parts.append(np.fromiter(map(known.__getitem__, as_text), np.int32, len(cells)))
     return [Cells(list(known), np.concatenate(parts)) for known, parts in zip(texts, codes)]
 
@@ -122,7 +122,7 @@ def read_staged(sheet: Sheet, wanted: Sequence[str] | None) -> Table:
             insert, rows = str(venues.insert().compile(connection)), map(tuple, sheet.rows)
             while batch := list(islice(rows, _BATCH)):
                 connection.exec_driver_sql(insert, batch)
-            cells = _fetch(connection, sql.select(*(columns[name] for name in names)))
+            cells = _fetch(connection, sql.select(*(columns[name] for name in names)), are_texts=True)
     except sql.exc.DBAPIError as error:
         raise DomainError(f"the table cannot be put into SQLite: {error.orig}") from error
     read = _all_columns(header, dict(zip(names, map(dated, names, cells))))
