@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import stat
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -49,7 +50,8 @@ def read_text(path: Path, refusal: type[DialogManagerError]) -> str:
         text = decoded(data := path.read_bytes())
     except OSError as error:
         raise refusal(f"{path}: {error.strerror}") from error
-    if not text.isascii() and (word := _GARBLED.search(text)) and word[0].encode() not in data:
+    guessed = not text.isascii() and text.encode() != data.removeprefix(BOM_UTF8)
+    if guessed and (word := _GARBLED.search(text)) and word[0].encode() not in data:
         line = text.count("\n", 0, word.start()) + 1
         raise refusal(
             f"{path}, line {line}: its encoding cannot be told ({word[0][:20]!r}); save it as UTF-8"
