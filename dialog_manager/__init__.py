@@ -7,6 +7,7 @@ session.say("a cheap indian place please").text
 """
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from dialog_manager.errors import DialogManagerError
 
 __all__ = ["DialogManager", "DialogManagerError", "Reply", "Session"]
+
+# ONNX Runtime, under the encoder and the speech engines, would keep a device id and report to its makers.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _HOMES = {
     "DialogManager": "engine.manager",

@@ -5,8 +5,10 @@ import shlex
 import sys
 from pathlib import Path
 from types import ModuleType
+from typing import TYPE_CHECKING
 
-from pydantic_core import ValidationError
+if TYPE_CHECKING:
+    from pydantic import ValidationError
 
 
 class DialogManagerError(Exception):
@@ -51,7 +53,7 @@ class TurnConflictError(DialogManagerError):
     code = "turn_conflict"
 
 
-def explain(error: ValidationError) -> str:
+def explain(error: "ValidationError") -> str:
     """The first faults that pydantic found, each with its place."""
     faults = []
     for fault in error.errors(include_url=False)[:3]:

@@ -135,8 +135,9 @@ def _is_stream(path: Path) -> bool:
 
 
 def _draft_for(path: Path) -> Path:
+    """A new name each time, since two threads may write one file."""
     target = Path(os.path.realpath(path))
-    return target.with_name(f".{target.name}.{os.getpid()}.part")
+    return target.with_name(f".{target.name}.{os.urandom(4).hex()}.part")
 
 
 @contextmanager

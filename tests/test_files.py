@@ -30,3 +30,11 @@ def test_a_fault_of_other_work_is_not_blamed_on_the_file(tmp_path):
 def test_a_place_that_cannot_be_written_is_refused(name, tmp_path):
     with pytest.raises(DialogManagerError, match="cannot write"), replacing(tmp_path / name):
         pass
+
+
+def test_two_writers_of_one_file_do_not_mix(tmp_path):
+    with replacing(path := tmp_path / "out") as slow:
+        slow.write(b"slow")
+        with replacing(path) as quick:
+            quick.write(b"the quick one")
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"slow"]

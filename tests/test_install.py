@@ -5,10 +5,14 @@ import shlex
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
+from importlib import metadata
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parent.parent
 
@@ -80,3 +84,27 @@ def test_a_read_only_install_talks_outside_the_checkout_and_stays_as_it_is(insta
     assert "01632" in transcript
     assert (summary["turns"], summary["same_act"]) == (2, 2)
     assert sorted(packages.rglob("*")) == before
+
+
+def test_every_library_that_is_imported_is_declared_and_the_core_has_no_other():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = [
+        each for name, own in project["optional-dependencies"].items() if name != "test" for each in own
+    ]
+    core, optional = ({Requirement(each).name for each in some} for some in (project["dependencies"], extras))
+    source = "".join(path.read_text() for path in (ROOT / "dialog_manager").rglob("*.py"))
+    modules = set(re.findall(r"^ *(?:from (?=[\w.]+ import )|import )(\w+)", source, re.MULTILINE))
+    homes = metadata.packages_distributions()
+    imported = {
+        canonicalize_name(homes.get(module, [module])[0])
+        for module in modules - sys.stdlib_module_names - {"dialog_manager"}
+    }
+    assert imported - core - optional == {"starlette"}  # FastAPI chooses its version
+    assert core - imported == {"tzdata"}  # `zoneinfo` reads it
+
+
+def test_onnx_runtime_keeps_no_device_id(tmp_path):
+    code = "from dialog_manager.frontends.speech.activity import Detector; Detector()"
+    environment = {"HOME": str(tmp_path), "PYTHONPATH": str(ROOT)}
+    subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+    assert list(tmp_path.rglob("*onnxruntime*")) == []

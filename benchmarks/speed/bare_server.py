@@ -6,7 +6,7 @@ import sys
 import uvicorn
 from fastapi import FastAPI, Request, Response
 
-from dialog_manager.frontends.listening import address_of, listen
+from dialog_manager.frontends.address import address_of, listen
 
 if __name__ == "__main__":
     app, database = FastAPI(), sqlite3.connect(sys.argv[1], isolation_level=None)

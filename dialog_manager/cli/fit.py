@@ -10,7 +10,7 @@ from typer import Option
 
 from dialog_manager.cli import options
 from dialog_manager.cli.output import print_json
-from dialog_manager.errors import LogError
+from dialog_manager.errors import DialogManagerError, LogError
 from dialog_manager.frontends.terminal import printable
 
 _ROWS = {
@@ -58,6 +58,10 @@ def fit(
     def progress(attempt: int, number: int, cost: float) -> None:
         print(f"start {attempt}, pass {number}: objective {cost:.4f}", file=sys.stderr)
 
+    if errors and (asr or any(each is not None for each in (start, passes, restarts))):
+        raise DialogManagerError(
+            "--asr, --start, --passes and --restarts are for a tracker, not for --errors"
+        )
     started = time.perf_counter()
     chosen = fitting.Options(tracker, asr, seed, passes, restarts, start)
     FITTED.check(out)

@@ -10,10 +10,8 @@ from dialog_manager.errors import import_extra
 
 def mcp(choices: options.Acting, log: options.Log = None) -> None:
     """Serve the domain as tools for a language-model agent, on standard input and output."""
-    import_extra("mcp", "mcp")
-    from dialog_manager.frontends.mcp import tool_server
-
+    frontend = import_extra("dialog_manager.frontends.mcp", "mcp")
     with open_log(log) as writer:
         with redirect_stdout(sys.stderr):  # the SDK does the same once it runs
-            server = tool_server(choices.load(), writer)
+            server = frontend.tool_server(choices.load(), writer)
         server.run()

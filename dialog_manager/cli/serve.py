@@ -61,7 +61,7 @@ def serve(
 ) -> None:
     """Serve the turn protocol over HTTP and WebSocket, and a page to type or talk to."""
     run = import_extra("dialog_manager.frontends.server.run", "server")
-    from dialog_manager.frontends.listening import listen
+    from dialog_manager.frontends.address import listen
     from dialog_manager.frontends.server.access import Access, read_tokens
     from dialog_manager.frontends.server.voice import Voice
 
@@ -92,7 +92,7 @@ def wyoming(
     frontend = import_extra("dialog_manager.frontends.wyoming", "wyoming")
     import asyncio
 
-    from dialog_manager.frontends.listening import listen
+    from dialog_manager.frontends.address import listen
 
     peers = frontend.Peers(host, allow or ())
     service = serving.service()

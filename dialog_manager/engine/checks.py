@@ -9,6 +9,7 @@ from dialog_manager.domain.actions import Action
 from dialog_manager.domain.kinds import hours
 from dialog_manager.domain.kinds.protocol import COMPARE
 from dialog_manager.domain.kinds.time import minutes
+from dialog_manager.domain.ontology import Slot
 
 Fault = tuple[str, Item]
 """The input to ask for again, and the reason."""
@@ -31,14 +32,25 @@ def _out_of_range(action: Action, values: Mapping[str, str]) -> Iterator[Fault]:
                 yield name, Item(key, limit)
 
 
+def _is_ahead(slot: Slot, value: str | None, today: str) -> bool:
+    """Whether an input is a day on which something is to happen, as a date of birth or of purchase is not.
+
+    A `max` that has passed asks for an earlier day, and a `min` that has passed allows one.
+    """
+    if slot.kind != "date" or (slot.max and slot.max <= today):
+        return False
+    return not slot.min or slot.min >= today or (value or "") > today
+
+
 def _untimely(
     action: Action, values: Mapping[str, str], now: datetime, week: hours.Week | None
 ) -> Iterator[Fault]:
-    # A date of birth, with its `max`, is not a day on which something is to happen.
-    dates = [
-        name for name, slot in action.inputs.items() if slot.kind == "date" and not (slot.min or slot.max)
-    ]
     earliest = now.date()
+    dates = [
+        name
+        for name, slot in action.inputs.items()
+        if _is_ahead(slot, values.get(name), earliest.isoformat())
+    ]
     for name in (name for name in dates if name in values):
         if (own := date.fromisoformat(values[name])) < earliest:
             yield name, Item("past") if own < now.date() else Item("min", earliest.isoformat())

@@ -1,10 +1,9 @@
 """Finding trackers and policies: by name, in a parameter file, or as `module:attribute`."""
 
 import logging
-import os
 import pkgutil
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib import metadata
@@ -25,7 +24,7 @@ from dialog_manager.domain.index import index_of, slot_names
 from dialog_manager.engine.checked_tracker import CheckedTracker
 from dialog_manager.engine.migrations import migrated
 from dialog_manager.errors import ParameterError
-from dialog_manager.files import DATA, is_file
+from dialog_manager.files import DATA, exists, is_file
 from dialog_manager.language.understander import Understander
 from dialog_manager.parameters import ParameterFile, Part
 from dialog_manager.policy.actions import action_names
@@ -135,11 +134,11 @@ def find_understander(domain: Domain, source: Source | None) -> Understander:
 
         return Understanding(domain)
     factory = source if callable(source) else find_code("dialog_manager.understanders", str(source))
-    if not callable(factory) or not callable(getattr(made := factory(domain), "understand", None)):
+    if factory is None:
         raise ParameterError(
             f"no understander {source!r}: give module:attribute, of a class with `understand`"
         )
-    return made
+    return make_part("understander", str(source), factory, ("understand",), domain)
 
 
 def names(role: str) -> list[str]:
@@ -151,12 +150,12 @@ def names(role: str) -> list[str]:
 
 def _find(role: str, kinds: Kinds, domain: Domain, source: Source) -> Plugin[Any]:
     if callable(source):
-        return _from_code(role, domain, f"{source.__module__}:{source.__qualname__}", source)
+        return _from_code(role, domain, name_of(source), source)
     name = str(source)
     if name in _BUILT_IN[role]:
         return Plugin(name, kinds[name](domain, Part(kind=name)))
     shipped = {path.stem: path for path in SHIPPED.glob("*.json")}
-    if name in shipped or os.path.exists(name):  # noqa: PTH110 (Path.exists raises on a name that is too long)
+    if name in shipped or exists(name):
         return _from_file(
             role, kinds, domain, name, migrated(ParameterFile.load(shipped.get(name, Path(name))))
         )
@@ -186,16 +185,26 @@ def find_code(group: str, name: str) -> Any:
         raise ParameterError(f"cannot load {name}: {error}") from error
 
 
-def _from_code(role: str, domain: Domain, name: str, factory: Any) -> Plugin[Any]:
+def name_of(code: Callable[..., Any]) -> str:
+    return f"{code.__module__}:{getattr(code, '__qualname__', type(code).__qualname__)}"
+
+
+def make_part(role: str, name: str, factory: Any, methods: Sequence[str], *domain: Domain) -> Any:
+    """Call a user's class or function, with the domain if one is given, and check what it makes."""
     try:
-        made = factory(domain)
+        made = factory(*domain)
     except TypeError as error:
-        raise ParameterError(
-            f"{name} should be a class or function that takes the domain: {error}"
-        ) from error
-    for method in ("reset", "update") if role == "tracker" else ("weigh",):
+        takes = "the domain" if domain else "no argument"
+        raise ParameterError(f"{name} should be a class or function that takes {takes}: {error}") from error
+    for method in methods:
         if not callable(getattr(made, method, None)):
-            raise ParameterError(f"{name} is not a {role}: it has no method {method!r}")
+            article = "an" if role[0] in "aeiou" else "a"
+            raise ParameterError(f"{name} is not {article} {role}: it has no method {method!r}")
+    return made
+
+
+def _from_code(role: str, domain: Domain, name: str, factory: Any) -> Plugin[Any]:
+    made = make_part(role, name, factory, ("reset", "update") if role == "tracker" else ("weigh",), domain)
     if role == "tracker" and not is_compilable(made):
         return Plugin(name, partial(CheckedTracker, name, factory))
     return Plugin(name, factory)

@@ -7,7 +7,7 @@ holds a wish or a question, the policy's reply follows; otherwise the question t
 from collections.abc import Callable
 from typing import NamedTuple
 
-from dialog_manager.acts import NAME, Act, Acts, Item
+from dialog_manager.acts import NAME, NONE, Act, Acts, Item
 from dialog_manager.discourse.ground import Ground
 from dialog_manager.engine import suggestions
 from dialog_manager.language.anaphora import GONE, points_back
@@ -157,14 +157,14 @@ def _several_names(ground: Ground, acts: Acts) -> Talk | None:
     ]
     slots = [*dict.fromkeys(slot for slot in asked if slot != NAME)] or _differences(ground, venues)
     answers = (
-        inform(name, *(fact for slot in slots for fact in search.facts(venue, slot) or [Item(slot, "none")]))
+        inform(name, *(fact for slot in slots for fact in search.facts(venue, slot) or [Item(slot, NONE)]))
         for name, venue in zip(items, venues)
     )
     return Talk((*answers, *remark("asked", *map(Item, slots))), venue=venues[-1])
 
 
 def _begin_alike(names: list[str]) -> bool:
-    return len({name.lower().removeprefix("the ").split()[0] for name in names}) == 1
+    return len({name.lower().removeprefix("the ").partition(" ")[0] for name in names}) == 1
 
 
 def _differences(ground: Ground, venues: list[int]) -> list[str]:

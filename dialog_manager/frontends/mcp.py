@@ -4,6 +4,7 @@ Every tool is a turn of an ordinary dialogue. So an agent, like a caller, gets a
 by saying yes to its read-back.
 """
 
+import logging
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -23,7 +24,7 @@ from dialog_manager.domain.search import Search
 from dialog_manager.engine.manager import DialogManager
 from dialog_manager.engine.reply import Reply
 from dialog_manager.engine.session import Session
-from dialog_manager.errors import DialogManagerError
+from dialog_manager.errors import DialogManagerError, LogError
 from dialog_manager.frontends.pipe import Sessions
 from dialog_manager.logs.log_writer import LogWriter
 from dialog_manager.logs.protocol import parse_request
@@ -43,12 +44,14 @@ Conversation = Annotated[str, Field(description="Any name. Use another for each 
 Value = str | int | float | bool
 Result = dict[str, Any]
 
+_log = logging.getLogger(__name__)
+
 
 class Tools:
     """The docstring of each public method is what the agent reads."""
 
     def __init__(self, manager: DialogManager, log: LogWriter | None) -> None:
-        self._manager, self._log = manager, log
+        self._manager, self._writer = manager, log
         self._sessions = Sessions(manager, _LIVE_SESSIONS)
         self._lock = threading.Lock()  # the SDK runs tools in threads
 
@@ -121,8 +124,11 @@ class Tools:
 
     def _turn(self, session: Session, **fields: str) -> Result:
         reply = session.handle(parse_request({"session": session.id, **fields}))
-        if self._log:
-            self._log.write(session.turns[-1:])
+        try:
+            if self._writer:
+                self._writer.write(session.turns[-1:])
+        except LogError as error:  # the turn is taken, and an agent that is told otherwise would book again
+            _log.error("%s", error)
         return _result(session, reply)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from dialog_manager.acts import Act, Item, format_acts
 from dialog_manager.domain.domain import Domain
+from dialog_manager.engine.plugins import DEFAULT_TRACKER
 from dialog_manager.frontends.terminal import aligned, printable
 from dialog_manager.language.generation import Generation
 from dialog_manager.language.message import Message
@@ -43,9 +44,9 @@ class TranscriptView:
 
 
 def result_lines(results: Sequence[Result]) -> Iterator[str]:
-    compared = len(_curves(results)) > 1
-    rows = [["errors", "policy", "reward", "success", "turns", f"over {_name(results[0])}"]]
-    for result in results:
+    names = _names(results)
+    rows = [["errors", "policy", "reward", "success", "turns", f"over {names[0]}"]]
+    for name, result in zip(names, results):
         first = result.error_rate != results[len(rows) - 2].error_rate or len(rows) == 1
         gain = "" if first else f"{result.gain:+.2f}{_margin(result.gain_ci95, '.2f')}"
         reward = f"{result.reward:5.2f}{_margin(result.reward_ci95, '.2f')}"
@@ -53,14 +54,14 @@ def result_lines(results: Sequence[Result]) -> Iterator[str]:
         rows.append(
             [
                 f"{result.error_rate * 100:g}%" * first,
-                _name(result),
+                name,
                 reward,
                 success,
                 f"{result.turns:5.2f}",
                 gain,
             ]
         )
-    yield from aligned(rows if compared else [row[:-1] for row in rows])
+    yield from aligned(rows if len(set(names)) > 1 else [row[:-1] for row in rows])
     yield f"{results[0].dialogues:,} dialogues each; intervals are 95%."
 
 
@@ -82,14 +83,19 @@ def plot_results(results: Sequence[Result], path: Path) -> None:
 
 def _curves(results: Sequence[Result]) -> dict[str, list[Result]]:
     curves: dict[str, list[Result]] = {}
-    for result in sorted(results, key=lambda result: result.error_rate):
-        curves.setdefault(_name(result), []).append(result)
+    for name, result in sorted(zip(_names(results), results), key=lambda entry: entry[1].error_rate):
+        curves.setdefault(name, []).append(result)
     return curves
 
 
-def _name(result: Result) -> str:
-    usual = result.tracker in (result.policy, "buds")
-    return result.policy if usual else f"{result.policy} + {result.tracker}"
+def _names(results: Sequence[Result]) -> list[str]:
+    """A tracker goes unnamed if it is the policy's own, or the default and compared with no other."""
+    compared = len({(each.policy, each.tracker) for each in results}) > len({each.policy for each in results})
+    unnamed = () if compared else (DEFAULT_TRACKER,)
+    return [
+        each.policy if each.tracker in (each.policy, *unnamed) else f"{each.policy} + {each.tracker}"
+        for each in results
+    ]
 
 
 def _margin(half_width: float | None, form: str) -> str:

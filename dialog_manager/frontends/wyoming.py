@@ -16,7 +16,7 @@ from wyoming.info import Attribution, Describe, HandleModel, HandleProgram, Info
 from wyoming.ping import Ping, Pong
 
 from dialog_manager.errors import DialogManagerError, LimitError
-from dialog_manager.frontends.listening import address_of, is_loopback
+from dialog_manager.frontends.address import address_of, is_loopback
 from dialog_manager.frontends.service import Service
 from dialog_manager.logs.protocol import MAX_REQUEST_BYTES, parse_request
 from dialog_manager.store.dialogues import Scope, StoreError

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import orjson
 
+from dialog_manager.engine.plugins import name_of
 from dialog_manager.learning.learner import Learner, Task
 from dialog_manager.simulation.callers import RECOGNISERS, USERS, Callers
 from dialog_manager.simulation.reward import REWARDS
-from dialog_manager.simulation.simulator import name_of
 
 
 def recipe_of(name: str, learner: Learner, task: Task) -> dict[str, Any]:

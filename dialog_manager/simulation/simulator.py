@@ -14,7 +14,7 @@ from dialog_manager.belief.state import Tracker
 from dialog_manager.compiled import Ints, Records
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.index import Index, index_of
-from dialog_manager.engine.plugins import Plugin, Source, find_code
+from dialog_manager.engine.plugins import Plugin, Source, find_code, name_of
 from dialog_manager.engine.setup import headlines
 from dialog_manager.errors import DomainError, ParameterError
 from dialog_manager.files import DATA, is_file
@@ -122,10 +122,6 @@ class Simulator:
         return bool(own) and not any(
             "__main__" in name or "<" in name for name in (*own, name_of(self.reward))
         )
-
-
-def name_of(code: Callable[..., Any]) -> str:
-    return f"{code.__module__}:{getattr(code, '__qualname__', type(code).__qualname__)}"
 
 
 def _own(role: str, source: Source, built_in: Collection[str]) -> Any:

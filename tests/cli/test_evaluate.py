@@ -4,6 +4,9 @@ import sys
 import orjson
 import pytest
 
+from dialog_manager.frontends.simulation_view import result_lines
+from dialog_manager.simulation.evaluation import Result
+
 
 def run(*arguments):
     command = [sys.executable, "-m", "dialog_manager", *map(str, arguments)]
@@ -44,6 +47,7 @@ def test_simulated_dialogues_print_as_sentences():
         (["evaluate", "--policy=nabd"], "no policy 'nabd'"),
         (["evaluate", "--users=rude"], "no kind of user 'rude'"),
         (["evaluate", "--plot=p.doc"], "end its name in .png"),
+        (["fit", "log", "--errors", "--passes=3", "--out=x.json"], "not for --errors"),
         (["train"], "give --out"),
         (["train", "--learner=sarsa", "--out=x.json"], "no learner 'sarsa'"),
         (["train", "--out=no/such/folder/x.json"], "cannot write"),
@@ -56,3 +60,12 @@ def test_a_mistake_is_named_without_a_traceback(arguments, message):
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_trackers_that_are_compared_are_told_apart():
+    results = [
+        Result("shared", tracker, 0, 1, 9, None, 1, None, (0, 1), 5, 0, None)
+        for tracker in ("shared", "buds")
+    ]
+    heading, own, other, _ = result_lines(results)
+    assert heading.endswith("over shared") and "+ buds" not in own and "shared + buds" in other

@@ -116,3 +116,9 @@ def test_a_resumed_dialogue_says_that_its_venue_is_gone_and_gives_no_other_in_it
     text = resumed.say(question).text
     assert "no longer listed" in text and "01 " not in text
     assert "01 333" in resumed.say("the phone number of the Bell").text
+
+
+def test_a_blank_among_several_names_is_passed_over(town):
+    acts = 'inform(name="Sprout",name="Sakura",name=" ")|request(phone)'
+    text = DialogManager(town).session().act([(acts, 0.6)]).text
+    assert "Sprout" in text and "Sakura" in text

@@ -98,6 +98,28 @@ def test_a_value_that_cannot_be_is_asked_for_again_with_the_reason(booking, word
     assert reply.act.endswith(f"request({asked})") and reason in reply.text
 
 
+@pytest.mark.parametrize(
+    ("limits", "day", "time", "refused"),
+    [
+        ('max = "2027-12-31"', "2027-03-12", "20:00", "day"),
+        ('max = "2027-12-31"', "2027-03-13", "09:00", "time"),
+        ('max = "2027-12-31"', "2027-03-14", "09:00", None),
+        ('min = "2027-01-01"', "2027-03-28", "01:30", "time"),  # the clocks skip it
+        ('min = "2027-01-01"', "2027-03-12", "20:00", None),
+        ('max = "2009-01-01"', "1990-05-01", "20:00", None),
+    ],
+)
+def test_a_day_to_come_is_checked_whatever_its_limits(tmp_path, orders, limits, day, time, refused):
+    (tmp_path / "ontology.toml").write_text(
+        'timezone = "Europe/London"\nactions.note.needs = ["day", "time"]\n'
+        f'[slots]\nday = {{ role = "input", kind = "date", {limits} }}\n'
+        'time = { role = "input", kind = "time" }'
+    )
+    manager = DialogManager.load(tmp_path, actions={"note": orders.append})
+    act = Call(manager, {"acts": f"inform(day={day},time={time})"}).reply.act
+    assert act.endswith(f"request({refused})") if refused else act.startswith("confirm(")
+
+
 def test_a_time_that_the_clocks_skip_is_refused(booking):
     assert "clocks go forward" in Call(booking, READ_BACK, "28 March at 1:30 am").reply.text
 

@@ -5,13 +5,16 @@ import csv
 import os
 import sys
 from datetime import date, timedelta
+from pathlib import Path
 
 import orjson
+import pytest
 from mcp import Client, StdioServerParameters
 
 from dialog_manager import DialogManager
 from dialog_manager.files import DATA
 from dialog_manager.frontends.mcp import tool_server
+from dialog_manager.logs.log_writer import LogWriter
 
 DAY = date.today() + timedelta(days=12 - date.today().weekday())  # a Saturday
 INPUTS = {"people": 4, "date": DAY.isoformat(), "time": "19:30", "caller": "Ada Okafor"}
@@ -87,3 +90,16 @@ def test_typed_wishes_give_the_tables_rows_and_what_was_ignored(town):
     assert (found["matches"], [row["name"] for row in found["rows"]]) == (len(names), names[:5])
     assert found["ignored"] == ["pets=yes"]
     assert {row["food"] for row in either["rows"]} <= {"thai", "greek"} and either["rows"]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_booking_is_told_though_the_log_cannot_be_written():
+    with LogWriter(Path("/dev/full")) as log:
+        *_, done = talk(
+            tool_server(DialogManager.load(actions={"book": lambda order: "R1"}), log),
+            [
+                ("wish", {"wishes": {"name": "Monsoon Kitchen", **INPUTS}, "action": "book"}),
+                ("confirm", {"yes": True}),
+            ],
+        )
+    assert done["action"]["reference"] == "R1"

@@ -34,6 +34,8 @@ from dialog_manager import DialogManager
 from dialog_manager.domain.domain import Domain
 from dialog_manager.frontends.pipeline import dialogue as processors
 from dialog_manager.frontends.speech.audio import RATE, Audio
+from dialog_manager.language.understanding import Understanding
+from dialog_manager.logs.log_writer import LogWriter
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SECRET = "a-secret-of-some-length"
@@ -247,3 +249,22 @@ def test_a_vendors_alternatives_are_taken_and_its_segments_joined(town, monkeypa
 def test_a_line_on_which_nobody_speaks_is_given_up(town):
     replies = in_a_pipeline(DialogManager(town, "handcrafted").session(), patience=0.05)
     assert [reply.listen for reply in replies] == [True, True, False]
+
+
+def test_a_fault_in_a_plug_in_does_not_leave_the_line_deaf(town):
+    class Fragile(Understanding):
+        def understand(self, *arguments, **options):
+            if "hotel" in str(arguments[0]):
+                raise RuntimeError("a fault")
+            return super().understand(*arguments, **options)
+
+    session = DialogManager(town, "handcrafted", understander=Fragile).session()
+    (bye,) = in_a_pipeline(session, [transcription("a hotel"), transcription("goodbye")])
+    assert bye.ended
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_reply_is_spoken_though_the_log_cannot_be_written(town):
+    with LogWriter(Path("/dev/full")) as log:
+        (bye,) = in_a_pipeline(DialogManager(town).session(), [transcription("goodbye")], log=log)
+    assert bye.ended

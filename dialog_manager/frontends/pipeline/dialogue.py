@@ -25,7 +25,7 @@ from pipecat.processors.frame_processor import FrameDirection, FrameProcessor
 
 from dialog_manager.engine.reply import Reply
 from dialog_manager.engine.session import Session
-from dialog_manager.errors import DialogManagerError
+from dialog_manager.errors import DialogManagerError, LogError
 from dialog_manager.frontends.speech.listening import PATIENCE_SECONDS
 from dialog_manager.logs.log_writer import LogWriter
 from dialog_manager.logs.protocol import parse_request
@@ -136,12 +136,14 @@ class DialogueProcessor(FrameProcessor):
             fields = await self._inbox.get()
             if fields is not _OVER:
                 await self._cut()
+            request = {"session": self._session.id, **fields, "interrupted": self._interrupted}
             try:
-                reply = await asyncio.to_thread(self._take, {**fields, "interrupted": self._interrupted})
-            except DialogManagerError as error:
-                await self.push_error(f"the turn was refused: {error}")
+                reply = await asyncio.to_thread(self._session.handle, parse_request(request))
+            except Exception as error:  # a plug-in's fault, too, must not leave the line open and deaf
+                await self.push_error(f"the turn was refused: {error}", error)
                 self._await_caller()
                 continue
+            await self._log_turn()
             if reply.speech or reply.passed == "unfinished":  # otherwise the cut still stands
                 self._interrupted = None
             await self._say(reply)
@@ -150,11 +152,12 @@ class DialogueProcessor(FrameProcessor):
             await self._call_event_handler("on_handover", self._last)
         await self.push_frame(EndWorkerFrame())
 
-    def _take(self, fields: Mapping[str, Any]) -> Reply:
-        reply = self._session.handle(parse_request({"session": self._session.id, **fields}))
-        if self._writer:
-            self._writer.write(self._session.turns[-1:])
-        return reply
+    async def _log_turn(self) -> None:
+        try:
+            if self._writer:
+                await asyncio.to_thread(self._writer.write, self._session.turns[-1:])
+        except LogError as error:  # the turn is taken, so the caller must still hear of their booking
+            await self.push_error(str(error), error)
 
     async def _say(self, reply: Reply) -> None:
         self._last = reply

@@ -10,7 +10,7 @@ from pathlib import Path
 from starlette.requests import HTTPConnection
 
 from dialog_manager.errors import DialogManagerError
-from dialog_manager.frontends.listening import is_loopback
+from dialog_manager.frontends.address import is_loopback
 from dialog_manager.store.dialogues import Scope
 
 COOKIE = "dialog_manager_browser"

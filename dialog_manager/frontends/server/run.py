@@ -9,7 +9,7 @@ from pathlib import Path
 import uvicorn
 
 from dialog_manager.errors import DialogManagerError
-from dialog_manager.frontends.listening import address_of
+from dialog_manager.frontends.address import address_of
 from dialog_manager.frontends.server.access import Access
 from dialog_manager.frontends.server.app import create_app
 from dialog_manager.frontends.server.voice import MAX_AUDIO_BYTES, Voice

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol
 
 from dialog_manager.domain.domain import Domain
-from dialog_manager.engine.plugins import find_code
+from dialog_manager.engine.plugins import find_code, make_part
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.speech.audio import Audio
 from dialog_manager.language.turn_taking import sentences
@@ -50,12 +50,10 @@ def by_sentence(synthesiser: Synthesiser, text: str) -> Iterator[Audio]:
         yield from worker.map(synthesiser.speak, filter(None, sentences(text)))
 
 
-def _make(role: str, name: str, built_in: Mapping[str, str], method: str, *arguments: Any) -> Any:
+def _make(role: str, name: str, built_in: Mapping[str, str], method: str, *domain: Domain) -> Any:
     family, _, model = name.partition(":")
     if family in built_in:
-        return pkgutil.resolve_name(built_in[family])(*arguments, *filter(None, [model]))
+        return pkgutil.resolve_name(built_in[family])(*domain, *filter(None, [model]))
     if (make := find_code(f"dialog_manager.{role}s", name)) is None:
         raise DialogManagerError(f"no {role} {name!r}: give {', '.join(built_in)} or module:attribute")
-    if not (callable(make) and hasattr(made := make(*arguments), method)):
-        raise DialogManagerError(f"{name} does not make a {role}, which has a method {method}()")
-    return made
+    return make_part(role, name, make, (method,), *domain)

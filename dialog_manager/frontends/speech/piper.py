@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from dialog_manager.errors import DialogManagerError, import_extra
+from dialog_manager.files import expanded, is_file
 from dialog_manager.frontends.speech.audio import Audio
 from dialog_manager.hub import download
 
@@ -34,7 +35,7 @@ class Piper:
 
 
 def _find(voice: str) -> Path:
-    if (path := Path(voice).expanduser()).is_file():
+    if is_file(path := expanded(voice)):
         return path
     if not (name := _NAME.fullmatch(voice)):
         raise DialogManagerError(

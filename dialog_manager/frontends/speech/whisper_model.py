@@ -12,6 +12,7 @@ import orjson
 import platformdirs
 
 from dialog_manager.errors import DialogManagerError, import_extra
+from dialog_manager.files import expanded, is_file, is_folder
 from dialog_manager.hub import download
 
 _WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
@@ -20,10 +21,10 @@ _FILES = ("config.json", "generation_config.json", _TOKENIZER, _WEIGHTS)
 
 def model_folder(model: str) -> Path:
     """Downloaded and converted on first use."""
-    source = Path(model).expanduser()
-    if (source / "model.bin").is_file():
+    source = expanded(model)
+    if is_file(source / "model.bin"):
         return source
-    if not source.is_dir():
+    if not is_folder(source):
         source = download(model if "/" in model else f"openai/whisper-{model}", _FILES)
     if missing := [name for name in _FILES if not (source / name).is_file()]:
         raise DialogManagerError(f"{source} lacks {missing[0]}: give a model such as openai/whisper-base")
@@ -41,6 +42,10 @@ def model_folder(model: str) -> Path:
         raise DialogManagerError(f"cannot convert {model} into {target}: {error.strerror}") from error
     except KeyError as error:
         raise DialogManagerError(f"{model} is not a Whisper model: it lacks {error}") from error
+    except DialogManagerError:
+        raise
+    except Exception as error:  # the readers of the four files share no narrower class
+        raise DialogManagerError(f"cannot read the Whisper model in {source}: {error}") from error
     return target
 
 

@@ -7,7 +7,7 @@ import pytest
 import uvicorn
 
 from dialog_manager.engine.manager import DialogManager
-from dialog_manager.frontends.listening import address_of, listen
+from dialog_manager.frontends.address import address_of, listen
 from dialog_manager.frontends.server.access import Access
 from dialog_manager.frontends.server.app import create_app
 from dialog_manager.frontends.service import Limits, Service

@@ -122,6 +122,18 @@ def test_an_unknown_name_gets_the_choices(town, espeak):
         find_synthesiser("espeak:nobody")
 
 
+def test_a_damaged_model_and_code_that_is_no_engine_are_named(town, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    for name in ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors"):
+        (tmp_path / name).write_text("a pointer to a file that was never fetched")
+    with pytest.raises(DialogManagerError, match="cannot read the Whisper model in"):
+        find_recogniser(f"whisper:{tmp_path}", town)
+    with pytest.raises(DialogManagerError, match="takes no argument"):
+        find_synthesiser("examples.own_user:Deaf")
+    with pytest.raises(DialogManagerError, match="is not a recogniser: it has no method 'recognise'"):
+        find_recogniser("examples.own_user:Hasty", town)
+
+
 @pytest.mark.skipif(not importlib.util.find_spec("piper"), reason="piper is not installed")
 def test_piper_is_understood(whisper):
     assert "hotel near the museum" in whisper.recognise(find_synthesiser("piper").speak(SENTENCE))[0][0]
