@@ -27,17 +27,6 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def cpu_seconds(work: Callable[[], object], runs: int = 3) -> float:
-    """The best of a few runs, child processes included."""
-
-    def once() -> float:
-        before, began = os.times(), time.process_time()
-        work()
-        return time.process_time() - began + sum(os.times()[2:4]) - sum(before[2:4])
-
-    return min(once() for _ in range(runs))
-
-
 def median_ms(jobs: Iterable[Callable[[], object]]) -> float:
     times = []
     for job in jobs:

@@ -32,6 +32,11 @@ def expanded(path: str | Path) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def without_password(mistake: str | Path) -> str:
+    """What was given as a path, fit to show even if it is a mistyped URL."""
+    return re.sub(r"(?<=:)[^:/]+(?=@)|(?<=password=)[^\s&]+", "***", str(mistake))
+
+
 def decoded(data: bytes) -> str:
     """Text as people save it. One `£` or `é` fits several encodings, so Windows-1252 has a head start."""
     with suppress(UnicodeDecodeError):  # and then the library, which is slow to import, is not needed

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakKeyDictionary
 from zoneinfo import ZoneInfo
 
@@ -18,11 +18,13 @@ from dialog_manager.domain.cells import fold
 from dialog_manager.domain.kinds import KINDS
 from dialog_manager.domain.ontology import AnswerSection, Ontology, read_ontology
 from dialog_manager.domain.reading import no_venues, read_venues, wanted_columns, with_currencies
-from dialog_manager.domain.tables.database import Database, Table
-from dialog_manager.domain.tables.sources import open_database, without_password
+from dialog_manager.domain.tables.table import Table
 from dialog_manager.domain.venues import Venues
 from dialog_manager.errors import DialogManagerError, DomainError
-from dialog_manager.files import DATA, exists, expanded
+from dialog_manager.files import DATA, exists, expanded, without_password
+
+if TYPE_CHECKING:
+    from dialog_manager.domain.tables.database import Database
 
 DEFAULT_DOMAIN = "town-info"
 ONTOLOGY_FILE = "ontology.toml"
@@ -150,7 +152,7 @@ class _Follower:
     """Keeps the newest snapshot of a table, for all the snapshots that came from one `load`."""
 
     def __init__(
-        self, ontology: Ontology, folder: Path | None, database: Database, table: str | None
+        self, ontology: Ontology, folder: Path | None, database: "Database", table: str | None
     ) -> None:
         self._database = database
         self._lock = threading.Lock()
@@ -217,13 +219,16 @@ def task_ontologies(path: Path, ontology: Ontology) -> dict[str, tuple[Path, Ont
 
 def find_database(
     path: Path, ontology: Ontology, override: str | Path | None
-) -> tuple[Database, str | None] | None:
+) -> "tuple[Database, str | None] | None":
     """The database and the table's name for the ontology at `path`, if it has a table."""
+    if override is None and ontology.database is None:
+        return None
+    from dialog_manager.domain.tables.sources import open_database  # slow, and logs do without it
+
     if override is not None:
         database = open_database(override)
         return database, ontology.table if ontology.table in database.tables() else None
-    if ontology.database is None:
-        return None
+    assert ontology.database is not None
     if "://" in ontology.database:
         return open_database(ontology.database, path.parent), ontology.table
     stated = path.parent / expanded(ontology.database)

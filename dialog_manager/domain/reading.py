@@ -14,7 +14,7 @@ from dialog_manager.domain.keys import Keys
 from dialog_manager.domain.kinds import KINDS
 from dialog_manager.domain.ontology import Ontology, Slot
 from dialog_manager.domain.privacy import private_columns
-from dialog_manager.domain.tables.database import Table, find_column
+from dialog_manager.domain.tables.table import Table, find_column
 from dialog_manager.domain.values import Reader
 from dialog_manager.domain.venues import Column, Venues
 from dialog_manager.errors import DomainError

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from dialog_manager.language.generation.errands import ErrandGeneration
     from dialog_manager.language.hints import Hints
 
-_KEPT_REPLIES = 1024
+_KEPT_REPLIES = 4096
 
 
 class Language:

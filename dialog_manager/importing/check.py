@@ -25,7 +25,7 @@ from dialog_manager.domain.reading import (
     wanted_columns,
     with_currencies,
 )
-from dialog_manager.domain.tables.database import Table, find_column
+from dialog_manager.domain.tables.table import Table, find_column
 from dialog_manager.domain.venues import Column
 from dialog_manager.errors import DomainError
 from dialog_manager.importing.headings import is_word

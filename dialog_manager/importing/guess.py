@@ -13,7 +13,7 @@ from dialog_manager.acts import NAME
 from dialog_manager.domain.cells import BLANKS, Cells, tidy
 from dialog_manager.domain.ontology import Ontology, Slot, fold
 from dialog_manager.domain.reading import HIDDEN, unheard_columns, with_currencies
-from dialog_manager.domain.tables.database import Table, find_column
+from dialog_manager.domain.tables.table import Table, find_column
 from dialog_manager.errors import DomainError, explain
 from dialog_manager.importing.codes import spelt_out
 from dialog_manager.importing.headings import aliases, entity_in, words

@@ -109,7 +109,7 @@ class GradientLearner:
         parameters = self.policy_parameters + self.model_parameters
         ridge = self._settings["ridge"] * max(1.0, 16 * parameters / dialogues) ** 2
         if self._natural:
-            step = Regression(mirrored(sums["moments"])).weights(ridge)
+            step = Regression(mirrored(sums["moments"], self.policy_parameters)).weights(ridge)
         else:
             step = plain_gradient(sums["moments"])
         theta, log_alpha = np.split(step, [self.policy_parameters])

@@ -6,6 +6,7 @@ from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
 from dialog_manager.compiled import Floats, Ints, jitable, kernel
 
+_NEGLIGIBLE = 1e-6  # a score below what single precision keeps of its sum, as of an action never taken
 _CACHED_ROWS = 64  # of a design, which stay in the processor's cache together
 
 
@@ -32,34 +33,40 @@ def moments(matrix: NDArray[np.float32], sparse: int = 0) -> NDArray[np.float32]
 
 @kernel
 def _add_products(matrix: NDArray[np.float32], sums: NDArray[np.float32], filled: Ints) -> None:
-    """sums[i, j] += Σ matrix[row, i] matrix[row, j], for j ≥ i. `filled` is working space, by row."""
-    for column in range(len(sums)):
+    """sums[i, j] += Σ matrix[row, i] matrix[row, j], for j ≤ i and for the dense j. `filled` is for rows."""
+    sparse = len(sums)
+    for column in range(sparse):
         count = 0
         for row in range(len(matrix)):
             filled[count] = row
-            count += matrix[row, column] != 0
-        _add_rows(matrix, filled[:count], column, sums[column, column:])
+            count += abs(matrix[row, column]) > _NEGLIGIBLE
+        _add_rows(matrix, filled[:count], column, 0, sums[column, : column + 1])
+        _add_rows(matrix, filled[:count], column, sparse, sums[column, sparse:])
 
 
 @jitable
-def _add_rows(matrix: NDArray[np.float32], rows: Ints, start: int, total: NDArray[np.float32]) -> None:
-    """Each from `start` on, times its entry there. Four at a time, since writing `total` costs the most."""
+def _add_rows(
+    matrix: NDArray[np.float32], rows: Ints, column: int, start: int, total: NDArray[np.float32]
+) -> None:
+    """Each from `start` on, times its entry in `column`. Four at a time: writing `total` costs the most."""
     for at in range(0, len(rows) - 3, 4):
-        a, b = matrix[rows[at], start:], matrix[rows[at + 1], start:]
-        c, d = matrix[rows[at + 2], start:], matrix[rows[at + 3], start:]
-        times_a, times_b, times_c, times_d = a[0], b[0], c[0], d[0]
+        a, b, c, d = matrix[rows[at]], matrix[rows[at + 1]], matrix[rows[at + 2]], matrix[rows[at + 3]]
+        times_a, times_b, times_c, times_d = a[column], b[column], c[column], d[column]
+        a, b, c, d = a[start:], b[start:], c[start:], d[start:]
         for j in range(len(total)):
             total[j] += times_a * a[j] + times_b * b[j] + times_c * c[j] + times_d * d[j]
     for at in range(len(rows) - len(rows) % 4, len(rows)):
-        a = matrix[rows[at], start:]
-        times_a = a[0]
+        a, times_a = matrix[rows[at], start:], matrix[rows[at], column]
         for j in range(len(total)):
             total[j] += times_a * a[j]
 
 
-def mirrored(sums: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The symmetric matrix with this upper triangle."""
-    return np.where(np.tri(len(sums), dtype=np.bool_), sums.T, sums)
+def mirrored(sums: NDArray[np.float32], sparse: int) -> NDArray[np.float32]:
+    """Sums of `moments`, completed."""
+    sums = sums.copy()
+    sums[:sparse, :sparse] += np.tril(sums[:sparse, :sparse], -1).T
+    sums[sparse:, :sparse] = sums[:sparse, sparse:].T
+    return sums
 
 
 def plain_moments(matrix: NDArray[np.float32]) -> NDArray[np.float32]:

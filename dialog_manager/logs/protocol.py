@@ -274,6 +274,8 @@ def _settled(entries: list[tuple[Said, float | None]], scale: Scale) -> tuple[tu
     if scale == "log":
         offset = log_offset([score for _, score in entries if score is not None])
         entries = [(said, None if score is None else score + offset) for said, score in entries]
+    elif len(entries) == 1 and entries[0][1] == 1:  # typed words, as in most of a long log
+        return ((entries[0][0], 1.0),)
     else:
         scored = {said: score for said, score in entries if score is not None and 0 <= score <= 1}
         if len(scored) == len(entries) <= MAX_HYPOTHESES and sum(scored.values()) <= 1 + _ROUNDING:

@@ -244,7 +244,7 @@ class _RecordFields(RequestFields):
     effect: EffectFields | None = None
 
 
-_KEYS = tuple(_RecordFields.model_fields)
+_KEYS = frozenset(_RecordFields.model_fields)
 _OF_TURN_TAKING = ("words", "delivered", "passed", "interrupted", "utterance")
 _SINCE_FORMAT_2 = (
     "time",
@@ -290,8 +290,10 @@ def logged_session(data: Mapping[str, Any]) -> Any:
     return str(session) if type(session := data.get("session")) is int else session
 
 
-def _own_keys(data: Mapping[str, Any]) -> dict[str, Any]:
+def _own_keys(data: Mapping[str, Any]) -> Mapping[str, Any]:
     """Without what a logger adds, such as the time. A key that may be a misspelling stays, to be refused."""
+    if _KEYS.issuperset(data) and isinstance(data.get("session"), str):
+        return data
     kept = {
         key: value
         for key, value in data.items()
@@ -302,7 +304,7 @@ def _own_keys(data: Mapping[str, Any]) -> dict[str, Any]:
 
 @lru_cache(maxsize=256)
 def _likely_meant(key: str) -> str | None:
-    return next(iter(get_close_matches(key.lower(), set(_KEYS).difference(_SINCE_FORMAT_2), 1, 0.75)), None)
+    return next(iter(get_close_matches(key.lower(), _KEYS.difference(_SINCE_FORMAT_2), 1, 0.75)), None)
 
 
 def _logged_list(entries: ActEntries) -> NBest:

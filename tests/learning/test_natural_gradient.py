@@ -73,4 +73,4 @@ def test_sparse_columns_give_the_same_moments_as_the_whole_product():
     generator, matrix = np.random.default_rng(0), design(150, 12)
     matrix[:, :-2], matrix[:, -1] = generator.normal(size=(150, 12)), generator.normal(size=150)
     matrix[:, :8] *= generator.random((150, 8)) < np.linspace(0, 0.7, 8)
-    np.testing.assert_allclose(mirrored(moments(matrix, 8)), matrix.T @ matrix, atol=1e-4)
+    np.testing.assert_allclose(mirrored(moments(matrix, 8), 8), matrix.T @ matrix, atol=1e-4)

@@ -2,9 +2,8 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,8 @@ import sqlalchemy as sql
 from sqlalchemy.exc import SQLAlchemyError
 
 from dialog_manager.domain.cells import Cells, cell_text, dated
-from dialog_manager.domain.ontology import fold
 from dialog_manager.domain.tables.layout import Sheet
+from dialog_manager.domain.tables.table import Table, find_column
 from dialog_manager.errors import DomainError
 
 _BATCH = 250  # rows. So few are freed before Python's collector of garbage would set out to look at them.
@@ -29,31 +28,6 @@ def cause_of(error: Exception) -> str:
     if isinstance(error, UnicodeDecodeError):
         return "it is damaged, or holds text that is not UTF-8"
     return str(getattr(error, "orig", error)).strip().partition("\n")[0]
-
-
-@dataclass(frozen=True)
-class Table:
-    columns: dict[str, Cells]
-    name: str | None = None
-    """Which table of the database it is, if it has a name."""
-    title: str = ""
-    semicolons: bool = False
-    hidden: frozenset[str] = frozenset()
-    """The columns that a workbook hides. They have no cells."""
-    hidden_rows: int = 0
-
-    def __len__(self) -> int:
-        return len(next(iter(self.columns.values())).codes) if self.columns else 0
-
-
-def find_column(wanted: str, columns: Iterable[str]) -> str | None:
-    """The column of that name, or else the one that differs only in case, spaces and punctuation."""
-
-    def letters(name: str) -> str:
-        return "".join(filter(str.isalnum, fold(name))) or name
-
-    alike = [column for column in columns if letters(column) == letters(wanted)]
-    return wanted if wanted in alike else alike[0] if alike else None
 
 
 class Database:

@@ -1,6 +1,5 @@
 """The kinds of database that hold a table, and how each shows that it has been edited."""
 
-import re
 import sqlite3
 import time
 from collections.abc import Hashable, Sequence
@@ -10,11 +9,12 @@ from typing import Any
 import sqlalchemy as sql
 from sqlalchemy.exc import SQLAlchemyError
 
-from dialog_manager.domain.tables.database import Database, SqlDatabase, Table, read_staged
+from dialog_manager.domain.tables.database import Database, SqlDatabase, read_staged
 from dialog_manager.domain.tables.saving import is_open_for_writing, lost_its_end, stops_in_a_row
 from dialog_manager.domain.tables.sheets import WORKBOOKS, read_text_sheet, read_workbook
+from dialog_manager.domain.tables.table import Table
 from dialog_manager.errors import DomainError, import_extra
-from dialog_manager.files import exists, expanded, is_file, read_text
+from dialog_manager.files import exists, expanded, is_file, read_text, without_password
 
 _CLOCK_TICK = 0.02  # seconds within which two writes may leave a file with one time stamp
 _PAUSE = 1.0  # seconds without a write, after which a file that has lost its end is taken to be saved
@@ -38,11 +38,6 @@ def open_database(source: str | Path, folder: Path = Path()) -> Database:
             f"{without_password(source)}: {'a table must be a file' if exists(path) else 'no such file'}"
         )
     return SqliteFile(path) if _is_sqlite(path) else TableFile(path)
-
-
-def without_password(mistake: str | Path) -> str:
-    """What was given as a path, fit to show even if it is a mistyped URL."""
-    return re.sub(r"(?<=:)[^:/]+(?=@)|(?<=password=)[^\s&]+", "***", str(mistake))
 
 
 def _is_sqlite(path: Path) -> bool:

@@ -67,7 +67,7 @@ def show(lines: Iterable[Line]) -> None:
         rows = [text] if len(text) <= width else textwrap.wrap(text, width, break_on_hyphens=False)
         fragments.append((f"class:{line.style},label", line.label))
         fragments.append((f"class:{line.style}", ("\n" + " " * len(line.label)).join(rows) + "\n"))
-    print_formatted_text(FormattedText(fragments), style=STYLE, end="")
+    print_formatted_text(FormattedText(fragments), style=STYLE, end="", include_default_pygments_style=False)
 
 
 def _prompt(chat: Chat) -> PromptSession[str]:
@@ -79,6 +79,7 @@ def _prompt(chat: Chat) -> PromptSession[str]:
         reserve_space_for_menu=6,
         enable_suspend=True,
         style=STYLE,
+        include_default_pygments_style=False,
     )
     # The library's toolbar needs the cursor's place, and a terminal that does not report it would cost a
     # second's wait on each line. This panel just follows the prompt.
