@@ -1,36 +1,28 @@
-"""How fast simulation and training are, beside the paper and, if one is given, a peer in the same run.
+"""The learners one by one: their rates, what they would ask of a cluster, and the gain from a second worker.
 
-    python -m benchmarks.training_speed [--full] [--compile] [--cluster] [--peer COMMAND]
+    python -m benchmarks.training_speed [--cluster] [--peer COMMAND]
 
 The peer's command prints, as its last line, the dialogues that it simulates in a CPU second.
 """
 
 import argparse
-import os
-import resource
 import shlex
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import orjson
 from threadpoolctl import threadpool_limits
 
 from dialog_manager.domain.domain import Domain
 from dialog_manager.learning.learner import Shard, Task, added
-from dialog_manager.learning.regression import design, moments
 from dialog_manager.learning.training import SHARD, Training, find_learner, shards_of
 from dialog_manager.parameters import ParameterFile
 from dialog_manager.simulation.evaluation import Contender, evaluate
 from dialog_manager.simulation.simulator import Simulator
 from dialog_manager.simulation.workers import Workers
-
-PAPER = 32_000 / (1920 * 60)  # dialogues a core-second
-COMMAND = [sys.executable, "-m", "dialog_manager"]
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
@@ -59,10 +51,6 @@ def rates(simulator: Simulator) -> dict[str, float]:
         state = learner.start() | trained(file, learner.start())
         seconds = cpu_seconds(lambda it=learner, at=state: it.collect(at, Shard(0, 1, 0, SHARD)))
         found[f"train, {name}"] = SHARD / seconds
-    matrix = design(SHARD, learner.policy_parameters + learner.model_parameters)
-    found["train, nabc, less the regression's matrix product"] = SHARD / (
-        seconds - cpu_seconds(lambda: moments(matrix))
-    )
     return found
 
 
@@ -97,26 +85,17 @@ def iteration_seconds(simulator: Simulator, folder: Path, workers: Workers) -> f
     return float(np.median([iteration.seconds for iteration in training.run(workers)]))
 
 
-def timed_command(arguments: list[str], cache: Path | None = None) -> tuple[float, bytes]:
-    environment = os.environ | ({"DIALOG_MANAGER_CACHE": str(cache)} if cache else {})
-    began = time.perf_counter()
-    output = subprocess.run([*COMMAND, *arguments], env=environment, capture_output=True, check=True).stdout
-    return time.perf_counter() - began, output
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", help="a command that prints a peer's dialogues a CPU second")
-    parser.add_argument("--full", action="store_true", help="also time a whole NABC run")
-    parser.add_argument("--compile", action="store_true", help="also time the first compilation")
     parser.add_argument("--cluster", action="store_true", help="also time a local Dask cluster")
     options = parser.parse_args()
     peer = float(subprocess.check_output(shlex.split(options.peer)).split()[-1]) if options.peer else None
     simulator = Simulator(Domain.load())
-    print("| Work | Dialogues a core-second | Times the paper | Times the peer |\n|---|---|---|---|")
+    print("| Work | Dialogues a core-second | Times the peer |\n|---|---|---|")
     with threadpool_limits(1):
         for name, rate in (rates(simulator) | ({"the peer": peer} if peer else {})).items():
-            print(f"| {name} | {rate:,.0f} | {rate / PAPER:,.0f} | {f'{rate / peer:.0f}' if peer else ''} |")
+            print(f"| {name} | {rate:,.0f} | {f'{rate / peer:.0f}' if peer else ''} |")
         print_traffic(simulator)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -132,17 +111,6 @@ def main() -> None:
             ) as cluster:
                 seconds = iteration_seconds(simulator, folder, Workers(scheduler=cluster.scheduler_address))
             print(f"On a local Dask cluster of two workers: {seconds:.2f} s.")
-        train = ["train", "--out", str(folder / "out.json"), "--json"]
-        if options.full:
-            seconds, output = timed_command([*train, "--learner=nabc"])
-            megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-            print(
-                f"NABC, {orjson.loads(output)['dialogues']:,} dialogues: {seconds:.0f} s, {megabytes:.0f} MB."
-            )
-        print(f"The default learner, the whole command: {timed_command(train)[0]:.0f} s.")
-        if options.compile:
-            seconds, _ = timed_command([*train, "--learner=nabc", "--iterations=1", "--dialogues=2"], folder)
-            print(f"Compiling for NABC from an empty cache: {seconds:.0f} s.")
 
 
 if __name__ == "__main__":
