@@ -100,7 +100,7 @@ def test_every_library_that_is_imported_is_declared_and_the_core_has_no_other():
         for module in modules - sys.stdlib_module_names - {"dialog_manager"}
     }
     assert imported - core - optional == {"starlette"}  # FastAPI chooses its version
-    assert core - imported == {"tzdata"}  # `zoneinfo` reads it
+    assert core - imported == {"pyspellchecker", "tzdata"}  # only their data is read
 
 
 def test_onnx_runtime_keeps_no_device_id(tmp_path):

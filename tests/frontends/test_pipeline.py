@@ -173,7 +173,7 @@ def test_a_reply_that_a_murmur_stopped_goes_on_from_where_it_was_cut(town, espea
         carrier.listen(2)
         carrier.say("all right")
         carrier.wait_for("clear")
-        carrier.listen(0.1)
+        carrier.listen(0.5)  # more than the block of the greeting that may still follow the `clear`
     (murmur,) = manager.call.turns
     assert murmur.interrupted.startswith("Hello! I can") and not murmur.interrupted.endswith("?")
     assert murmur.passed == "backchannel" and murmur.reply.startswith("I can help")
