@@ -211,6 +211,8 @@ def _reason_to_leave_out(profile: ColumnProfile, profiles: Mapping[str, ColumnPr
         return "empty"
     if heading.ends(_IDS) or _counts_rows(profile):
         return "ids"
+    if profile.name == "Timestamp" == next(iter(profiles)):
+        return "when a form was sent"
     if "geometry.type" in profiles and profile.name.partition(".")[0] in ("type", "geometry", "bbox"):
         return "GeoJSON's own"
     if profile.distinct == 1 and profile.filled.all() and fold(profile.column.values[0]) in NOT_NOUNS:

@@ -54,7 +54,7 @@ _NO_ENTITY = words(
     " library shop store town city company office guide collection domain demo raw sheets details entries"
     " timetable schedule programme report draft spring summer autumn winter january february march april may"
     " june july august september october november december features items values"
-    " form responses common display short trade legal official preferred saved updated merged"
+    " form responses common display short trade legal official preferred saved updated merged hire sale"
 )
 _QUESTIONS = (
     (r"what(?: is|'s| are) (?:your|the|its) (.+)", r"\1"),
@@ -62,11 +62,19 @@ _QUESTIONS = (
     (r"(?:do you|does it) have (?:an? |any )?(.+)", r"has \1"),
     (r"(?:are you|is it) (.+)", r"is \1"),
 )
-_SINGULARS = {
-    "people": "person", "staff": "staff member", "personnel": "staff member", "team": "team member",
-    "menu": "dish", "fleet": "vehicle", "knives": "knife", "shelves": "shelf",
-    "children": "child", "movies": "movie", "cookies": "cookie", "series": "series", "species": "species",
+IRREGULAR_PLURALS = {
+    "person": "people", "child": "children", "man": "men", "woman": "women", "foot": "feet",
+    "knife": "knives", "shelf": "shelves", "loaf": "loaves", "scarf": "scarves", "mouse": "mice",
+    "tomato": "tomatoes", "potato": "potatoes", "quiz": "quizzes", "bus": "buses",
+    **{noun: noun for noun in ("series", "species", "fish", "sheep", "aircraft")},
 }  # fmt: skip
+_SINGULARS = {
+    "staff": "staff member", "personnel": "staff member", "team": "team member", "menu": "dish",
+    "fleet": "vehicle", "weather": "forecast", "police": "police station", "media": "title",
+    "music": "recording", "cafes": "cafe", "movies": "movie", "cookies": "cookie",
+    **{several: one for one, several in IRREGULAR_PLURALS.items()},
+}  # fmt: skip
+_COUNTABLE = 150  # a noun that is more than so many times as common as its plural is hardly counted
 
 
 @dataclass(frozen=True)
@@ -143,7 +151,7 @@ def is_word(text: str) -> bool:
 
 def unglued(run: str) -> tuple[str, ...]:
     """`pricerange` as `price range`, if it is no word itself and splits into common ones."""
-    if not 5 <= len(run) <= 40 or run in _SHORT_WORDS or run in frequencies():
+    if not 5 <= len(run) <= 40 or run in _SHORT_WORDS or run in _SINGULARS or run in frequencies():
         return (run,)
     best: dict[int, tuple[float, tuple[str, ...]]] = {0: (0.0, ())}
     for end in range(2, len(run) + 1):
@@ -179,11 +187,24 @@ def aliases(label: str, kind: str, unit: str | None) -> list[str]:
 
 
 def entity_in(titles: Iterable[str]) -> str | None:
-    """What one row is, from the names of a table and its file: the first plural, or else a last noun."""
+    """What one row is, from the names of a table and its file: the first plural, or else a last count noun."""
     found = (_words_of(re.sub(r"\d+", " ", title)) for title in titles)
-    nouns = [[w for w in each if len(w) > 2 and w not in _NO_ENTITY and w in frequencies()] for each in found]
+    nouns = [[w for w in each if len(w) > 2 and w not in _NO_ENTITY and _names_things(w)] for each in found]
     plurals = [noun for each in nouns for noun in each if singular(noun) != noun]
     return singular(plurals[0]) if plurals else next((each[-1] for each in nouns if each), None)
+
+
+def _names_things(word: str) -> bool:
+    """ "A hotel" can be said, and "an equipment" or "a hidden" cannot."""
+    if word in _SINGULARS or word in IRREGULAR_PLURALS:
+        return True
+    count = frequencies().get
+    if not count(word) or singular(word) != word:
+        return bool(count(word))
+    several = max(count(form, 0) for form in (f"{word}s", f"{word}es", f"{word[:-1]}ies"))
+    # The dictionary lacks the plurals of many rare nouns.
+    rare = count(word, 0) < 1_000 and not word.endswith(("ing", "ed"))
+    return rare or _COUNTABLE * several > count(word, 0)
 
 
 def singular(noun: str) -> str:

@@ -19,7 +19,10 @@ _TIMES = words(
     "time start starts end ends depart departs departure leave leaves arrive arrives arrival opens closes at"
 )
 # Dates that callers plan by. Those of the past, such as a date of publication, stay text.
-_PLANNED = words("date day when start starts end ends from until event departure arrival available")
+_PLANNED = words(
+    "date day when start starts end ends from until event departure arrival available leaving return travel"
+    " pickup pick drop check show visit"
+)
 _PEOPLE = words(
     "teacher instructor tutor trainer coach doctor speaker guide host stylist contact manager author"
 )

@@ -84,7 +84,7 @@ def choose_questions(
     def merit(profile: ColumnProfile) -> float:
         if profile.filled[rows(profile)].mean() < 0.75 or not 2 <= profile.distinct <= _MAX_CHOICES:
             return 0
-        if profile.uniqueness > (0.5 if profile.distinct > 5 else 0.99):
+        if profile.uniqueness > (0.5 if profile.distinct > 5 else 0.99) or profile.slot.kind == "hours":
             return 0
         if profile.slot.kind == "number" and (profile.distinct > 6 or profile.share(r"\d{1,2}") < 1):
             return 0

@@ -323,3 +323,31 @@ def test_a_journey_runs_between_towns_where_a_table_has_their_stations_too(tmp_p
     make_domain(table, tmp_path / "coaches")
     slots = Domain.load(tmp_path / "coaches").ontology.slots
     assert [name for name, slot in slots.items() if slot.essential] == ["from_town", "to_town"]
+
+
+def test_a_journey_without_a_number_goes_by_its_carrier_and_time(table, init):
+    columns = {
+        "airline": ["Aer Mar", "Skyway"],
+        "origin": ["Oslo", "Rome"],
+        "destination": ["Riga", "Nice"],
+        "arrival time": ["23:10"],
+        "departure time": lambda row: f"09:{row['#']:02}",
+        "return date": ["2027-03-14", "2027-03-15"],
+    }
+    domain = init(table("flights.csv", columns))
+    assert domain.venues.cell(5, "name") == (f"{domain.venues.cell(5, 'airline')[0]} 09:05",)
+    assert domain.ontology.entity == "flight"
+    assert {"airline", "return_date"} < set(domain.ontology.goal_slots)
+
+
+def test_a_short_description_names_a_row_better_than_its_maker(write, init):
+    rows = "Code,Item description,Manufacturer\nT1,Cordless Drill,Makita\nT2,Mini Digger,Kubota\n"
+    domain = init(write("equipment hire.csv", rows))
+    assert (domain.values("name"), domain.ontology.entity) == (("Cordless Drill", "Mini Digger"), "item")
+
+
+@pytest.mark.parametrize(
+    ("title", "entity"), [("hotel_db", "hotel"), ("bus", "bus"), ("furniture", None), ("volunteering", None)]
+)
+def test_a_row_is_called_by_a_noun_that_can_be_counted(title, entity):
+    assert entity_in([title]) == entity
