@@ -37,7 +37,7 @@ _SAME_THINGS = (
 # fmt: on
 _UNITS = words(
     "kg g lb lbs oz km cm mm ml mph kw hp bhp gb tb mb kcal mins minutes hours sqm sqft m2 gbp usd eur"
-    " chf jpy aud inr"
+    " mah chf jpy aud inr"
 )
 HOURS = ("opening hours", "open hours", "business hours", "office hours", "visiting hours")
 _SHORT_WORDS = words("is of in on to by at id tv sys max min num avg wifi colour flavour")
@@ -187,7 +187,7 @@ def aliases(label: str, kind: str, unit: str | None) -> list[str]:
 
 
 def entity_in(titles: Iterable[str]) -> str | None:
-    """What one row is, from the names of a table and its file: the first plural, or else a last count noun."""
+    """What one row is, from the names of a table and its file: the first plural, or else a last noun."""
     found = (_words_of(re.sub(r"\d+", " ", title)) for title in titles)
     nouns = [[w for w in each if len(w) > 2 and w not in _NO_ENTITY and _names_things(w)] for each in found]
     plurals = [noun for each in nouns for noun in each if singular(noun) != noun]

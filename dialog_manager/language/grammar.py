@@ -1,11 +1,26 @@
 """The little English grammar that templates need."""
 
 import re
+import tomllib
 from collections.abc import Sequence
+from importlib import resources
+from typing import Any
+
+from dialog_manager.importing.headings import IRREGULAR_PLURALS, singular
+
+LEXICON: dict[str, Any] = tomllib.loads(
+    resources.files(__package__).joinpath("lexicon.toml").read_text("utf-8")
+)
+VERBS, UNCOUNTABLE, PREPOSITIONS, MODALS, _PARTICIPLES = (
+    frozenset(LEXICON[name].split())
+    for name in ("verbs", "uncountable", "prepositions", "modals", "participles")
+)
 
 _VOWEL_SOUND = re.compile(r"(?!uni|eu|us[eu]|ut|one\b)[aeiou]|hour|hon[eo]|8|1[18]\b", re.IGNORECASE)
 _SPELT_WITH_A_VOWEL_SOUND = re.compile(r"[AEFHILMNORSX][A-Z]{0,2}(?![A-Za-z])")  # an SUV, an MP3
 _SPELT = re.compile(r"[A-Z]{1,3}(?![A-Za-z])")
+_THIRD_PERSONS = {"be": "is", "have": "has", "do": "does", "go": "goes", **{each: each for each in MODALS}}
+_INFINITIVES = {third: verb for verb, third in _THIRD_PERSONS.items()}
 
 
 def listed(parts: Sequence[str], conjunction: str = "and") -> str:
@@ -17,43 +32,90 @@ def with_article(phrase: str) -> str:
     return f"{'an' if vowel.match(phrase) else 'a'} {phrase}"
 
 
-def is_plural(noun: str) -> bool:
-    return noun.endswith(("children", "people")) or (
-        noun.endswith("s")
-        and not noun.endswith(("ss", "us", "is", "ics", "gas", "lens", "canvas", "series", "species"))
-    )
+def is_participle(word: str) -> bool:
+    return word in _PARTICIPLES or (len(word) > 4 and word.endswith("ed") and not word.endswith("eed"))
 
 
-def plural(noun: str) -> str:
-    if is_plural(noun):
-        return noun
-    if noun.endswith(("s", "x", "ch", "sh")):
-        return noun + "es"
-    return noun[:-1] + "ies" if re.search(r"[^aeiou]y$", noun) else noun + "s"
+def _around_head(phrase: str) -> tuple[list[str], str, list[str]]:
+    """The noun that decides a phrase's number, as in "extra years of study" and "places left"."""
+    words = phrase.split(" ")
+    end = next((at for at, word in enumerate(words[:-1]) if at and word in PREPOSITIONS), len(words))
+    end -= end > 1 and (is_participle(words[end - 1]) or words[end - 1] in ("available", "remaining"))
+    return words[: end - 1], words[end - 1], words[end:]
+
+
+def head(phrase: str) -> str:
+    return _around_head(phrase)[1].lower()
+
+
+def is_plural(phrase: str) -> bool:
+    noun = head(phrase)
+    if noun in IRREGULAR_PLURALS.values():
+        return noun not in IRREGULAR_PLURALS
+    return noun.endswith("s") and not noun.endswith(("ss", "us", "is", "ics", "gas", "lens", "canvas"))
+
+
+def is_countable(phrase: str) -> bool:
+    noun = head(phrase)
+    derived = noun.endswith(("ing", "ness", "ics")) and noun not in LEXICON["countable"].split()
+    return not (noun in UNCOUNTABLE or derived or noun[:1].isdigit())
+
+
+def plural(phrase: str) -> str:
+    if is_plural(phrase):
+        return phrase
+    before, noun, after = _around_head(phrase)
+    return " ".join([*before, IRREGULAR_PLURALS.get(noun) or _with_s(noun), *after])
+
+
+def one_of(phrase: str) -> str:
+    """The phrase in the singular."""
+    if not is_plural(phrase):
+        return phrase
+    before, noun, after = _around_head(phrase)
+    return " ".join([*before, singular(noun), *after])
+
+
+def _with_s(word: str) -> str:
+    if word.endswith(("s", "x", "ch", "sh")):
+        return word + "es"
+    return word[:-1] + "ies" if re.search(r"[^aeiou]y$", word) else word + "s"
 
 
 def infinitive(verb: str) -> str:
-    return {"is": "be", "has": "have", "does": "do", "goes": "go"}.get(verb) or re.sub(
-        r"(?<=ch|sh|ss)es$|s$", "", verb
-    )
+    if verb in _INFINITIVES:
+        return _INFINITIVES[verb]
+    return re.sub(r"(?<=ch|sh|ss)es$|(?<=x)es$|s$", "", re.sub(r"(?<=\w\w)ies$", "y", verb))
 
 
 def third_person(verb: str) -> str:
-    return {"be": "is", "have": "has", "do": "does", "go": "goes"}.get(verb) or plural(verb)
+    return _THIRD_PERSONS.get(verb) or _with_s(verb)
 
 
 def negated(predicate: str) -> str:
-    """Of a predicate in the third person singular."""
+    """Of a predicate in the third person singular, as the next two take too."""
     verb, _, rest = predicate.partition(" ")
-    return f"is not {rest}" if verb == "is" else f"does not {infinitive(verb)} {rest}"
+    if verb in ("is", "was", *MODALS):
+        return f"{'cannot' if verb == 'can' else f'{verb} not'} {rest}"
+    return f"does not {infinitive(verb)} {rest}".strip()
+
+
+def after_should(predicate: str) -> str:
+    verb, _, rest = predicate.partition(" ")
+    if verb in MODALS:
+        return f"be able to {rest}" if verb == "can" and not rest.startswith("be ") else rest
+    return f"{infinitive(verb)} {rest}".strip()
+
+
+def after_they(predicate: str) -> str:
+    verb, _, rest = predicate.partition(" ")
+    form = {"is": "are", "was": "were", "cannot": "cannot"}.get(verb) or infinitive(verb)
+    return f"{form} {rest}".strip()
 
 
 def for_several(phrase: str) -> str:
     """A phrase that follows a noun, made to follow its plural."""
-    if not phrase.startswith("that "):
-        return phrase
-    verb, _, rest = phrase.removeprefix("that ").partition(" ")
-    return f"that {'are' if verb == 'is' else infinitive(verb)} {rest}"
+    return f"that {after_they(phrase.removeprefix('that '))}" if phrase.startswith("that ") else phrase
 
 
 def capitalised(sentence: str) -> str:

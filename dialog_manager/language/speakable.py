@@ -1,7 +1,7 @@
 """Text as it should be said aloud."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from dialog_manager.acts import NONE, Acts
 from dialog_manager.domain.currencies import SYMBOLS, currency, spoken
@@ -30,7 +30,7 @@ def speakable(text: str, acts: Acts, profiles: Mapping[str, SlotProfile]) -> str
     for item in (item for act in acts for item in act.items):
         kind = profiles[item.slot].kind if item.slot in profiles else None
         if kind in _BY_KIND and item.value and item.value != NONE:
-            text = _replaced(text, item.value, _BY_KIND[kind](item.value))
+            text = _replaced(text, item.value, _BY_KIND[kind])
     if "://" in text or "www." in text or "@" in text:
         text = _ONLINE.sub(lambda match: _with_signs(match[1], _ADDRESS_SIGNS), text)
     text = _PHONE.sub(lambda match: _digit_by_digit(match[0]), text)
@@ -45,14 +45,15 @@ def spoken_words(text: str) -> list[str]:
     return " ".join(said).split()
 
 
-def _replaced(text: str, value: str, said: str) -> str:
-    """A value's last stop may be the sentence's too."""
+def _replaced(text: str, value: str, say: Callable[[str], str]) -> str:
+    """The reply may have given a value capitals, and its last stop may be the sentence's too."""
 
     def stopped(match: re.Match[str]) -> str:
+        said = say(match[0])
         ends = value.endswith(".") and re.match(r"$| [A-Z]", text[match.end() :])
         return said.removesuffix(".") + "." if ends else said
 
-    return re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", stopped, text)
+    return re.sub(rf"(?<!\w){re.escape(value)}(?!\w)", stopped, text, flags=re.IGNORECASE)
 
 
 def _with_signs(text: str, names: Mapping[str, str]) -> str:

@@ -6,6 +6,7 @@ from dialog_manager.acts import DONTCARE, NAME, THIS, Act, Acts, Item
 from dialog_manager.domain.domain import Domain
 from dialog_manager.language.generation.descriptions import Describer
 from dialog_manager.language.grammar import capitalised, listed
+from dialog_manager.language.slots import SlotProfile
 from dialog_manager.language.wording import USER_TEMPLATES, fill
 
 
@@ -23,12 +24,12 @@ class Utterances:
         stated = [item for item in act.items if item.value is not None]
         named = [self._describer.words(item.slot) for item in act.items if item.value is None]
         if act.type == "request":
-            if labels := [words.label for words in named if not words.profile.is_yes_no]:
+            if labels := [words.profile.label for words in named if not words.profile.is_yes_no]:
                 yield "request", {"labels": listed(labels)}
             for words in (words for words in named if words.profile.is_yes_no):
-                yield "request_feature", {"predicate": words.worded("predicate", ["yes"], "")}
+                yield "request_feature", {"clause": words.clause}
         elif act.type == "options" and named:
-            yield "options_for", {"labels": named[0].label}
+            yield "options_for", {"labels": _own_label(named[0].profile)}
         elif act.type == "confirm" and stated:
             yield "confirm", {"description": self._described(stated)}
             return
@@ -43,13 +44,16 @@ class Utterances:
         if wanted := [item for item in stated if item.value != DONTCARE]:
             yield "inform", {"description": self._described(wanted)}
         for item in (item for item in stated if item.value == DONTCARE):
-            words = self._describer.words(item.slot)
-            label = (
-                f"kind of {self._describer.entity}" if item.slot == self._describer.type_slot else words.label
-            )
+            label = _own_label(self._describer.words(item.slot).profile)
+            label = f"kind of {self._describer.entity}" if item.slot == self._describer.type_slot else label
             yield "dontcare" if item.slot == THIS else "waived", {"label": label}
 
     def _described(self, items: Sequence[Item]) -> str:
         if len(items) == 1 and items[0].slot == NAME and items[0].op == "=":
             return items[0].value or ""
         return self._describer.one(items)
+
+
+def _own_label(profile: SlotProfile) -> str:
+    """As the table has it, which is what understanding looks for."""
+    return profile.subject if profile.is_yes_no else profile.label

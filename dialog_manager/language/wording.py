@@ -3,19 +3,29 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 from string import Formatter
 
 from dialog_manager.domain.domain import Domain
-from dialog_manager.domain.ontology import fold
-from dialog_manager.language.errands.senses import wording_kind
-from dialog_manager.language.grammar import is_plural
-from dialog_manager.language.slots import SlotProfile, lists_people
+from dialog_manager.domain.ontology import Slot, fold
+from dialog_manager.language.slots import lists_people
 
 _TEMPLATES = tomllib.loads(resources.files(__package__).joinpath("templates.toml").read_text("utf-8"))
 USER_TEMPLATES: Mapping[str, str] = _TEMPLATES["user"]
-UNCOUNTABLE = frozenset(_TEMPLATES["uncountable"].split())
+SECTIONS: Mapping[str, Mapping[str, str]] = _TEMPLATES["slots"]
+_OF_PEOPLE = {
+    "its": "their",
+    "the {label} of {name}": "{name}'s {label}",
+    "Should it": "Should they",
+    "should it": "should they",
+    "like it to": "like them to",
+    "one that": "one who",
+    "tell you about it": "tell you about them",
+    "know about it": "know about them",
+    "It is called": "Their name is",
+}
+_OF_THINGS = re.compile(rf"\b(?:{'|'.join(map(re.escape, _OF_PEOPLE))})(?!\w)")
 _VARIANTS = " | "
 _DOMAIN_FIELDS = frozenset({"entity", "an_entity", "wanted", "searchable", "details"})
 _SLOT_FIELDS = frozenset({"entity", "label", "a_label", "subject", "are", "do"})
@@ -44,27 +54,17 @@ def reply_templates(domain: Domain) -> Mapping[str, str]:
 def _with_pronouns(templates: Mapping[str, str], domain: Domain) -> Mapping[str, str]:
     if not lists_people(domain):
         return templates
-    return {key: re.sub(r"\bits\b", "their", template) for key, template in templates.items()}
+    return {
+        key: _OF_THINGS.sub(lambda match: _OF_PEOPLE[match[0]], template)
+        for key, template in templates.items()
+    }
 
 
-def slot_templates(profile: SlotProfile, domain: Domain) -> Mapping[str, str]:
-    kind = wording_kind(profile.name, domain) or profile.kind
-    if profile.is_number and kind not in _TEMPLATES["slots"]:
-        kind = "number"
-    if profile.label.startswith(("min", "max")) and profile.limit and kind in ("capacity", "age"):
-        kind = "number" if kind == "age" else "fewest" if profile.limit == "<=" else "most"
-    if kind == "number" and profile.slot.unit and profile.label.rpartition(" ")[2] in UNCOUNTABLE:
-        kind = "amount"
-    if kind == "number" and is_plural(profile.subject):
-        kind = "counted"
-    if kind == "text" and profile.slot.separator and is_plural(profile.label):
-        kind = "several"
-    if kind in ("text", "rating") and profile.label.endswith("rating"):
-        kind = "graded"
-    if kind == "size" and profile.label == "size":
-        kind = "sized"
-    own = {_folded_key(key): template for key, template in profile.slot.wording.items()}
-    built_in = _with_pronouns({**_TEMPLATES["slots"]["text"], **_TEMPLATES["slots"].get(kind, {})}, domain)
+def slot_templates(slot: Slot, sections: Sequence[str], domain: Domain) -> Mapping[str, str]:
+    """Each of the `sections` replaces templates of those before it, and the slot's own replace them all."""
+    own = {_folded_key(key): template for key, template in slot.wording.items()}
+    layers = (SECTIONS.get(section, {}) for section in ("text", *sections))
+    built_in = _with_pronouns({key: text for layer in layers for key, text in layer.items()}, domain)
     # An ontology's template also replaces the built-in ones for single values, and its phrase the adjective.
     replaced = {*own, *(["adjective"] if "phrase" in own else []), *(["predicate"] if "fact" in own else [])}
     kept = {
@@ -82,6 +82,7 @@ def wording_faults(domain: Domain) -> list[str]:
     """What is wrong with the ontology's templates, each with its place."""
     replies, faults = _TEMPLATES["replies"], []
     allowed = {key: _DOMAIN_FIELDS.union(_fields(template)) for key, template in replies.items()}
+    allowed |= {key: fields | {"label"} for key, fields in allowed.items() if "topic" in fields}
     for key, template in domain.ontology.wording.items():
         faults += [f"wording.{key}: {fault}" for fault in _faults(key, template, allowed)]
     for name, slot in domain.ontology.slots.items():

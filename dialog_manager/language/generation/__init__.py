@@ -8,7 +8,7 @@ from dialog_manager.language.anaphora import HIGHER, HIGHEST, LOWER, LOWEST, poi
 from dialog_manager.language.generation.dead_ends import no_match
 from dialog_manager.language.generation.phrasebook import Phrasebook
 from dialog_manager.language.generation.venues import about_venue
-from dialog_manager.language.grammar import capitalised, listed
+from dialog_manager.language.grammar import capitalised, listed, one_of
 from dialog_manager.language.message import Message
 from dialog_manager.moves import by_slot
 
@@ -65,7 +65,7 @@ class Generation:
             yield self._reply("hello_again", message.attempt - 1)
         elif act.type == "unsupported" and (name := _venue_name(act.items)):
             key = "unsupported_question" if message.has("asked") else "unsupported_offer"
-            yield self._reply(key, message.attempt, name=name)
+            yield self._reply(key, message.attempt, name=self._describer.name(name))
         elif act.type == "unsupported" and len(message.moves) > 1:
             yield self._reply("unsupported_part")
         elif act.type == "count":
@@ -79,7 +79,7 @@ class Generation:
 
     def _questions(self, act: Act, message: Message) -> Iterator[str]:
         describer, attempt = self._describer, message.attempt
-        stated = [item for item in act.items if item.value not in (None, NONE)]
+        stated = [item for item in dict.fromkeys(act.items) if item.value not in (None, NONE)]
         open_slots = [item.slot for item in act.items if item.value is None]
         wanted = [item for item in stated if item.value != DONTCARE]
         if open_slots:
@@ -91,11 +91,12 @@ class Generation:
             yield from (describer.words(slot).say("request", attempt) for slot in open_slots)
             yield from self._examples(open_slots[-1], message)
         elif act.type == "select" and len(stated) > 1:
-            yield self._reply(
-                "select", attempt, choices=listed([self._choice(item) for item in stated], "or")
-            )
+            first, *others = map(self._choice, stated)
+            if first.startswith(noun := f"{describer.one(())} "):  # "a hotel in Soho or one in Chelsea"
+                others = [f"one {each[len(noun) :]}" if each.startswith(noun) else each for each in others]
+            yield self._reply("select", attempt, choices=listed([first, *others], "or"))
         elif len(wanted) == 1 and wanted[0].slot == NAME and wanted[0].op == "=":
-            yield self._reply("confirm", attempt, description=wanted[0].value)
+            yield self._reply("confirm", attempt, description=describer.name(wanted[0].value or ""))
         elif wanted:
             yield self._reply("confirm", attempt, description=describer.one(wanted))
         elif stated:
@@ -105,9 +106,9 @@ class Generation:
     def _choice(self, item: Item) -> str:
         words = self._describer.words(item.slot)
         if item.value == DONTCARE:
-            return "either" if words.profile.is_yes_no else f"any {words.label}"
+            return f"any {words.label}" if words.is_noun else "either"
         if item.op == "=" and item.slot == NAME:
-            return item.value or ""
+            return words.value(item.value or "")
         return self._describer.one([item])
 
     def _examples(self, slot: str, message: Message) -> Iterator[str]:
@@ -130,9 +131,8 @@ class Generation:
             choices = listed(shown, "and" if more or slot == NAME else "or")
             if len(shown) > 2 and any(", " in each for each in shown):
                 choices = "; ".join([*shown[:-1], f"and {shown[-1]}"])
-            yield self._reply(
-                key, message.attempt, label=words.label, choices=choices, total=f"{message.total:,}"
-            )
+            about = {"label": words.label, "topic": words.topic, "total": f"{message.total:,}"}
+            yield self._reply(key, message.attempt, choices=choices, **about)
 
     def _unknown(self, item: Item, message: Message) -> Iterator[str]:
         yield self._lost_reference(item) if points_back(item) else self._not_known(item, message.attempt)
@@ -150,7 +150,9 @@ class Generation:
             return self._reply("unknown_word", attempt, value=words.label)
         if item.op == "=" and (words.profile.is_number or words.profile.kind == "near"):
             return self._reply("no_match", attempt, description=self._describer.describe([item]))
-        label = self._describer.entity if item.slot == NAME else words.label
+        if not words.is_noun:
+            return self._reply("no_match", attempt, description=self._describer.describe([item]))
+        label = self._describer.entity if item.slot == NAME else one_of(words.label)
         return self._reply("unknown", attempt, label=label, value=item.value)
 
     def _lost_reference(self, item: Item) -> str:

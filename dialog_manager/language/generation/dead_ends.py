@@ -21,7 +21,7 @@ def no_match(
     if codes := other_currencies(book.domain, constraints):
         yield book.reply("other_currency", currencies=listed(codes, "or"))
     if (unrecorded := message.items("unrecorded"))[1:]:
-        names = listed([item.value or "" for item in unrecorded[1:]], "or")
+        names = listed([describer.name(item.value or "") for item in unrecorded[1:]], "or")
         yield describer.words(unrecorded[0].slot).say("missing", name=names)
     ways = message.relaxations
     yield from _relaxations(book, constraints, ways)
@@ -45,11 +45,10 @@ def _relaxations(
             kind = [item for item in constraints if item.slot == book.describer.type_slot]
             key = "closest" if relaxation.matches == 1 else "closest_several"
             yield book.reply(key, description=_relaxed(book, kind, relaxation))
-        elif (
-            first and book.describer.words(relaxation.slot).profile.slot.kind != "hours"
-        ):  # they list no values
-            label = book.describer.words(relaxation.slot).label
-            yield book.reply("relaxation_unrecorded", description=description, label=label)
+        elif first and (words := book.describer.words(relaxation.slot)).profile.slot.kind != "hours":
+            yield book.reply(
+                "relaxation_unrecorded", description=description, label=words.label, topic=words.topic
+            )
         return
 
 

@@ -10,6 +10,7 @@ from dialog_manager.language.errands.senses import noun_of
 from dialog_manager.language.generation import Generation, times
 from dialog_manager.language.generation.forms import FormWords, label_of
 from dialog_manager.language.generation.phrasebook import Phrasebook
+from dialog_manager.language.generation.values import as_name
 from dialog_manager.language.grammar import capitalised, listed, with_article
 from dialog_manager.language.message import Message
 from dialog_manager.moves import find, items_of, moves_in, offered_name, unqualified
@@ -122,7 +123,7 @@ class ErrandGeneration:
             acts += (Act("attempt", (Item("", "1"),)),) * bool(find(acts, "restart"))
         if moves_in(acts) or Message(acts).standing or (acts and all(act.type == "lead" for act in acts)):
             yield self._generation(task).say(Message(acts))
-        subject = "it" if offered_name(acts) else name
+        subject = "it" if offered_name(acts) else name and as_name(name)
         for item in (item for kind, item in told if kind == "inform"):
             yield self._hours(subject or "it", item, {kind for kind, _ in told})
             subject = "it"

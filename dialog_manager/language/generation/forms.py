@@ -8,7 +8,8 @@ from dialog_manager.domain.kinds import KINDS, date
 from dialog_manager.language.errands.inputs import counts_people, nouns_of
 from dialog_manager.language.generation import times
 from dialog_manager.language.generation.phrasebook import Phrasebook
-from dialog_manager.language.grammar import is_plural, listed, with_article
+from dialog_manager.language.generation.values import as_name
+from dialog_manager.language.grammar import is_plural, listed, one_of, with_article
 from dialog_manager.language.message import Message
 from dialog_manager.language.wording import fill
 
@@ -104,7 +105,7 @@ class FormWords:
     def _described(self, items: Sequence[Item], message: Message, head: str) -> str:
         """ "Book a table at Sprout for 2 people on Sunday 14 March at 8 pm, in the name of Ada Okafor"."""
         inputs = self._action.inputs
-        venue = [item.value or "" for item in items if item.slot == self._action.venue]
+        venue = [as_name(item.value or "") for item in items if item.slot == self._action.venue]
         said = [head, *(f"at {name}" if " " in self.label else name for name in venue)]
         later: list[str] = []
         for item in (item for item in items if item.slot != self._action.venue):
@@ -122,7 +123,7 @@ class FormWords:
     def _phrase(self, item: Item, message: Message) -> str:
         value, slot = self._value(item, message), self._action.inputs.get(item.slot)
         if item.slot == self._action.venue:
-            return f"at {value}"
+            return f"at {as_name(value)}"
         if slot is None:
             return f"{item.slot.rpartition('.')[2].replace('_', ' ')} {value}"
         label = nouns_of(item.slot, slot)[0]
@@ -131,7 +132,7 @@ class FormWords:
         if counts_people(item.slot, slot):
             return f"for {value} {'person' if value == '1' else 'people'}"
         if slot.kind == "number" and is_plural(label):
-            return f"for {value} {label.removesuffix('s') if value == '1' else label}"
+            return f"for {value} {one_of(label) if value == '1' else label}"
         if slot.kind == "boolean":
             return f"{'with' if value == 'yes' else 'without'} {label}"
         joint = {"date": "on", "time": "at", "person": "in the name of", "phone": "on the number"}.get(

@@ -20,26 +20,27 @@ class Phrasebook:
         self._templates = reply_templates(domain)
         self.describer = describer = Describer(domain)
         types = domain.values(describer.type_slot) if describer.type_slot else ()
+        typed = describer.words(describer.type_slot or "")
+        wanted = [typed.noun(typed.value(each)) for each in types] if len(types) <= _MAX_LISTED else []
         unlisted = (NAME, describer.type_slot, *domain.venues.withheld)
-        slots = [words for name, words in describer.slots.items() if name not in unlisted]
-        plain = [
-            w
-            for w in slots
-            if w.profile.slot.is_goal and w.profile.kind != "near" and not w.profile.is_yes_no
-        ]
+        slots = [words for name, words in describer.slots.items() if name not in unlisted and words.is_noun]
+        goals = [words for words in slots if words.profile.slot.is_goal and words.profile.kind != "near"]
+        plain = [words for words in goals if len(domain.values(words.profile.name)) != 1]
         plain.sort(
             key=lambda words: (words.profile.slot.role != "ask", words.profile.kind in ("text", "drinks"))
         )
         searchable = [words.label for words in plain]
-        details = [words.label for words in slots if not words.profile.slot.is_goal and words.label != "id"]
+        details = [words.label for words in slots if not words.profile.slot.is_goal and words.label != "ID"]
         if len(details) < 2:  # those that a search does not ask for are the likeliest to be news
-            details += [words.label for words in plain if words.profile.slot.role != "ask"][:3]
+            details += [words.label for words in plain if words.profile.slot.role != "ask"][
+                : 3 - len(details)
+            ]
         else:
             del details[2:]
         self._fields = {
             "entity": describer.entity,
             "an_entity": _wanted([describer.entity]),
-            "wanted": _wanted(types if 0 < len(types) <= _MAX_LISTED else [describer.entity]),
+            "wanted": _wanted(wanted or [describer.entity]),
             "searchable": listed(searchable[:3] or ["name"], "or"),
             "details": listed(details or searchable[:2] or ["name"], "or"),
         }
@@ -49,4 +50,6 @@ class Phrasebook:
 
 
 def _wanted(nouns: Sequence[str]) -> str:
-    return listed(nouns, "or") if is_plural(nouns[0]) else with_article(listed(nouns, "or"))
+    if not any(map(is_plural, nouns)):
+        return with_article(listed(nouns, "or"))
+    return listed([noun if is_plural(noun) else with_article(noun) for noun in nouns], "or")

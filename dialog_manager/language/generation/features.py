@@ -1,0 +1,86 @@
+"""What the heading of a yes-or-no column says of a row: `Licence needed` is "needs a licence"."""
+
+import re
+
+from dialog_manager.language.english import PHRASES
+from dialog_manager.language.grammar import (
+    LEXICON,
+    MODALS,
+    PREPOSITIONS,
+    VERBS,
+    infinitive,
+    is_countable,
+    is_participle,
+    is_plural,
+    third_person,
+    with_article,
+)
+from dialog_manager.language.slots import SlotProfile
+
+_ADJECTIVES = frozenset((*LEXICON["adjectives"].split(), *PHRASES["adjectives"].split()))
+_ALLOWED = frozenset(LEXICON["allowed"].split())
+_PRONOUNS = ("you", "it", "they", "we", "this", "he", "she")
+_AUXILIARIES = ("do", "does", *MODALS)
+# Without an -s, most verbs may as well be nouns: "play area", "take away".
+_NEVER_NOUNS = ("accept", "allow", "contain", "have", "include", "need", "offer", "provide", "require")
+_TAKE_AN_ARTICLE = ("has", "includes", "needs", "requires", "provides", "offers")
+_DETERMINERS = ("a", "an", "the", "any", "no", "its", "their", "some")
+
+
+def own_clause(label: str) -> tuple[str, str] | None:
+    """The statement and its denial, for a question with a subject of its own: `Can under 18s apply?`"""
+    auxiliary, *words = label.split()
+    if auxiliary not in _AUXILIARIES or not words[1:] or words[0] in (*_PRONOUNS, "be", "not", *VERBS):
+        return None
+    if (at := next((at for at, word in enumerate(words) if word in VERBS or word == "be"), None)) is None:
+        return None
+    subject, verb, rest = words[:at], words[at], words[at + 1 :]
+    stated = {"do": verb, "does": third_person(verb)}.get(auxiliary, f"{auxiliary} {verb}")
+    denied = f"cannot {verb}" if auxiliary == "can" else f"{auxiliary} not {verb}"
+    return " ".join([*subject, stated, *rest]), " ".join([*subject, denied, *rest])
+
+
+def predicate_of(profile: SlotProfile, label: str, possessive: str) -> tuple[str, str]:
+    """The verb, in the third person singular, and what follows it."""
+    verb, rest = _parsed(profile, label)
+    first = rest.partition(" ")[0]
+    if first in ("own", "your"):
+        return verb, f"{possessive} {rest.removeprefix('your ')}"
+    bare = rest and first not in _DETERMINERS and first not in PREPOSITIONS and not is_plural(rest)
+    return verb, with_article(rest) if verb in _TAKE_AN_ARTICLE and bare and is_countable(rest) else rest
+
+
+def _parsed(profile: SlotProfile, label: str) -> tuple[str, str]:
+    label = label.rstrip("?") or label
+    if there := re.fullmatch(r"(?:is there|are there|with) (?:any )?(.+)", label):
+        return "has", there[1]
+    first, *rest = label.split()
+    if (first in _AUXILIARIES and rest[1:] and rest[0] in _PRONOUNS) or rest[:1] == ["you"]:
+        rest = rest[1:] or rest
+        if first not in MODALS and first not in ("is", "are"):
+            return third_person(rest[0]), " ".join(rest[1:])
+    if first in MODALS and rest:
+        return first, " ".join(rest)
+    copula = first in ("is", "are") and bool(rest)
+    words = rest if copula else [first, *rest]
+    if words[1:] and words[-1] in LEXICON["actives"] and first != "has":
+        return LEXICON["actives"][words[-1]], " ".join(words[:-1])
+    if copula:
+        return "is", " ".join(rest)
+    if (
+        first.endswith("s")
+        and infinitive(first) in VERBS
+        and (rest or first in ("delivers", "sheds", "folds"))
+    ):
+        return first, " ".join(rest)
+    if first in _NEVER_NOUNS and rest:
+        return third_person(first), " ".join(rest)
+    if profile.kind != "has":  # the slot's name may hold a verb that its label lacks
+        return profile.kind, label
+    if label in _ALLOWED and not profile.name.startswith("has"):
+        return "allows", label
+    describes = words[-1].lower() in _ADJECTIVES or is_participle(words[-1])
+    describes = describes or (is_participle(first) and rest[:1] != [] and rest[0] in (*PREPOSITIONS, "out"))
+    if describes and not profile.name.startswith("has"):
+        return "is", label
+    return "has", re.sub(r"^number (?:of )?", "", label)
