@@ -41,6 +41,7 @@ _UNITS = words(
 )
 HOURS = ("opening hours", "open hours", "business hours", "office hours", "visiting hours")
 _SHORT_WORDS = words("is of in on to by at id tv sys max min num avg wifi colour flavour")
+_SUFFIXES = words("less able ship")
 _WEAK_WORDS = words(
     "range class rating type level number name size count total of in on to by at for per the and or a"
     " allowed available included friendly free no first last maximum minimum average system time date from"
@@ -94,7 +95,8 @@ class Heading:
             unit = sign[0]
         slot = "_".join(re.findall(r"[^\W_]+", fold(heading)))
         found = _words_of(heading)
-        if unit is None and len(found) > 1 and found[-1] in _UNITS and " ".join(found[-2:]) not in HOURS:
+        measured = len(found) > 1 and found[-1] in _UNITS and not found[-2].isdecimal()  # not `Open 24 hours`
+        if unit is None and measured and " ".join(found[-2:]) not in HOURS:
             unit = found.pop()
             if len(found) > 1 and found[-1] == "in":
                 found.pop()
@@ -166,7 +168,7 @@ def unglued(run: str) -> tuple[str, ...]:
                 splits.append((cost + math.log(1e9 / count), (*before, word)))
         if splits:
             best[end] = min(splits)
-    return best[len(run)][1] if len(run) in best else (run,)
+    return best[len(run)][1] if len(run) in best and best[len(run)][1][-1] not in _SUFFIXES else (run,)
 
 
 def aliases(label: str, kind: str, unit: str | None) -> list[str]:
@@ -189,12 +191,12 @@ def aliases(label: str, kind: str, unit: str | None) -> list[str]:
 def entity_in(titles: Iterable[str]) -> str | None:
     """What one row is, from the names of a table and its file: the first plural, or else a last noun."""
     found = (_words_of(re.sub(r"\d+", " ", title)) for title in titles)
-    nouns = [[w for w in each if len(w) > 2 and w not in _NO_ENTITY and _names_things(w)] for each in found]
+    nouns = [[w for w in each if len(w) > 2 and w not in _NO_ENTITY and is_count_noun(w)] for each in found]
     plurals = [noun for each in nouns for noun in each if singular(noun) != noun]
     return singular(plurals[0]) if plurals else next((each[-1] for each in nouns if each), None)
 
 
-def _names_things(word: str) -> bool:
+def is_count_noun(word: str) -> bool:
     """ "A hotel" can be said, and "an equipment" or "a hidden" cannot."""
     if word in _SINGULARS or word in IRREGULAR_PLURALS:
         return True

@@ -83,7 +83,8 @@ class ColumnProfile:
         unit = _numbers(parts)
         if kind is None:
             numbered = heading.ends(_SERIALS) and len(parts) == parts.total()
-            label = _is_looked_up(heading) or heading.ends(_CODES) or numbered
+            contact = _is_looked_up(heading) and not heading.ends(_PROSE)  # a review may be a score
+            label = contact or heading.ends(_CODES) or numbered
             kind = "text" if unit is None or label else "number"
             kind = "boolean" if _is_boolean(parts) else kind
         number = kind == "number"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib import resources
 from typing import Any
 
-from dialog_manager.importing.headings import IRREGULAR_PLURALS, singular
+from dialog_manager.importing.headings import IRREGULAR_PLURALS, frequencies, singular
 
 LEXICON: dict[str, Any] = tomllib.loads(
     resources.files(__package__).joinpath("lexicon.toml").read_text("utf-8")
@@ -19,6 +19,7 @@ VERBS, UNCOUNTABLE, PREPOSITIONS, MODALS, _PARTICIPLES = (
 _VOWEL_SOUND = re.compile(r"(?!uni|eu|us[eu]|ut|one\b)[aeiou]|hour|hon[eo]|8|1[18]\b", re.IGNORECASE)
 _SPELT_WITH_A_VOWEL_SOUND = re.compile(r"[AEFHILMNORSX][A-Z]{0,2}(?![A-Za-z])")  # an SUV, an MP3
 _SPELT = re.compile(r"[A-Z]{1,3}(?![A-Za-z])")
+_AFTER_NOUNS = ("available", "nearby", "onsite", "inside", "outside")
 _THIRD_PERSONS = {"be": "is", "have": "has", "do": "does", "go": "goes", **{each: each for each in MODALS}}
 _INFINITIVES = {third: verb for verb, third in _THIRD_PERSONS.items()}
 
@@ -36,11 +37,25 @@ def is_participle(word: str) -> bool:
     return word in _PARTICIPLES or (len(word) > 4 and word.endswith("ed") and not word.endswith("eed"))
 
 
+def is_adjective(word: str) -> bool:
+    """By the dictionary, which has "explicitly" and "happiness", but no "explicits"."""
+    count, stem = frequencies().get, re.sub("y$", "i", word)
+    derived = count(f"{stem}ly") or count(f"{stem}ness")
+    return bool(derived) and word not in UNCOUNTABLE and 100 * count(_with_s(word), 0) < count(word, 0)
+
+
+def is_verb_alone(word: str) -> bool:
+    """Whether a word in -s can only be a verb, as "attracts" can and "stops" cannot."""
+    return word.endswith("s") and infinitive(word) in VERBS - frozenset(LEXICON["also_nouns"].split())
+
+
 def _around_head(phrase: str) -> tuple[list[str], str, list[str]]:
     """The noun that decides a phrase's number, as in "extra years of study" and "places left"."""
     words = phrase.split(" ")
     end = next((at for at, word in enumerate(words[:-1]) if at and word in PREPOSITIONS), len(words))
-    end -= end > 1 and (is_participle(words[end - 1]) or words[end - 1] in ("available", "remaining"))
+    if end > 1:
+        last, doing = words[end - 1], words[end - 1].endswith("ing") and words[end - 2].endswith("s")
+        end -= is_participle(last) or doing or last in _AFTER_NOUNS
     return words[: end - 1], words[end - 1], words[end:]
 
 

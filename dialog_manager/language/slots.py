@@ -124,7 +124,8 @@ def lists_places(domain: Domain) -> bool:
 
 
 def lists_people(domain: Domain) -> bool:
-    return _is_one_of(domain, "person_nouns")
+    heading = key_of(domain.ontology.slots["name"].column or "")
+    return _is_one_of(domain, "person_nouns") or heading in ("fullname", "firstname", "forename")
 
 
 def _is_one_of(domain: Domain, nouns: str) -> bool:

@@ -218,6 +218,7 @@ class Player:
         cells = [self.table.cell(self.row, slot.strip()) for slot in slots.split(",")]
         text = _without_thousands(self.reply.text.lower())
         text += "".join(f" {parse(time):%H:%M}" for time in re.findall(r"[\d:]+ [ap]m", text))
+        text = re.sub(r" (?:is free|has no)\b", r"\g<0> 0", text)
         cells = [[_without_thousands(value) for value in cell] for cell in cells]
         cells = [[re.sub(r"(?<=\.\d)0$|\.00$", "", value) for value in cell] for cell in cells]  # 1.50 is 1.5
         return all(all(value in text for value in cell) if cell else "don't have" in text for cell in cells)

@@ -8,10 +8,12 @@ from dialog_manager.language.grammar import (
     MODALS,
     PREPOSITIONS,
     VERBS,
-    infinitive,
+    is_adjective,
     is_countable,
     is_participle,
     is_plural,
+    is_verb_alone,
+    negated,
     third_person,
     with_article,
 )
@@ -24,12 +26,16 @@ _AUXILIARIES = ("do", "does", *MODALS)
 # Without an -s, most verbs may as well be nouns: "play area", "take away".
 _NEVER_NOUNS = ("accept", "allow", "contain", "have", "include", "need", "offer", "provide", "require")
 _TAKE_AN_ARTICLE = ("has", "includes", "needs", "requires", "provides", "offers")
+_THIRD_PERSONS = frozenset(map(third_person, VERBS))
+_ADVERBS = ("still", "currently", "now", "already", "fully")
 _DETERMINERS = ("a", "an", "the", "any", "no", "its", "their", "some")
 
 
 def own_clause(label: str) -> tuple[str, str] | None:
-    """The statement and its denial, for a question with a subject of its own: `Can under 18s apply?`"""
+    """The statement and its denial, for a heading with a subject of its own: `Can under 18s apply?`"""
     auxiliary, *words = label.split()
+    if told := re.fullmatch(rf"(?!it |they |you )(.+?) ((?:{'|'.join(MODALS)}) .+)", label):
+        return label, f"{told[1]} {negated(told[2])}"
     if auxiliary not in _AUXILIARIES or not words[1:] or words[0] in (*_PRONOUNS, "be", "not", *VERBS):
         return None
     if (at := next((at for at, word in enumerate(words) if word in VERBS or word == "be"), None)) is None:
@@ -55,10 +61,8 @@ def _parsed(profile: SlotProfile, label: str) -> tuple[str, str]:
     if there := re.fullmatch(r"(?:is there|are there|with) (?:any )?(.+)", label):
         return "has", there[1]
     first, *rest = label.split()
-    if (first in _AUXILIARIES and rest[1:] and rest[0] in _PRONOUNS) or rest[:1] == ["you"]:
-        rest = rest[1:] or rest
-        if first not in MODALS and first not in ("is", "are"):
-            return third_person(rest[0]), " ".join(rest[1:])
+    if rest[1:] and rest[0] in _PRONOUNS and first in (*_AUXILIARIES, "is", "are"):  # "do you deliver"
+        first, *rest = (third_person(rest[1]), *rest[2:]) if first in ("do", "does") else (first, *rest[1:])
     if first in MODALS and rest:
         return first, " ".join(rest)
     copula = first in ("is", "are") and bool(rest)
@@ -67,20 +71,25 @@ def _parsed(profile: SlotProfile, label: str) -> tuple[str, str]:
         return LEXICON["actives"][words[-1]], " ".join(words[:-1])
     if copula:
         return "is", " ".join(rest)
-    if (
-        first.endswith("s")
-        and infinitive(first) in VERBS
-        and (rest or first in ("delivers", "sheds", "folds"))
-    ):
+    if first != label.split()[0] or is_verb_alone(first) or (rest and first in _THIRD_PERSONS):
         return first, " ".join(rest)
     if first in _NEVER_NOUNS and rest:
         return third_person(first), " ".join(rest)
+    if len(words) == 2 and first.endswith("ing") and is_participle(words[1]):  # "visiting restricted"
+        return "has", f"{words[1]} {first}"
     if profile.kind != "has":  # the slot's name may hold a verb that its label lacks
         return profile.kind, label
-    if label in _ALLOWED and not profile.name.startswith("has"):
-        return "allows", label
-    describes = words[-1].lower() in _ADJECTIVES or is_participle(words[-1])
-    describes = describes or (is_participle(first) and rest[:1] != [] and rest[0] in (*PREPOSITIONS, "out"))
-    if describes and not profile.name.startswith("has"):
-        return "is", label
+    if not profile.name.startswith("has") and (label in _ALLOWED or _describes(words)):
+        return "allows" if label in _ALLOWED else "is", label
     return "has", re.sub(r"^number (?:of )?", "", label)
+
+
+def _describes(words: list[str]) -> bool:
+    """Whether they can follow "is": "sold out", "happy with cats", "under cover", "still running"."""
+    end = next((at for at, word in enumerate(words) if word in PREPOSITIONS or word == "out"), len(words))
+    if not end or words[0] in _ADVERBS:
+        return True
+    last = words[end - 1]
+    if end > 1 and is_plural(words[end - 2]):  # "toilets nearby"
+        return False
+    return last in _ADJECTIVES or is_participle(last) or is_adjective(last)

@@ -21,8 +21,9 @@ _IN_NOUNS = (
     (rf"^(price|cost|rate|fee|rent) ({_PERIOD})$", r"\1 per \2"),  # the stroke of `Price/night` is lost
     (r"(?<=[a-z]) (?:[01] \d+|out of \d+)$", ""),  # the scale of `Strength (1-5)`
     (r"^(years|months) (experience|service)$", r"\1 of \2"),
-    (r"^(age|price|size)s? from$", r"minimum \1"),
-    (r"^(age|price|size)s? (?:up )?to$", r"maximum \1"),
+    (r"^(.*\b(?:age|price|size|fee|cost|rate|rent))s? from$", r"minimum \1"),
+    (r"^(.*\b(?:age|price|size|fee|cost|rate|rent))s? (?:up )?to$", r"maximum \1"),
+    (r"^(price|cost|rate|fee) (\d+ [a-z]+)$", r"\1 for \2"),
     (r"^from (\w+)$", r"departure \1"),
     (r"^to (\w+)$", r"arrival \1"),
     (r"(?<=\w) (?:name|required|needed)$", ""),
@@ -53,11 +54,15 @@ def spoken_label(profile: SlotProfile, entity: str) -> str:
         label = f"{label} price" if _TARIFF.fullmatch(label) else label
     if label != profile.label and _is_chosen(profile):
         return profile.label
-    return with_acronyms(label) or profile.label
+    return with_acronyms(label, profile) or profile.label
 
 
-def with_acronyms(text: str) -> str:
-    return " ".join(word.upper() if word in _ACRONYMS else word for word in text.split())
+def with_acronyms(text: str, profile: SlotProfile) -> str:
+    """Those that are well known, and those that the heading shows, as `CQC rating` and `Cost per kWh` do."""
+    heading = "" if (profile.slot.column or "").isupper() else profile.slot.column or ""
+    shown = {word.lower(): word for word in re.findall(r"\b(?:[A-Z]{2,5}|[a-z][A-Z][a-z]?)\b", heading)}
+    shown.pop("ok", None)
+    return " ".join(word.upper() if word in _ACRONYMS else shown.get(word, word) for word in text.split())
 
 
 def _is_chosen(profile: SlotProfile) -> bool:

@@ -19,6 +19,7 @@ from dialog_manager.language.grammar import (
     infinitive,
     is_participle,
     is_plural,
+    is_verb_alone,
     negated,
     third_person,
 )
@@ -42,6 +43,7 @@ _OF_THE_ROW_ITSELF = re.compile(
     r"|outbound|event|session|class|kick off|date|day|time|when|at|by|on|of|from|until|local|scheduled| )*"
 )
 _WHOLE_PRICES = ("price", "cost", "fare", "admission price", "ticket price", "fee")
+_ASKED_WITH = {"in": "where", "at": "where", "every": "how often"}
 _QUALITIES = ("sex", "gender", "size")
 
 
@@ -86,7 +88,7 @@ def _feature(profile: SlotProfile, label: str, people: bool) -> Shape:
         "topic": f"whether {_clause(predicate, people)}",
     }
     return Shape(
-        ("feature", "has") if verb == "has" else ("feature",), with_acronyms(profile.subject), fields
+        ("feature", "has") if verb == "has" else ("feature",), with_acronyms(profile.subject, profile), fields
     )
 
 
@@ -121,7 +123,10 @@ def _quantity(profile: SlotProfile, label: str) -> Shape:
         return Shape((section, "distant"), f"distance to the {landmark[1]}", {"subject": landmark[1]})
     if label in ("quantity", "quantity available", "quantity in stock", "stock"):
         return Shape((section, "stock"), "quantity available")
-    if profile.slot.unit and head(label) in UNCOUNTABLE:
+    if bound := re.fullmatch(r"(minimum|maximum) (.+)", label):
+        if is_plural(bound[2]) and not profile.slot.unit:
+            return Shape((section,), f"{bound[1]} number of {bound[2]}")
+    elif profile.slot.unit and head(label) in UNCOUNTABLE:
         return Shape(("amount",), label)
     counted = re.sub(r"^(?:number|num|no) of | (?:count|won|offered|provided)$", "", label)
     if not is_plural(counted) or profile.slot.unit:
@@ -138,6 +143,8 @@ def _text(profile: SlotProfile, label: str, domain: Domain) -> Shape:
         *noun, last = label.split()
         if noun and is_plural(" ".join(noun)) and last in LEXICON["actives"]:  # "languages spoken"
             return _relation(LEXICON["actives"][last], label, people, " ".join(noun))
+        if len(noun) == 1 and noun[0].endswith("s") and infinitive(noun[0]) in VERBS and is_plural(last):
+            return _relation(noun[0], label, people, last)  # "covers postcodes"
         section = _SECTION_OF.get(label) or ("comment" if _SECTION_OF.get(last) == "comment" else "text")
         if predicate := "speaks" if section == "language" and people else _RELATION_OF.get(label):
             return _relation(predicate, label, people, label)
@@ -161,7 +168,9 @@ def _predicate_in(profile: SlotProfile, label: str) -> str | None:
     open_ended = bool(rest) and rest[-1] in PREPOSITIONS
     if open_ended and (is_participle(first) or first.endswith(("able", "ible"))):
         return f"is {label}"
-    if open_ended and first.endswith("s") and infinitive(first) in VERBS:
+    if first in ("first", "last") and len(rest) == 1 and is_participle(rest[0]):
+        return f"was {label} on"
+    if (open_ended and first.endswith("s") and infinitive(first) in VERBS) or is_verb_alone(label):
         return label
     if profile.kind != "relation" or label != profile.label:
         return None
@@ -177,9 +186,10 @@ def _relation(predicate: str, label: str, people: bool, noun: str | None = None)
     }
     if noun := noun or _NOUN_OF.get(predicate):
         return Shape(("related",), noun, fields)
-    placed = re.fullmatch(r"(is \w+) (?:in|at)", predicate)
-    word = "where" if placed else "who" if predicate.endswith(" by") else "what"
-    asked = placed[1] if placed else predicate
+    stem, _, preposition = predicate.rpartition(" ")
+    word, asked = "who" if preposition == "by" else "what", predicate
+    if preposition in _ASKED_WITH and is_participle(stem.rpartition(" ")[2]):  # "where is it moored?"
+        word, asked = _ASKED_WITH[preposition], stem
     fields |= {
         "question": f"{word} should {'they' if people else 'it'} {after_should(asked)}",
         "topic": f"{word} {_clause(asked, people)}",

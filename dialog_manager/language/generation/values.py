@@ -4,19 +4,20 @@ import re
 
 from dialog_manager.domain.cells import unit_words
 from dialog_manager.domain.currencies import NAMES
+from dialog_manager.domain.kinds.date import MONTHS, WEEKDAYS
 from dialog_manager.language.english import NATIONALITIES, is_word
 from dialog_manager.language.generation.shapes import Shape
-from dialog_manager.language.grammar import is_plural, one_of
+from dialog_manager.language.grammar import head, is_plural, one_of
 from dialog_manager.language.slots import SlotProfile
 
 _OF_PLACES = ("area", "city", "origin", "source", "destination", "journey_from", "journey_to")
 _OF_NAMES = ("name", "address", "maker", "teacher", "venue", "site", "brand", "album", "language")
-_OF_COMMON_WORDS = ("type", "attribute", "level", "colour", "price_level", "sized", "state")
+_OF_COMMON_WORDS = ("type", "attribute", "level", "colour", "price_level", "sized", "state", "graded")
 _NAMED_ATTRIBUTES = ("breed", "grape", "subject", "topic")
 _PART_OF_TOWN = re.compile(
     r"(city |town )?cent(re|er)|(north|south|east|west)[ -]?(east|west|side|end)?|riverside|suburbs|outskirts"
 )
-_WEEKDAY = re.compile(r"\b(mon|tues|wednes|thurs|fri|satur|sun)day")
+_CALENDAR = re.compile(rf"\b(?:{'|'.join((*WEEKDAYS, *MONTHS)).lower()})")
 _NAMED_LANDMARK = re.compile(r"the |.*\b(college|hall|yard)$|.*'s\b|saint |st\.? ")
 _COUNTRY_WITH_THE = re.compile(
     r"U\.?[KS]\.?A?\.?|UAE|United .*|Netherlands|Philippines|.* (Republic|Islands)"
@@ -67,8 +68,10 @@ def cased(profile: SlotProfile, shape: Shape, value: str) -> str:
     section = shape.sections[0]
     if profile.kind in ("food", "cuisine"):
         return _NATIONALITY.sub(lambda match: match[0].title(), value)
-    if profile.kind in ("day", "days"):
-        return _WEEKDAY.sub(lambda match: match[0].title(), value)
+    if profile.kind in ("day", "days") or head(shape.label) in ("day", "days", "month", "months"):
+        return _CALENDAR.sub(lambda match: match[0].title(), value)
+    if section == "related" and _COUNTRY_WITH_THE.fullmatch(value) and shape.label.endswith(" in"):
+        return f"the {value}"
     if profile.kind == "postcode":
         return value.upper() if any(map(str.isdecimal, value)) else value
     if section == "area" and _PART_OF_TOWN.fullmatch(value.lower()):
