@@ -178,6 +178,13 @@ def test_live_calls_are_interpreted_until_each_type_of_argument_has_its_code(sta
     assert outcome(start(EAGER + no_process + code))[0] == "(6.0, True) (7, True) 11.0"
 
 
+def test_a_batch_has_cached_code_from_its_first_call_without_the_compilers_libraries(start):
+    batch = "compiled.enable_when_ready(); live.load_at_once(); print(type(run(PARTS, 2)).__name__)\n"
+    assert outcome(start(batch)) == ("float64", False)
+    outcome(start(WAITING))
+    assert outcome(start(batch + "print('scipy.linalg' in sys.modules)")) == ("float\nFalse", False)
+
+
 def test_a_kernel_that_is_given_a_plug_in_stays_python_and_its_callees_are_compiled(start):
     code = """
 class Own:

@@ -109,6 +109,18 @@ def test_a_retry_is_answered_again_by_any_server_and_stored_once(site):
     assert [each["turns"] for each in one.get("dialogues").json()["dialogues"]] == [2]
 
 
+def test_a_cached_dialogue_follows_what_another_server_did_to_it(site):
+    one, other = site(), site()
+    one.say("a cheap hotel")
+    other.say("in the north")
+    assert one.say("anything else").json()["turn"] == 3
+    other.post("turn", json={"session": "a", "rating": 0.25})
+    assert one.say("the phone number").json()["turn"] == 4
+    assert [json.loads(line).get("rating") for line in one.get("log").text.splitlines()][3] == 0.25
+    other.delete("dialogues/a")
+    assert one.say("a bar").json()["turn"] == 1
+
+
 def test_simultaneous_turns_of_one_dialogue_are_put_in_order(client):
     with ThreadPoolExecutor(8) as pool:
         replies = list(pool.map(lambda _: client.say("a bar").json(), range(24)))
