@@ -41,8 +41,9 @@ class Column:
         rivals: dict[int, Counter[str]] = defaultdict(Counter)  # rows that spell a value unlike its first row
         entries: list[int] = []
         ends = [0]
+        read = reader.kind.read
         for text, rows in zip(cells.texts, cells.counts()):
-            for value in reader.kind.read(text) if rows else ():
+            for value in read(text) if rows else ():
                 at = positions.setdefault(same(value), len(values))
                 if at == len(values):
                     values.append(value)

@@ -2,9 +2,9 @@
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import count, islice
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -60,16 +60,23 @@ def _selected(columns: Sequence[str], wanted: Sequence[str] | None) -> list[str]
     return [column for column in columns if column in found] or list(columns[:1])
 
 
-def _fetch(connection: sql.Connection, query: Any, are_texts: bool = False) -> list[Cells]:
-    """In batches, so that a text that many rows share is held once."""
-    texts: list[dict[str, int]] = [defaultdict(count().__next__) for _ in query.selected_columns]
+def _coded(batches: Iterable[Iterable[Sequence[str]]], width: int) -> list[Cells]:
+    """From batches of rows, each given by column, so that a text that many rows share is held once."""
+    texts: list[dict[str, int]] = [defaultdict(count().__next__) for _ in range(width)]
     codes = [[np.empty(0, np.int32)] for _ in texts]
-    size = _BATCH if connection.dialect.name == "sqlite" else _SERVER_BATCH
-    for batch in connection.execution_options(stream_results=True).execute(query).partitions(size):
-        for known, parts, cells in zip(texts, codes, zip(*batch)):
-            as_text = cells if are_texts or set(map(type, cells)) == {str} else map(cell_text, cells)
-            parts.append(np.fromiter(map(known.__getitem__, as_text), np.int32, len(cells)))
+    for batch in batches:
+        for known, parts, cells in zip(texts, codes, batch):
+            parts.append(np.fromiter(map(known.__getitem__, cells), np.int32, len(cells)))
     return [Cells(list(known), np.concatenate(parts)) for known, parts in zip(texts, codes)]
+
+
+def _fetch(connection: sql.Connection, query: Any) -> list[Cells]:
+    def as_text(cells: Sequence[Any]) -> Sequence[str]:
+        return cells if set(map(type, cells)) == {str} else list(map(cell_text, cells))
+
+    size = _BATCH if connection.dialect.name == "sqlite" else _SERVER_BATCH
+    batches = connection.execution_options(stream_results=True).execute(query).partitions(size)
+    return _coded((map(as_text, zip(*batch)) for batch in batches), len(query.selected_columns))
 
 
 def _all_columns(names: Sequence[str], read: dict[str, Cells]) -> dict[str, Cells]:
@@ -84,21 +91,20 @@ def read_staged(sheet: Sheet, wanted: Sequence[str] | None) -> Table:
     header = [
         short if (short := sheet.short_names.get(name, name)) in lacking else name for name in sheet.header
     ]
-    columns = {name: sql.Column(f"c{at}", sql.Text) for at, name in enumerate(header)}
-    venues = sql.Table("venues", sql.MetaData(), *columns.values())
+    columns = {name: f"c{at}" for at, name in enumerate(header)}
     names = _selected(header, wanted)
     hidden = frozenset(name for name, own in zip(header, sheet.header) if own in sheet.hidden)
     # With an empty name, SQLite keeps a small database in memory and a large one in a temporary file.
-    engine = sql.create_engine("sqlite://", creator=lambda: sqlite3.connect(""), poolclass=sql.NullPool)
     try:
-        with engine.begin() as connection:
-            venues.create(connection)
-            insert, rows = str(venues.insert().compile(connection)), map(tuple, sheet.rows)
-            while batch := list(islice(rows, _BATCH)):
-                connection.exec_driver_sql(insert, batch)
-            cells = _fetch(connection, sql.select(*(columns[name] for name in names)), are_texts=True)
-    except sql.exc.DBAPIError as error:
-        raise DomainError(f"the table cannot be put into SQLite: {error.orig}") from error
+        with closing(sqlite3.connect("")) as connection:
+            connection.execute(
+                f"CREATE TABLE venues ({', '.join(f'{each} TEXT' for each in columns.values())})"
+            )
+            connection.executemany(f"INSERT INTO venues VALUES ({', '.join('?' * len(columns))})", sheet.rows)
+            rows = connection.execute(f"SELECT {', '.join(columns[name] for name in names)} FROM venues")
+            cells = _coded((zip(*batch) for batch in iter(lambda: rows.fetchmany(_BATCH), [])), len(names))
+    except sqlite3.Error as error:
+        raise DomainError(f"the table cannot be put into SQLite: {error}") from error
     read = _all_columns(header, dict(zip(names, map(dated, names, cells))))
     read |= dict.fromkeys(hidden, Cells.blank(len(cells[0].codes)))
     return Table(read, sheet.name, sheet.title, sheet.semicolons, hidden, sheet.hidden_rows)
