@@ -2,7 +2,7 @@
 
     python -m benchmarks.bookings [--errands 1000] [--error-rate 0.3] [--errors fitted] [--overlooks 0.1]
 
-The form's thresholds were chosen on the seeds from 1,000,000, which `--first` can ask for.
+When to confirm was learnt on the seeds from 2,000,000, and the recipe was chosen on those from 1,000,000.
 """
 
 import argparse
@@ -27,7 +27,7 @@ def main() -> None:
     for name, top_only in (("Ours", False), ("One read-back", True)):
         seeds = range(options.first, options.first + options.errands)
         successes, actions, wrong, turns = np.sum(
-            [run_errand(manager, line, habits, seed, top_only) for seed in seeds], axis=0
+            [run_errand(manager.setup, line, habits, seed, top_only) for seed in seeds], axis=0
         )
         print(
             f"| {name} | {successes / len(seeds):.1%} | {wrong / max(1, actions):.2%}"

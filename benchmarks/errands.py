@@ -27,6 +27,7 @@ from dialog_manager.domain.kinds.time import minutes
 from dialog_manager.importing.folder import make_tasks
 from dialog_manager.language.errands.dates import take_dates
 from dialog_manager.language.errands.inputs import InputReader
+from dialog_manager.language.errands.periods import take_periods
 from dialog_manager.language.errands.scene import Scene
 from dialog_manager.language.errands.times import Moment, take_times
 from dialog_manager.language.errands.words import Words
@@ -35,6 +36,7 @@ from dialog_manager.logs.protocol import parse_request
 NOW = datetime(2022, 3, 15, 9, tzinfo=UTC)
 TASKS = ("hotel", "restaurant", "attraction", "train")
 _INPUTS = {"people": "people", "date": "date", "time": "time", "first_name": "caller", "last_name": "caller"}
+_RANGE = re.compile(r"\d\d?(?:st|nd|rd|th)? (?:to|and|until|till) (?:the )?\d\d?\w* (?:of )?[A-Z][a-z]{2}")
 
 
 def restaurants8k(corpora: Path, held_out: bool, misses: list[str]) -> dict[str, float]:
@@ -79,12 +81,17 @@ def _as_said(moment: Moment) -> int:
 
 
 def nlupp(corpora: Path, held_out: bool, misses: list[str]) -> dict[str, float]:
-    """The share of the labelled dates and times that are read rightly, from the whole sentence."""
+    """The share of the labelled dates and times that are read rightly, from the whole sentence.
+
+    The corpus labels a period, such as "last month", with its first day. In "from the 3rd to the 6th of
+    January" it labels the next 3rd of any month, so there is also a figure without such first days.
+    """
     counts = Counter[tuple[str, bool]]()
     for path in sorted((corpora / "nlupp").glob("*/fold*.json")):
         for turn in json.loads(path.read_bytes()) if int(path.stem[4:]) % 2 == held_out else ():
             words = Words(turn["text"])
             found = [(each.start, each.end, each.value) for each in take_dates(words, NOW.date())]
+            found += [(p.start, p.end, p.first.isoformat()) for p in take_periods(words, NOW.date())]
             found += [
                 (m.start, m.end, "{:02}:{:02}".format(*divmod(_as_said(m), 60)))
                 for m in take_times(words, NOW)
@@ -104,7 +111,8 @@ def nlupp(corpora: Path, held_out: bool, misses: list[str]) -> dict[str, float]:
                 ours = [
                     own for start, end, own in found if start < label["span"][1] and label["span"][0] < end
                 ]
-                for key in (slot.partition("_")[0], path.parent.name, "all"):
+                plain = ["without ranges"] * (not _RANGE.match(turn["text"], label["span"][0]))
+                for key in (slot.partition("_")[0], path.parent.name, "all", *plain):
                     counts[key, true in ours] += 1
                 if true not in ours:
                     misses.append(f"{turn['text']!r}: {label['text']!r} is {true}, not {ours}")

@@ -14,7 +14,7 @@ from dialog_manager.domain.kinds.place import Point, point
 from dialog_manager.engine.form import Form
 from dialog_manager.engine.routing import OWN, Router
 from dialog_manager.engine.setup import Setup
-from dialog_manager.engine.task import TaskSearch
+from dialog_manager.engine.task import TaskSearch, Untracked
 from dialog_manager.language.anaphora import MARK, SAME, points_back
 from dialog_manager.language.errands.senses import HERE, THERE, weekday_slot
 from dialog_manager.language.message import remark
@@ -48,6 +48,7 @@ class Agenda:
         self.weekday: int | None = None
         """That of the last date, or of the last wish or question about opening hours, that had one."""
         self._heard: dict[str | None, Acts] = {}
+        self._beside = {name: Untracked(task) for name, task in self.tasks.items()}
 
     @property
     def task(self) -> TaskSearch:
@@ -238,6 +239,9 @@ class Agenda:
         self.focus = focus = self._task_in(acts, actions)
         self._day = next((i.value or "" for i in items_of(acts, "about") if i.slot == THIS), self._day)
         self._heard[focus] = self._router.part(acts, focus)
+        for name in self.tasks if self._several else ():
+            if name in (focus, *self._router.tasks_in(acts)):
+                self._beside[name].note([Hypothesis(self._router.part(e.acts, name), e.score) for e in heard])
         days = (self._weekday_in(item) for act in acts for item in act.items if item.op != "!=")
         self.weekday = next((day for day in days if day is not None), self.weekday)
         self.waiting = [each for each in self.waiting if not self._is_due(each, focus, wishes(acts))]
@@ -304,6 +308,8 @@ class Agenda:
             }
             for part in ("goal", "requested", "excluded")
         )
+        for name, beside in self._beside.items():
+            goal |= {f"{name}.{slot}": values for slot, values in beside.goal.items()}
         for each in (each for each in self.waiting if each.task):
             for slot, items in by_slot(
                 i for i in each.items if i.value and i.op != "!=" and not points_back(i)

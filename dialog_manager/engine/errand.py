@@ -15,7 +15,7 @@ from dialog_manager.discourse.transcript import Heard, Transcript
 from dialog_manager.domain.actions import Action
 from dialog_manager.domain.kinds.place import Point
 from dialog_manager.engine.agenda import Agenda
-from dialog_manager.engine.form import Form, Venue
+from dialog_manager.engine.form import FIRM, Form, Venue
 from dialog_manager.engine.routing import ANSWERS, OWN, Router, has_business
 from dialog_manager.engine.setup import Setup
 from dialog_manager.engine.state import TaskState
@@ -45,7 +45,7 @@ class Errand:
 
     def clear(self) -> None:
         """Forget everything, as if the greeting had just been said."""
-        self.transcript, self.form = Transcript(), Form(self._domain.actions)
+        self.transcript, self.form = Transcript(), Form(self._domain.actions, self.setup.confirming)
         self._router = Router(self._domain.parts, self.form.inputs)
         self.agenda = Agenda(self.setup, self._router)
         self._heard: Hearing | None = None
@@ -133,6 +133,7 @@ class Errand:
             agenda.task.week(self.on_offer) if self._domain.actions else None,
             bool(agenda.waiting),
             agenda.weekday,
+            form.amending,
         )
         if request.dtmf is not None:
             return reader.keys(request.dtmf, scene)
@@ -168,7 +169,10 @@ class Errand:
             or _score(heard, "handover", "cancel", "lacking", "answer") >= LIKELY
         )
         business = (each.score for each, acts in zip(heard, own) if has_business(acts))
-        if self._is_form or self.agenda.focus is None or (spoken_to and sum(business) < LIKELY):
+        # In answer to a question about an input, words that would move the search are more often misheard.
+        strays = self.form.asks_for_input and not find(own[0] if own else (), "request", "confirm")
+        least = FIRM if strays else LIKELY
+        if self._is_form or self.agenda.focus is None or (spoken_to and sum(business) < least):
             return None
         if own == [each.acts for each in heard]:
             tracked = heard
@@ -265,10 +269,11 @@ class Errand:
         said = (_RESTART,) * (hearing.restart and self._heard is None) + said
         leaving = find(moves_in(said), "bye") or (self._heard is None and _score(heard, "bye") >= SURE)
         if _score(heard, "cancel") >= LIKELY or form.is_refused:
+            made = bool(items_of(hearing.acts, "cancel"))
             undone = (
                 Act("cancel")
-                if action and (form.question or not form.done)
-                else Act("cannot", (Item("change" if form.done else "cancel"),))
+                if action and (form.question or not form.done) and not made
+                else Act("cannot", (Item("change" if form.done or made else "cancel"),))
             )
             doubt = remark("doubt", *items_of(form.question, "unconfirmed"))
             return *_answer_in(said), *_acting(action), undone, *doubt, Act("bye") if leaving else _REQMORE
@@ -278,7 +283,11 @@ class Errand:
         if (venue := self._venue(row)) is not None:
             asked = form.decide(venue, self.now)
             # A goodbye that may have been misheard does not end a half-made booking, unless it is said again.
-            doubtful = trusted(_score(heard, "bye")) < 1 and not find(self.transcript.last.acts, "unfinished")
+            doubtful = (
+                bool(heard)
+                and trusted(heard[0].score) < 1
+                and not find(self.transcript.last.acts, "unfinished")
+            )
             if not leaving or doubtful or find(asked, "unconfirmed"):
                 aside = (Act("help"),) * (_score(heard, "help") >= LIKELY and not find(said, "help"))
                 aside += (Act("unfinished"),) * bool(leaving and not find(asked, "unconfirmed"))

@@ -1,14 +1,14 @@
-"""Collecting an action's inputs: the one place that decides what to ask, check, read back or carry out.
+"""Collecting an action's inputs: the one place that says what may be asked, read back or carried out.
 
-The rule is that of `_is_agreed`. Nothing is carried out unless the last reply read back every value, the
-caller firmly said yes and changed nothing, and the values are then believed beyond reasonable doubt.
+The rule is that of `_is_agreed`. Nothing is carried out unless the last reply read back every value, and the
+caller firmly said yes and changed nothing. Among the steps that it allows, `confirming` chooses.
 """
 
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date, datetime
-from math import prod
+from operator import add
 
 from dialog_manager.acts import Act, Acts, Item, NBest
 from dialog_manager.discourse.inputs import InputBelief, trusted
@@ -17,15 +17,13 @@ from dialog_manager.domain.actions import Action
 from dialog_manager.domain.kinds import KINDS
 from dialog_manager.domain.kinds.hours import Week
 from dialog_manager.engine.checks import fault_in
+from dialog_manager.engine.confirming import Answers, Confirming, Evidence, shipped
 from dialog_manager.language.message import counted, remark
 from dialog_manager.logs.effect import Effect
 from dialog_manager.moves import COURTESIES, find, items_of, wishes
 
 HEARD = 0.3  # a value less likely than this is asked for again, and not checked
-READY = 0.6  # all the values together, before they are read back
 FIRM, DISSENT = 0.8, 0.15  # the least score of a yes, and the most of a no or a change beside it
-SAFE = 0.97  # all the values together, after the yes
-PATIENCE = 2
 
 CHANGE = Act("request", (Item("change"),))
 _ASIDES = (
@@ -50,8 +48,8 @@ class Venue:
 
 
 class Form:
-    def __init__(self, actions: Mapping[str, Action]) -> None:
-        self.actions = actions
+    def __init__(self, actions: Mapping[str, Action], policy: Confirming | None = None) -> None:
+        self.actions, self._policy = actions, policy
         self.inputs = {name: slot for action in actions.values() for name, slot in action.inputs.items()}
         self.belief = InputBelief()
         self.action: Action | None = None
@@ -59,10 +57,15 @@ class Form:
         """What the caller has been asked, if it is the form's."""
         self.done: Mapping[str, str] = {}
         self._last_done: str | None = None
+        self.amending = False
+        """Whether the caller has spoken of changing one that was made, since the last was done."""
         self._attempt = 0
         self._disputed: Mapping[str, str] = {}
         self._yes = self._no = self._dissent = self._news = 0.0
-        self._aside, self._venue_doubted = 0.0, False
+        self._aside = self._venue_doubt = 0.0
+        self._doubts: list[float] = []
+        """Of each turn while an action was open, the chance that it was misheard."""
+        self._answers: dict[Item, Answers] = {}
         self._unusable: list[Item] = []
 
     def is_addressed(self, acts: Acts) -> bool:
@@ -76,6 +79,7 @@ class Form:
             self._choose(heard, task)
         if self.action is None:
             return
+        self._doubts += (1 - trusted(each.score) for each in heard[:1])
         given: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         checked = {i.slot: i.value or "" for i in items_of(self.question, "confirm") if i.slot in self.inputs}
         for each in heard:
@@ -94,6 +98,7 @@ class Form:
         self._disputed = checked if self._is_read_back and self._no >= LIKELY else {}
         if checked and self._yes + self._no and not self._disputed:
             self.belief.answer(checked, self._yes, self._no)
+        self._note_answer()
         self._watch_venue(heard)
         for slot, scores in given.items():
             if len(checked) == 1 and slot in checked:  # another value in answer to a check is also a no
@@ -102,13 +107,27 @@ class Form:
                 )
             self.belief.inform(slot, scores)
 
+    def _note_answer(self) -> None:
+        """A "no" is lost on the line more often than a "yes", so even no answer tells against a value."""
+        answer = self._yes, max(0.0, 1 - self._yes - self._news)
+        more = (0.0, 0.0, *answer) if self._is_read_back else (*answer, 0.0, 0.0)
+        for item in items_of(self.question, "confirm"):
+            self._answers[item] = Answers(*map(add, self._answers.get(item, Answers()), more))
+
     def _watch_venue(self, heard: NBest) -> None:
         """Words that move the search may have been misheard, and a read-back is easily passed unheeded."""
-        if self._checked_alone == (self.action and self.action.venue) and self._yes >= FIRM:
-            self._venue_doubted = False
-        for each in heard[:1]:
-            if find(each.acts, "reqalts") or any(item.slot not in self.inputs for item in wishes(each.acts)):
-                self._venue_doubted = trusted(each.score) < 1
+
+        def moves(acts: Acts) -> set[Item | Act]:
+            wished = (item for item in wishes(acts) if item.slot not in self.inputs)
+            return {*wished, *(act for act in acts if act.type == "reqalts")}
+
+        if heard and (moved := moves(heard[0].acts)):
+            self._venue_doubt = 1 - trusted(sum(each.score for each in heard if moves(each.acts) == moved))
+
+    @property
+    def asks_for_input(self) -> bool:
+        asked = (*items_of(self.question, "request"), *items_of(self.question, "confirm"))
+        return bool(asked) and all(item.slot in self.inputs for item in asked)
 
     @property
     def _checked_alone(self) -> str:
@@ -170,26 +189,38 @@ class Form:
             return self._asked(opening, Act("request", (Item((asked or missing)[0]),)))
         if self._disputed or (self._checked_alone == action.venue and self._no >= LIKELY):
             return *opening, CHANGE
-        # A "no" is lost on the line more often than a "yes", so a check that got no answer is put again.
-        unanswered = max(self._yes, self._no, self._news) < LIKELY and self._attempt < PATIENCE
-        if unanswered and (slot := self._checked_alone) in values:
-            return self._asked(opening, Act("confirm", (Item(slot, values[slot]),)))
-        if self._venue_doubted and action.venue and action.inputs:
-            return self._asked(opening, Act("confirm", (Item(action.venue, venue.cells[action.venue]),)))
         whole = Act(
             "confirm", tuple(Item(need, {**venue.cells, **values}[need]) for need in action.section.needs)
         )
-        joint, agreed = prod(p for _, p in best.values()), self._is_agreed(whole)
         dates = (
             date.fromisoformat(values[name]) for name, slot in action.inputs.items() if slot.kind == "date"
         )
         opening += (Act("dated"),) * any(day.year != now.year for day in dates)
-        if agreed and joint >= SAFE:
+        agreed = self._is_agreed(whole)
+        if item := self._to_check(whole, agreed):
+            return self._asked(opening, Act("confirm", (item,)))
+        if agreed:
             return *opening, Act("unconfirmed", (Item(action.name),)), whole
-        if joint < READY or agreed or len(likely) < len(values):
-            weakest = min(values, key=lambda slot: best[slot][1])
-            return self._asked(opening, Act("confirm", (Item(weakest, values[weakest]),)))
-        return self._asked((*opening, *(Act("besides"),) * (self._last_done == action.name)), whole)
+        return self._asked(
+            (*opening, *(Act("besides"),) * (self._last_done == action.name or self.amending)), whole
+        )
+
+    def _to_check(self, whole: Act, agreed: bool) -> Item | None:
+        assert self.action
+        line, values = sum(self._doubts) / max(1, len(self._doubts)), []
+        for item in (
+            item for item in whole.items if item.slot in self.inputs or item.slot == self.action.venue
+        ):
+            is_venue, answers = item.slot not in self.inputs, self._answers.get(item, Answers())
+            best, rival, *_ = (
+                *([1 - self._venue_doubt] if is_venue else self.belief.values[item.slot].values()),
+                0.0,
+            )
+            if best <= LIKELY and not is_venue:
+                return item  # it has not been checked against the clock or the opening hours
+            values.append(Evidence(item.slot, item.value or "", is_venue, 1 - best, rival, answers, line))
+        chosen = (self._policy or shipped()).to_check(values, agreed) if whole.items[1:] else None
+        return chosen and Item(chosen.slot, chosen.value)
 
     @property
     def _is_read_back(self) -> bool:
@@ -218,8 +249,10 @@ class Form:
                 done[0].slot,
                 {i.slot: i.value for i in items_of(said, "agreed") if i.value},
             )
-        if find(said, "done", "cancel"):
-            self.action, self._venue_doubted = None, False
+        if find(said, "done", "cannot"):
+            self.amending = Item("change") in items_of(said, "cannot")
+        if find(said, "done", "cancel", "cannot"):
+            self.action, self._venue_doubt, self._answers = None, 0.0, {}
             self.belief.forget(
                 [name for name, slot in self.inputs.items() if slot.kind not in ("person", "phone")]
             )

@@ -14,6 +14,7 @@ from dialog_manager.belief.state import Tracker
 from dialog_manager.compiled import Ints
 from dialog_manager.domain.domain import Domain, per_domain
 from dialog_manager.domain.index import NOTHING, slot_names
+from dialog_manager.engine.confirming import Confirming
 from dialog_manager.engine.effects import Performers
 from dialog_manager.engine.plugins import Plugin, Source, find_policy, find_tracker, find_understander
 from dialog_manager.language.errands.senses import as_understood
@@ -129,6 +130,8 @@ class Setup:
     chosen_policy: Source | None = None
     performers: Performers | None = None
     """Who carries out the actions. A `DialogManager` sets it."""
+    confirming: Confirming | None = None
+    """In place of the shipped one, while it is learnt."""
 
     @classmethod
     def of(cls, language: Language, policy: Source | None, tracker: Source | None) -> "Setup":

@@ -17,7 +17,7 @@ from dialog_manager.domain.tables.table import Table, find_column
 from dialog_manager.errors import DomainError, explain
 from dialog_manager.importing.codes import spelt_out
 from dialog_manager.importing.headings import aliases, entity_in, words
-from dialog_manager.importing.kinds import route, text_kind
+from dialog_manager.importing.kinds import has_times, route, text_kind
 from dialog_manager.importing.naming import MAKERS, NAMES, NOT_NOUNS, entity_of, name_columns, name_slot
 from dialog_manager.importing.profile import ColumnProfile, Mark
 from dialog_manager.importing.roles import choose_questions, find_parent, is_searchable
@@ -139,6 +139,7 @@ def guess_ontology(table: Table, titles: Sequence[str], choices: Choices) -> Gue
             }
         slot["public"] = profile.name in unheard  # it is here because the user asked for it
         slots[slot_names[profile.name]] = slot | {"applies_to": applies.get(profile.name, ())}
+    slots |= _time_slots(slots, table)
     _share_out_aliases(slots)
     ids = [
         p for p in profiles.values() if (p.heading.ends(_IDS) or p.is_code) and chosen.get(p.name) != "ignore"
@@ -159,6 +160,16 @@ def guess_ontology(table: Table, titles: Sequence[str], choices: Choices) -> Gue
     ontology = with_currencies(ontology, table)
     used = {profile.name for profile in naming}
     return Guess(ontology, {name: why for name, why in reasons.items() if why and name not in used})
+
+
+def _time_slots(slots: Mapping[str, dict[str, Any]], table: Table) -> dict[str, dict[str, Any]]:
+    """A second slot for each column that holds a date and a time."""
+    columns = {name: slot["column"] or name for name, slot in slots.items() if slot.get("kind") == "date"}
+    return {
+        f"{name}_time": slots[name] | {"kind": "time", "column": column, "label": None, "aliases": ()}
+        for name, column in columns.items()
+        if f"{name}_time" not in slots and has_times(table.columns[column].texts)
+    }
 
 
 def _place_columns(

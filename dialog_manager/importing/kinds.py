@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dialog_manager.domain.kinds.date import is_day_first, read_date
 from dialog_manager.domain.kinds.hours import read_week
 from dialog_manager.domain.kinds.place import point
-from dialog_manager.domain.kinds.time import minutes
+from dialog_manager.domain.kinds.time import date_and_time, minutes
 from dialog_manager.importing.headings import Heading, words
 
 _PAIR = re.compile(r"[^\d]{0,20}(?:\d+\.\d+[^\d]{0,20}){2}")
@@ -21,7 +21,7 @@ _TIMES = words(
 # Dates that callers plan by. Those of the past, such as a date of publication, stay text.
 _PLANNED = words(
     "date day when start starts end ends from until event departure arrival available leaving return travel"
-    " pickup pick drop check show visit"
+    " pickup pick drop check show visit time datetime departs arrives begins showtime kickoff"
 )
 _PEOPLE = words(
     "teacher instructor tutor trainer coach doctor speaker guide host stylist contact manager author"
@@ -61,6 +61,12 @@ def kind_of(heading: Heading, cells: Counter[str], texts: Sequence[str]) -> str 
         if dated and share(lambda text: read_date(text, bool(first))) > 0.9:
             return "date"
     return None
+
+
+def has_times(cells: Sequence[str]) -> bool:
+    """Whether a column of dates also tells the time. A spreadsheet gives a bare date as its midnight."""
+    parts = [date_and_time(text) for text in cells[:_GLANCE] if text.strip()]
+    return sum(bool(part and minutes(part[1])) for part in parts) > 0.5 * len(parts)
 
 
 def text_kind(heading: Heading, values: Sequence[str]) -> str:

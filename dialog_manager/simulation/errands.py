@@ -1,6 +1,6 @@
 """Simulated errands: one or two searches and then a booking, through the fitted errors and a real session."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -13,8 +13,9 @@ from dialog_manager.domain.encoding import Codec
 from dialog_manager.domain.observation import ITEM, Move
 from dialog_manager.domain.ontology import Slot
 from dialog_manager.domain.venues import Column
-from dialog_manager.engine.manager import DialogManager
 from dialog_manager.engine.reply import Reply
+from dialog_manager.engine.session import Session
+from dialog_manager.engine.setup import Setup
 from dialog_manager.logs.protocol import Request
 from dialog_manager.moves import failed_search, find, inform, items_of, merged, offered_name
 from dialog_manager.simulation.callers import Callers
@@ -219,16 +220,22 @@ class Line:
 
 
 def run_errand(
-    manager: DialogManager, line: Line, habits: Habits, seed: int, top_only: bool = False
+    setup: Setup,
+    line: Line,
+    habits: Habits,
+    seed: int,
+    top_only: bool = False,
+    watch: Callable[[ErrandCaller, Reply], None] | None = None,
 ) -> Outcome:
     """With `top_only`, the inputs and the yes are taken from the best hypothesis, as certain.
 
     That makes the manager a plain form, which reads the values back once, and again after a correction.
+    `watch` is shown each reply.
     """
-    domain = manager.setup.domain
+    domain = setup.domain
     caller = ErrandCaller(domain, habits, np.random.default_rng([seed, 0]))
     line.connect(np.random.default_rng([seed, 1]))
-    session = manager.session(f"errand {seed}")
+    session = Session(setup, f"errand {seed}")
     reply = session.start()
     while reply.turn < MOST_TURNS and not (reply.ended or reply.action):
         heard = line.heard(caller.answer(reply), reply.acts)
@@ -240,6 +247,8 @@ def run_errand(
                 session.id, acts=(Hypothesis(heard[0].acts),) if top_only and for_form else heard, now=NOW
             )
         )
+        if watch:
+            watch(caller, reply)
     wrong = reply.action is not None and reply.action["values"] != {NAME: caller.venue, **caller.inputs}
     return Outcome(
         reply.action is not None and not wrong and caller.is_served,

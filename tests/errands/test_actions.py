@@ -211,3 +211,26 @@ def test_a_fault_in_an_action_is_named(tmp_path, old, new, cause):
     (tmp_path / "ontology.toml").write_text(COFFEE.replace(old, new))
     with pytest.raises(DialogManagerError, match=cause):
         DialogManager.load(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        [READ_BACK, "yes", "oh wait, can we make that three people"],
+        [READ_BACK, "yes", "actually, book it for nine instead"],
+        [READ_BACK, "yes", "book Sakura for two", "cancel the first booking"],
+        ["I made a booking last week at Sprout and I need to cancel it"],
+        ["can you move my reservation to Friday", "it's at Sprout at eight, for four, under Patel"],
+    ],
+)
+def test_one_that_was_made_cannot_be_changed_and_no_other_is_begun(booking, orders, turns):
+    call = Call(booking, *turns)
+    assert call.reply.act.startswith("cannot(change)")
+    assert call.say("yes").action is None and len(orders) == turns.count("yes")
+
+
+def test_a_booking_after_talk_of_changing_one_is_said_to_be_a_second(booking):
+    call = Call(
+        booking, "I need to change my booking", "then book Sprout for two tomorrow at nine, under Lee"
+    )
+    assert "in addition" in call.reply.text and call.say("yes").action["status"] == "done"

@@ -118,3 +118,17 @@ def test_a_postcode_is_found_in_its_column(libraries, text):
 
 def test_a_postcode_that_no_row_has_is_named_as_ignored(libraries):
     assert Call(libraries, "a library in 60699").reply.ignored == ("zip=60699",)
+
+
+@pytest.mark.parametrize("text", ["oh and I lost my phone", "sorry, I'm driving", "it's raining here"])
+def test_an_aside_is_no_name(booking, text):
+    assert Call(booking, *UP_TO_THE_NAME, text).reply.act.endswith("request(caller)")
+
+
+@pytest.mark.parametrize("text", ["it's brown", "I'm tom", "fleming"])
+def test_a_name_may_be_a_word(booking, text):
+    assert Call(booking, *UP_TO_THE_NAME, text).goal["caller"] == text.split()[-1].title()
+
+
+def test_a_full_name_corrects_the_one_that_was_read_back(booking):
+    assert Call(booking, *UP_TO_THE_NAME, "Chen", "no, Tom O'Brien").goal["caller"] == "Tom O'Brien"

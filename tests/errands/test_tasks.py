@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from dialog_manager import DialogManager
 from dialog_manager.importing.check import check_domain
 from tests.errands.calls import Call
@@ -55,3 +57,50 @@ def test_an_action_of_one_task_takes_its_venue(cambridge, tmp_path, orders):
     call.say("book it for three nights from Friday", "yes", "a train from Ely to Cambridge on the same day")
     assert orders[0]["values"] == {"hotel.name": "gonville hotel", "nights": "3", "date": "2027-03-19"}
     assert call.reply.venue["day"] == "friday"
+
+
+@pytest.fixture(scope="module")
+def tables(cambridge):
+    return DialogManager.load(cambridge)
+
+
+def test_a_booking_that_cannot_be_made_is_refused_and_chooses_the_venue(tables):
+    call = Call(tables, "a cheap guesthouse in the north")
+    name, before = call.reply.venue["name"], call.goal
+    assert call.say("book it for 3 people and 2 nights, arriving on Friday").act.startswith("unsupported")
+    assert call.goal == before | {"hotel.name": name}
+    call.say("what about one in the east")
+    assert "hotel.name" not in call.goal
+
+
+def test_a_wish_that_no_row_has_is_the_goal_until_another_takes_its_place(tables):
+    call = Call(tables, "a restaurant with Scandinavian food")
+    assert call.goal["restaurant.food"] == "scandinavian"
+    assert call.say("Italian then").belief.goal["restaurant.food"].keys() == {"italian"}
+
+
+def test_the_town_itself_is_no_destination(tables):
+    goal = Call(tables, "On my trip to Cambridge, I need a museum in Cambridge").goal
+    assert goal == {"attraction.type": "museum"}
+
+
+def test_a_train_is_picked_by_its_time_and_the_bound_stays(tables):
+    call = Call(tables, "a train from Cambridge to Ely on Monday after 9", "I'll take the 11:50")
+    assert (call.reply.venue["leaveat"], call.goal["train.leaveat"]) == ("11:50", ">=09:00")
+
+
+@pytest.mark.parametrize(
+    ("text", "changed"),
+    [
+        ("I don't need a ticket right now", {}),
+        ("book it for 2 passengers", {}),
+        ("only if it leaves on Thursday", {"train.day": "thursday"}),
+        ("Leicester instead of Ely", {"train.departure": "leicester"}),
+        ("I can't get away from work before 19:00", {"train.leaveat": ">=19:00"}),
+    ],
+)
+def test_a_remark_changes_only_the_part_of_the_journey_that_it_is_about(tables, text, changed):
+    call = Call(tables, "a train from Ely to Cambridge on Monday after 9")
+    before = call.goal
+    call.say(text)
+    assert {slot: value for slot, value in call.goal.items() if slot != "train.name"} == before | changed

@@ -102,3 +102,23 @@ def test_now_is_on_the_domains_clocks():
 def test_a_bad_time_or_position_is_refused_by_name(fields):
     with pytest.raises(DialogManagerError, match=next(iter(fields))):
         request({"text": "hello", **fields})
+
+
+def test_a_cell_with_a_date_and_a_time_is_searched_by_both(made, tmp_path):
+    rows = ["Early,14/03/2027 19:30", "Late,14/03/2027 21:00", "Spring,02/04/2027 9:00 pm"]
+    (table := tmp_path / "events.csv").write_text("\n".join(["Event,Starts", *rows]))
+    found = [Call(made(table), text).reply.venue["name"] for text in ("tomorrow after 8pm", "one in April")]
+    assert found == ["Late", "Spring"]
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("I finish work at six on Wednesday, is there one I could get to after that", "Altgeld"),
+        ("Uptown is shut when I'm free, what's the closest to it", "Bezazian"),
+        ("which one opens earliest on Monday", "Harold Washtington Library Center"),
+        ("the branch on Halsted", "Daley, Richard J."),
+    ],
+)
+def test_hours_and_places_may_be_wished_for_in_passing(libraries, text, name):
+    assert Call(libraries, text).reply.venue["name"] == name

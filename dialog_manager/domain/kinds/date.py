@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialog_manager.domain.kinds.protocol import COMPARE, Parsed
+from dialog_manager.domain.kinds.time import date_and_time
 from dialog_manager.errors import DomainError
 
 if TYPE_CHECKING:
@@ -33,8 +34,13 @@ def day_of(value: str) -> date | None:
         return None
 
 
+def _day_part(text: str) -> str:
+    return apart[0] if (apart := date_and_time(text)) else text.strip()
+
+
 def read_date(text: str, day_first: bool) -> date | None:
-    """None unless the text gives the day, the month and the year, and no time."""
+    """None unless the text gives the day, the month and the year."""
+    text = _day_part(text)
     if found := day_of(text):
         return found
     from dateutil import parser
@@ -52,7 +58,7 @@ def read_date(text: str, day_first: bool) -> date | None:
 
 def is_day_first(texts: Iterable[str]) -> bool | None:
     """Whether a column writes the day before the month. None if that matters and its cells do not tell."""
-    pairs = {(int(m[1]), int(m[2])) for text in texts if (m := _FIGURES.fullmatch(text.strip()))}
+    pairs = {(int(m[1]), int(m[2])) for text in texts if (m := _FIGURES.fullmatch(_day_part(text)))}
     days, months = any(first > 12 for first, _ in pairs), any(second > 12 for _, second in pairs)
     return days if days != months or all(first == second for first, second in pairs) else None
 

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 NOON, DAY = 12 * 60, 24 * 60
 _CLOCK = re.compile(r"(\d\d?)(?:[:.h]([0-5]\d)(?::00)?)? ?(?:([ap])\.? ?m\.?)?", re.ASCII)
+_STAMP = re.compile(r"(.{5,}?\w)(?:T|,? at |,? )(\d\d?(?::\d\d){0,2} ?(?:[ap]\.?m\.?)?)", re.IGNORECASE)
 _NAMED = {"noon": NOON, "midday": NOON, "midnight": 0}
 
 
@@ -27,6 +28,12 @@ def minutes(text: str) -> int | None:
     if clock[3]:
         return (hour % 12 + 12 * (clock[3] == "p")) * 60 + minute if hour <= 12 else None
     return hour * 60 + minute if hour < 30 else None
+
+
+def date_and_time(text: str) -> tuple[str, str] | None:
+    """The two parts of a cell that holds both. One with an offset is not on the domain's clocks."""
+    match = _STAMP.fullmatch(text.strip()[:80])
+    return (match[1], match[2]) if match and minutes(match[2]) is not None else None
 
 
 def clock(since_midnight: int) -> str:
@@ -47,6 +54,9 @@ class Time(Parsed):
     @staticmethod
     def canonical(text: str) -> str | None:
         return None if (found := minutes(text)) is None else clock(found)
+
+    def parse(self, text: str) -> str | None:
+        return self.canonical(apart[1] if (apart := date_and_time(text)) else text)
 
     @staticmethod
     def is_test(op: str, bound: str) -> bool:

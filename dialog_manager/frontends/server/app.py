@@ -126,9 +126,15 @@ def _add_audio(app: FastAPI, server: Server) -> None:
         policy: Policy = None,
         explain: Explain = False,
         speak: Speak = False,
+        latitude: float | None = None,
+        longitude: float | None = None,
     ) -> Response:
         """A turn from one utterance, as a WAV, FLAC, Ogg or MP3 file."""
-        fields, wishes = {"session": session, "turn": turn}, Wishes(policy, explain, speak)
+        position = None if latitude is None and longitude is None else [latitude, longitude]
+        fields, wishes = (
+            {"session": session, "turn": turn, "position": position},
+            Wishes(policy, explain, speak),
+        )
         return respond(await server.answer_audio(server.scope(call), fields, call, wishes))
 
     @app.post(

@@ -25,7 +25,14 @@ def about(setup: Setup) -> dict[str, Any]:
     greeting = Session(setup, "").start().to_dict() | {"explanation": explanation(setup, None, None, {})}
     del greeting["session"]
     venues = sum(len(table.venues) for table in domain.tasks.values())
-    return {"entity": domain.ontology.entity, "venues": venues, "slots": slots, "greeting": greeting}
+    placed = any(table.ontology.of_kind("place") for table in domain.tasks.values())
+    return {
+        "entity": domain.ontology.entity,
+        "venues": venues,
+        "slots": slots,
+        "greeting": greeting,
+        "placed": placed,
+    }
 
 
 def explanation(

@@ -164,6 +164,8 @@ class InputReader:
         held = next(iter(scene.candidates.get(slot, ())), None)
         spelling = names.take_spelling(words) if scene.question or words.mentions("name|spel") else None
         found = names.take_name(words, scene.asked == slot, self._is_known, beside)
+        if found is None and scene.is_checking and held:
+            found = names.take_correction(words, self._is_known)
         if spelling:
             found = (found or Found(0, 0, held or ""))._replace(
                 value=names.respelt(found.value if found else held, spelling)

@@ -88,10 +88,18 @@ def take_name(
             cue.end(),
             (_may_be_name if cue[0].lower() == "under " else fits) if sure else _looks_like_name,
         )
+        if found and cue[0].lower() != "under " and _is_in_sentence(words, found):
+            found = found if _stands_out(words, found) or not _is_state(found.value) else None
         if found and not is_known(found.value) and (sure or _is_unusual(found.value)):
             words.strike(cue.start(), found.end)
             return found
     return _bare(words, is_known, beside) if asked else None
+
+
+def _is_state(text: str) -> bool:
+    """What follows "I'm" more often than a name does."""
+    first = text.split()[0].lower()
+    return is_everyday(first) or first.endswith(("ing", "ed"))
 
 
 def _is_unusual(name: str) -> bool:
@@ -119,10 +127,33 @@ def _bare(words: Words, is_known: Callable[[str], bool], beside: bool) -> Found 
     parts = found.value.split()
     others = [part for part in parts if not is_known(part)]
     is_wish = others != parts and all(map(is_everyday, others))  # as "Italian food" is, and not "Ada North"
-    if is_wish or (beside and not _stands_out(words, found)):
+    if is_wish or ((beside or _is_in_sentence(words, found)) and not _stands_out(words, found)):
         return None
     words.strike(found.start, found.end)
     return found
+
+
+def _is_in_sentence(words: Words, found: Found) -> bool:
+    """As "lost" is in "I lost my phone", and "raining" in "it's raining". "It's brown, please" is a name."""
+    subject = words.before(
+        found.start, r"(?:i|we|you|they|he|she)(?:'\w+| am| are| have| was| were)?(?: \w+)?"
+    )
+    is_verb = re.search(r"\w{3}(?:ing|ed)$", found.value.split()[0]) is not None
+    goes_on = words.after(
+        found.end, r"(?:my|our|the|an?|it|me|us|to|for|at|in|on|with|here|now)\b(?! (?:is|will))"
+    )
+    return bool(subject or goes_on or (is_verb and words.before(found.start, r"it'?s|is")))
+
+
+def take_correction(words: Words, is_known: Callable[[str], bool]) -> Found | None:
+    """A full name and nothing else, in answer to a read-back."""
+    match = words.find(rf"^[\W\0]*({_TITLE}{_WORD}(?: {_WORD}){{1,2}})\W*$")
+    parts = match[1].split() if match else []
+    if not (match and all(map(_looks_like_name, parts)) and _is_unusual(match[1])) or any(
+        map(is_known, parts)
+    ):
+        return None
+    return _bare(words, is_known, True)
 
 
 def _stands_out(words: Words, found: Found) -> bool:

@@ -1,15 +1,16 @@
 """Wishes and questions about opening hours: "open now", "when does it close on Saturday"."""
 
 import re
+from dataclasses import replace
 from datetime import date
 
 from dialog_manager.acts import Act, Acts, Item
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.kinds import hours
-from dialog_manager.domain.kinds.time import clock
+from dialog_manager.domain.kinds.time import DAY, clock
 from dialog_manager.language.errands.dates import take_dates
 from dialog_manager.language.errands.scene import Scene
-from dialog_manager.language.errands.senses import doors
+from dialog_manager.language.errands.senses import doors, weekday_slot
 from dialog_manager.language.errands.times import take_times
 from dialog_manager.language.errands.words import Words
 from dialog_manager.language.understander import Context
@@ -22,7 +23,7 @@ _VERB = (
 _HOURS = r"\b(?:(?:opening|closing|business) (?:hours|times?)|hours(?: of operation)?(?<!\d hours))\b"
 _WHEN = (
     r"\b(?:(?:until |till )?what (?:time|days?)|which days|when"
-    r"|how (?:late|early|long))(?:'s| is| does| do| are| will)?\b"
+    r"(?! (?:i|we)\b)|how (?:late|early|long))(?:'s| is| does| do| are| will)?\b"
 )
 _CHECK = (
     r"(?:^|[,.?] ?|\b(?:and|but|so) )\W*(?:is|are|will|does|do)\b(?! (?:there"
@@ -45,7 +46,8 @@ class Opening:
         self._slot = next(iter(domain.ontology.of_kind("hours")), None)
         self._domain, self._day_first, self._doors = domain, day_first, doors(domain)
 
-    def read(self, words: Words, scene: Scene, context: Context) -> Acts:
+    def read(self, words: Words, scene: Scene, context: Context, only_times: bool) -> Acts:
+        """`only_times`: whether the domain has no other use for a day or a time."""
         if (slot := self._slot) is None:
             return self._by_doors(words, scene, *self._doors) if self._doors else ()
         verb, noun = words.find(_VERB), words.find(_HOURS)
@@ -57,7 +59,8 @@ class Opening:
         ):
             return ()  # "it was closed" is no wish
         if not (verb or noun):
-            return self._visit(words, scene, slot) or self._follow_up(words, scene, context, slot)
+            acts = self._visit(words, scene, slot) or self._follow_up(words, scene, context, slot)
+            return acts or (self._implied(words, scene, slot) if only_times else ())
         when, check = words.take(_WHEN), words.find(_CHECK)
         test = self._test(words, scene, slot, (verb or noun).start())  # type: ignore[union-attr]
         words.take(_HOURS)
@@ -86,6 +89,20 @@ class Opening:
             return ()
         words.take(_VISIT)
         return (Act("confirm", (test,)),)
+
+    def _implied(self, words: Words, scene: Scene, slot: str) -> Acts:
+        """ "A library for Sunday" is one that is open then, and so is one "after I finish work at six"."""
+        trial = Words(words.text)
+        timed = self._domain.ontology.of_kind("date", "time") or weekday_slot(self._domain)
+        if timed or not (take_dates(trial, scene.now.date()) or take_times(trial, scene.now)):
+            return ()
+        test = self._test(words, scene, slot, 0)
+        busy = words.take(
+            r"\b(?:finish|leave|get (?:off|out of)) (?:work|school)\b|\bafter (?:that|then|work)\b"
+        )
+        words.take(r"\b(?:that )?(?:i|we) (?:can|could) (?:get to|go to|visit|use)\b")
+        timed_too = (hours.read_wish(test.value or "") or (None, None))[1] is not None
+        return (self._wish(replace(test, op=">") if busy and timed_too else test),)
 
     def _by_doors(self, words: Words, scene: Scene, opens: str, closes: str) -> Acts:
         """The same, of a table with a column for when each row opens and one for when it closes."""
@@ -146,10 +163,24 @@ class Opening:
             )
             time = moment.likeliest(evening=op in (">=", ">"))
             return Item(slot, hours.wish(day, time), op)
+        if extreme := words.take(r"\b(?:the )?(earliest|latest)\b"):
+            late_one = extreme[1].lower() == "latest"
+            times = [spell[late_one] for spell in self._spells(day)] or [0]
+            return Item(
+                slot,
+                hours.wish(day, min(max(times), DAY - 1) if late_one else min(times)),
+                ">=" if late_one else "<=",
+            )
         if late or early:
             return Item(slot, hours.wish(day, self._late() if late else 9 * 60), ">=" if late else "<=")
         said = part[1].lower() if part else "evening" if words.mentions("tonight|this evening") else None
         return Item(slot, hours.wish(day, _AT.get(said or "")))
+
+    def _spells(self, day: int | None) -> list[hours.Spell]:
+        weeks = filter(None, map(hours.read_week, self._domain.values(self._slot or "")[:500]))
+        return [
+            spell for week in weeks for spells in (week if day is None else [week[day]]) for spell in spells
+        ]
 
     def _late(self) -> int:
         """When the later half of the table's days close."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 from rapidfuzz import fuzz, process
 
@@ -32,7 +33,8 @@ NEAR = (
 )
 _FROM = (
     r"(?:from|out of|leav(?:e|es|ing)|depart(?:s|ing|ure)?(?: (?:site|station"
-    r"|point))?|start(?:s|ing)?|i'm|i am)(?: (?:from|at|in|is|will be))?(?: the)?"
+    r"|point))?|start(?:s|ing)?|i'm|i am"
+    r"|land(?:s|ing)?|fly(?:ing)? in(?:to)?)(?: (?:from|at|in|is|will be))?(?: the)?"
 )
 _TO = (
     r"(?:(?:go(?:es|ing)? |back |get(?:ting)? |head(?:ed|ing) "
@@ -40,6 +42,7 @@ _TO = (
     r"|ing|al)|be|get|stops?)(?: (?:at|in|to|into))?|destination(?: is"
     r"| will be| of)?|reach|visit(?:ing)?|in)(?: the)?"
 )
+_REFUSED = f"(?:not|instead of|rather than)(?: {_FROM}| {_TO})?"
 _ROAD = "|".join([*ROADS, *ROADS.values(), "terrace", "way", "parade", "square", "row", "hill"])
 _MOST_NAMES = 20_000
 
@@ -74,9 +77,11 @@ class Names:
             (" ".join(plain_words(words.text[start : start + token.end()].replace(" '", "'"))), token)
             for token in tokens
         ]
-        for phrase, token in reversed(phrases):
+        for at, (phrase, token) in reversed(list(enumerate(phrases))):
             if phrase in self._values:
-                return Found(start, start + token.end(), self._values[phrase])
+                # A part, as "London" is, may go on to a whole that is said a little differently.
+                whole = self._longer(phrases[at + 1 :], start) if "\n" in self._values[phrase] else None
+                return whole or Found(start, start + token.end(), self._values[phrase])
         for phrase, token in reversed(phrases[:3]):
             may_be_slip = len(phrase) > 14 or not all(map(is_word, phrase.split()))
             if len(phrase) > 4 and may_be_slip and not is_filler(token[0]):
@@ -85,12 +90,19 @@ class Names:
                     return Found(start, start + token.end(), self._values[close[0]])
         return None
 
+    def _longer(self, phrases: Sequence[tuple[str, re.Match[str]]], start: int) -> Found | None:
+        for phrase, token in reversed(phrases):
+            if close := process.extractOne(phrase, self._values.keys(), scorer=fuzz.ratio, score_cutoff=93):
+                return Found(start, start + token.end(), self._values[close[0]])
+        return None
+
 
 class Journeys:
     """Both ends of a journey have the same values, so only the words before one tell which it is."""
 
     def __init__(self, domain: Domain) -> None:
         self._domain, self._ends = domain, journey(domain)
+        self.is_route = self._ends is not None
 
     @cached_property
     def _names(self) -> Names:
@@ -108,9 +120,17 @@ class Journeys:
             leaves = words.before(stop.start, _FROM) or (
                 words.after(stop.end, "to") and stop != stops[-1] and not words.before(stop.start, _TO)
             )
+            leaves = leaves or (
+                asked_slot(context.prompt) == origin
+                and not stops[1:]
+                and words.before(stop.start, "be (?:at|in)")
+            )
             roles[stop] = origin if leaves else destination if words.before(stop.start, _TO) else None
         known = {item.slot for item in wishes}
-        items = {}
+        for stop, old in pairwise(stops):  # "Leicester instead of Ely" takes the place that Ely has
+            if roles[stop] is None and words.before(old.start, _REFUSED):
+                roles[stop] = next((item.slot for item in wishes if item.value == old.value), None)
+        items: dict[str, str] = {}
         for stop, role in roles.items():
             free = [
                 slot
@@ -125,10 +145,13 @@ class Journeys:
             words.take_with(
                 stop.start, stop.end, f"(?:not )?(?:(?:coming|going|travell?ing) )?(?:{_FROM}|{_TO})"
             )
-            if slot and not words.before(stop.start, f"(?:not|instead of)(?: {_FROM}| {_TO})?"):
-                items[slot] = stop.value
+            if slot and not words.before(stop.start, _REFUSED):
+                named = items.get(slot) or "\n".join(i.value or "" for i in wishes if i.slot == slot)
+                items[slot] = named if named in stop.value.split("\n") else stop.value  # "London" again
         if items:
-            words.take(r"\b(?:station|back|flying|travel(?:l?ing)?|journey|trip)\b")
+            words.take(
+                r"\b(?:station|back|home|instead of|flying|travel(?:l?ing)?|journey|trip)\b(?! times?\b)"
+            )
         elif words.take(
             r"\b(?:(?:the |a )?return(?: \w+)?|(?:coming|going|way|get|come|trains?|one) back)\b"
         ):
@@ -185,7 +208,7 @@ class Nearness:
         here = words.take(
             rf"\b(?!around here){NEAR} (?:me|us|here|my (?:location|position)|where (?:i am|we are))\b"
         )
-        origin = HERE if here else self._landmark(words)
+        origin = HERE if here else self._landmark(words) or self._antecedent(words)
         nearest = words.find(r"\b(?:the )?((?:nearest|closest)(?: \w+)?)\b(?!(?: \w+)? to (?:the )?\w)")
         labels = (own.label or name for name, own in self._domain.ontology.slots.items())
         if origin or (
@@ -219,6 +242,19 @@ class Nearness:
                 return found.value
         return None
 
+    def _antecedent(self, words: Words) -> str | None:
+        """As Uptown is in "Uptown is shut, what is near it?"."""
+        cue = words.find(rf"\b(?:(?:the )?next )?{NEAR} (?:it|there|that)\b")
+        starts = (word.start() for word in words.each(r"\b\w") if cue and word.start() < cue.start())
+        found = next(filter(None, (self._names.at(words, start) for start in starts)), None)
+        if not (cue and found) or self._is_value(words, found.start, found.end):
+            return None
+        said = words.said[found.start : found.end]
+        if plain_words(said) != plain_words(found.value):  # a part of a name may be any word
+            return None
+        words.strike(found.start, cue.end())
+        return found.value
+
     def _is_value(self, words: Words, start: int, end: int) -> bool:
         """ "Near the castle" is for a column that says so, and not for the Castle Inn."""
         slots = (slot for slot in self._domain.ontology.goal_slots if slot != NAME)
@@ -245,10 +281,17 @@ class Nearness:
                     return (Act("prefer", (Item(self._postcode, code),)),)
         return ()
 
+    def _bare_streets(self, words: Words) -> Iterator[re.Match[str]]:
+        """ "On Halsted"."""
+        for match in words.each(r"\b(?:on|along) ([^\W\d]{4,})\b"):
+            if not (is_everyday(match[1].lower()) or is_filler(match[1])):
+                yield match
+
     def _on_street(self, words: Words) -> Acts:
         match = self._address and words.find(
             rf"\b(?:on|in|along|at) ((?:(?!on |in |at |the )[\w']+\.? ){{1,3}}(?:{_ROAD}))\b"
         )
+        match = match or (self._address and next(self._bare_streets(words), None))
         if (
             not (self._address and match)
             or self._is_value(words, *match.span(1))

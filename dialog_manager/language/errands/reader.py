@@ -14,8 +14,8 @@ from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import Ontology, Slot
 from dialog_manager.domain.reading import no_venues
 from dialog_manager.language.anaphora import SAME, points_back
-from dialog_manager.language.errands import counts, requests
-from dialog_manager.language.errands.dates import take_dates
+from dialog_manager.language.errands import bookings, counts, requests
+from dialog_manager.language.errands.dates import WEEKDAY, take_dates
 from dialog_manager.language.errands.inputs import InputReader
 from dialog_manager.language.errands.keypad import read_keys
 from dialog_manager.language.errands.opening import Opening
@@ -23,20 +23,23 @@ from dialog_manager.language.errands.places import NEAR, Journeys, Nearness
 from dialog_manager.language.errands.scene import Scene
 from dialog_manager.language.errands.senses import noun_of, weekday_slot
 from dialog_manager.language.errands.tasks import Part, Tasks, two_searches
+from dialog_manager.language.errands.times import take_times
 from dialog_manager.language.errands.timetable import Timetable
 from dialog_manager.language.errands.words import N, Words
 from dialog_manager.language.understander import Context, Understander
 from dialog_manager.language.understanding.encoder import find_encoder
-from dialog_manager.moves import find, items_of, merged, qualified, wishes
+from dialog_manager.moves import find, items_of, merged, offered_name, qualified, wishes
 
 if TYPE_CHECKING:
     from dialog_manager.language.errands.answers import Answers
 
 Readings = list[tuple[Acts, float]]
 _CERTAIN: Readings = [((), 1.0)]
-_READINGS = 4  # of each part of an utterance
+_READINGS = 4  # of each part of an utterance that has several
+_READINGS_ALONE = 16  # a long turn has many, and each that is cut takes from the wishes that they share
 _NOISE = ("null", "repeat", "unsupported", "silence")
 _ANY = Item(THIS, DONTCARE)
+_LISTS = Act("options"), Act("options", (Item(NAME),))
 _SHARED = {
     "area": "area|(?:part|section|side) of (?:the )?(?:town|city)|neighbou?rhood|location",
     "price": "price(?: range)?",
@@ -156,7 +159,8 @@ class ErrandReader:
         if read == [None]:
             return None
         options = product(
-            *(each or _CERTAIN for each in read[:3]), *((each or _CERTAIN)[:1] for each in read[3:])
+            *((each or _CERTAIN)[: _READINGS if read[1:] else None] for each in read[:3]),
+            *((each or _CERTAIN)[:1] for each in read[3:]),
         )
         return [(_together([acts for acts, _ in choice]), prod(p for _, p in choice)) for choice in options]
 
@@ -170,18 +174,29 @@ class ErrandReader:
         table, context = self._tables[task], scene.context(task)
         own = (
             *(self._shared(words, task) if several else ()),
-            *table.opening.read(words, scene, context),
+            *table.opening.read(words, scene, context, not (several or self._cues)),
         )
         form = () if later else self._form(words, task, scene)
+        unbookable = several and not form and not scene.question
+        particulars = unbookable and bookings.take_particulars(words)
+        if find(context.heard, "prefer") and words.take(r"\bthe other one\b"):  # we chose it, and not they
+            own += (Act("reqalts"),)
+        if several and not table.journeys.is_route:
+            self._tasks.take_home(words)
         own += table.nearness.read(words, later or several) + table.journeys.read(
             words, context, scene.wishes(task)
         )
-        own += table.timetable.read(words, scene, context)
-        if several and not form and words.mentions(r"\b(?:book|reserv|tickets?\b|nights?\b)"):
-            form = (Act("unsupported"),) * bool(
-                counts.take_party(words) + counts.take_counted(words, ["nights", "days"])
-            )
-        if several and (days := take_dates(Words(words.text), scene.now.date(), self._day_first)):
+        own += table.timetable.read(
+            words, scene, context, scene.wishes(task) if not find(own, "inform") else ()
+        )
+        particulars = particulars or (unbookable and bookings.names_an_hour(words))
+        books = unbookable and (particulars or bookings.asks_to_book(words))
+        if books:
+            take_times(words, scene.now)
+            particulars = bool(counts.take_implied(words)) or particulars
+        if several and (
+            days := take_dates(words if books else Words(words.text), scene.now.date(), self._day_first)
+        ):
             form += (Act("about", (Item(THIS, days[-1].value),)),) * (
                 weekday_slot(self._domain.tasks[task]) is None
             )
@@ -196,8 +211,13 @@ class ErrandReader:
         readings, stays = [], self._is_for_form(words, form, task, scene)
         for acts, score in chosen or self._left(words, task, scene):
             acts = _at_same_venue(acts) if stays else acts
-            acts = _without_noise(_without_any(acts)) if own or form else acts
+            acts = _without_noise(_without_any(acts)) if own or form or particulars else acts
             acts = _one_inform((*acts, *own)) if own else acts
+            if table.journeys.is_route and find(
+                own, "inform"
+            ):  # a list of train numbers tells nobody anything
+                acts = tuple(act for act in acts if act not in _LISTS)
+            acts += self._unbooked(acts, task, scene, particulars) if books else ()
             if later:
                 acts = (Act("later", (*wishes(acts), *items_of(acts, "prefer"))),)
             elif several:
@@ -207,6 +227,16 @@ class ErrandReader:
                 )
             readings.append(((*acts, *form), score))
         return readings
+
+    def _unbooked(self, acts: Acts, task: str, scene: Scene, particulars: bool) -> Acts:
+        """To ask to book the venue on offer is to choose it. "Book a hotel in the north" is only a search."""
+        context, held = scene.context(task), scene.wishes(task)
+        venue = context.venue if offered_name(context.prompt) else None
+        searches = find(acts, "reqalts") or any(item not in held for item in wishes(acts))
+        searches = searches or (context.venue is None and not particulars)
+        chosen = None if venue is None or searches else self._domain.tasks[task].venues.cell(venue, NAME)[0]
+        refused = (particulars or not searches) and not find(acts, "unsupported")
+        return (Act("unsupported"),) * refused + (Act("about", (Item(NAME, chosen),)),) * bool(chosen)
 
     def _is_for_form(self, words: Words, form: Acts, task: str, scene: Scene) -> bool:
         """Whether a "next" or an "other" in this turn is said of an input, and not of the venue."""
@@ -223,12 +253,13 @@ class ErrandReader:
         if scene.question:  # so that "four" or "any" is not taken as an answer to the search's last question
             context = replace(context, prompt=(Act("reqmore"),))
         heard = self._understander(task).understand([(text, 1.0)], context)
-        return [(each.acts, each.score) for each in heard[:_READINGS]] or _CERTAIN
+        return [(each.acts, each.score) for each in heard[:_READINGS_ALONE]] or _CERTAIN
 
     def _without_task(self, words: Words, scene: Scene) -> Readings:
         """Wishes that several tasks could meet are kept without a task, until the caller names one."""
         if form := self._form(words, None, scene):
             return [(form, 1.0)]
+        self._tasks.take_home(words)
         options = {task: self._left(words, task, scene) for task in self._tables}
         sizes = {task: len(wishes(readings[0][0])) for task, readings in options.items()}
         best = max(sizes, key=sizes.__getitem__)
@@ -249,6 +280,8 @@ class ErrandReader:
                 rf"|(?<=and )(?=.* as {other.replace('?P<task>', '?:')})) ?(?:{called})\b"
             )
             match = slot and words.take(source)
+            if key == "day" and slot and not match and not words.find(WEEKDAY):
+                match = words.take(r"\b(?:on )?that (?:day\b|(?=morning|afternoon|evening|night))")
             if key == "area" and slot and not match and not domain.ontology.of_kind("place"):
                 match = words.take(rf"\b(?:{NEAR}(?= {other})|nearby|close by)")
             if slot and match:
@@ -261,13 +294,17 @@ class ErrandReader:
     def _form(self, words: Words, task: str | None, scene: Scene) -> Acts:
         if not self._cues:
             return ()
-        if (scene.action or scene.done) and (cancel := requests.take_cancel(words, scene.action is not None)):
+        is_open = scene.action is not None and bool(scene.question or not scene.has_made)
+        if cancel := requests.take_cancel(words, is_open, scene.has_made):
             return cancel
         cues = sorted(
             (c for c in self._cues if c.action.task in (None, task)),
             key=lambda c: c.action is not scene.action,
         )
         asked = next(filter(None, (each.take(words) for each in cues)), ())
+        if scene.has_made and not is_open and self._amends(words, scene, bool(asked)):
+            words.take(r"(?s).+")
+            return (requests.AMEND,)
         action = self._domain.actions[asked[0].items[0].slot] if asked else scene.action
         if action is None or action.task not in (None, task):
             return self._unasked(words, [each.action for each in cues], task, scene)
@@ -279,13 +316,21 @@ class ErrandReader:
             )
         return *verdict, *asked, *inputs
 
+    def _amends(self, words: Words, scene: Scene, asked: bool) -> bool:
+        """After a booking, "make it nine" is a change. Only a plain request starts another."""
+        corrects = words.mentions(requests.INSTEAD)
+        if requests.wants_another(words) or (asked and not corrects) or not (corrects or scene.amending):
+            return False
+        asking = replace(scene, question=(Act("request"),))
+        return any(find(reader.read(Words(words.said), asking), "inform") for reader in self._inputs.values())
+
     @staticmethod
     def _asks_yes_or_no(scene: Scene) -> bool:
         slot = scene.action.inputs.get(scene.asked or "") if scene.action else None
         return slot is not None and slot.kind == "boolean" and not scene.is_checking
 
     def _unasked(self, words: Words, actions: Sequence[Action], task: str | None, scene: Scene) -> Acts:
-        """ "For four at eight" asks for a table without the word. After one, "make it nine" is a change."""
+        """ "For four at eight" asks for a table without the word."""
         if len(actions) != 1:
             return ()
         on_offer = task is not None and scene.context(task).venue is not None
@@ -293,12 +338,7 @@ class ErrandReader:
         if not (cued or (on_offer and counts.take_party(Words(words.rest)))):
             return ()
         action, trial = actions[0], Words(words.rest)
-        inputs = self._inputs[action.name].read(
-            trial, replace(scene, question=(Act("request"),)) if scene.done else scene
-        )
-        if scene.done and inputs and trial.is_spent:
-            words.take(".+")
-            return (Act("cancel"),)
+        inputs = self._inputs[action.name].read(trial, scene)
         domain = self._domain.tasks[action.task] if action.task else None
         kinds = (
             domain.values(domain.ontology.parent)

@@ -45,10 +45,19 @@ _CALL_OFF = (
     r"|(?:don'?t|do not) (?:\w+ to )?(?:book|order|reserve"
     r"|bother)(?: (?:it|that|anything))?|changed my mind\W*$|stop\W*$)"
 )
-_CHANGE = (
-    r"\b(?:cancel|change|move|amend|reschedule|update) (?:it|that"
-    r"|(?:the|my|our) (?:booking|reservation|order|table|time|date))\b"
+_AMEND = (
+    r"\b(?:cancel\w*|chang(?:e|ing)|mov(?:e|ing)|amend|alter|modify|reschedule|rebook|update|postpone|switch"
+    r"|push|call(?: it)? off|add|bring (?:it )?forward|can'?t (?:make it|come)|won't be (?:coming|able))\b"
 )
+_MADE = (
+    r"\b(?:(?:i|we)(?:'ve| have| had)?(?: already| just)? (?:(?:got|have|had|made|placed) (?:an?|my|our) {0}"
+    r"|booked|reserved|ordered)|(?:existing|earlier|previous|first|original|other|old) {0})\b"
+)
+_RECORD = r"(?:booking|reservation|order|appointment|table)"
+INSTEAD = r"\b(?:make (?:it|that)|instead|actually|rather|meant?|should (?:be|have)|wrong)\b"
+_ANOTHER = r"\b(?:another|also|second|again|as well|too|more table|new)\b"
+AMEND = Act("cancel", (Item("made"),))
+"""To change or cancel one that has been made, in this call or before it."""
 _YES = (
     r"\b(?:yes|yeah|yep|yup|aye|sure|ok(?:ay)?|correct|(?:that'?s "
     r"|that is |all )(?:all )?(?:right|correct|fine|it|good|great|perfect)"
@@ -107,9 +116,25 @@ class ActionCues:
         return ()
 
 
-def take_cancel(words: Words, is_open: bool) -> Acts:
-    """While inputs are collected a change is a correction. Afterwards, it is to undo what was done."""
-    return (Act("cancel"),) if words.take(_CALL_OFF if is_open else f"{_CHANGE}|\\bcancel\\b") else ()
+def take_cancel(words: Words, is_open: bool, has_made: bool) -> Acts:
+    """While inputs are collected a change is a correction, unless it is of one that they say was made."""
+    if words.find(_MADE.format(_RECORD)):
+        amends = bool(words.find(_AMEND))
+    elif is_open:
+        return (Act("cancel"),) if words.take(_CALL_OFF) else ()
+    else:
+        named = rf"{_AMEND} (?:\w+ ){{0,4}}(?:my|our|the|that|an?) {_RECORD}\b|\b(?:my|our) {_RECORD}\b"
+        pointed = (
+            rf"{_AMEND} (?:it|that|the (?:time|date|day|name|number))\b|\bcancel|can'?t (?:make it|come)"
+        )
+        amends = bool(words.find(_AMEND) and (words.find(named) or (has_made and words.find(pointed))))
+    if amends:
+        words.take(r"(?s).+")  # its day and its venue are those of the old one, and no wishes
+    return (AMEND,) * amends
+
+
+def wants_another(words: Words) -> bool:
+    return words.mentions(_ANOTHER)
 
 
 def take_verdict(words: Words) -> Acts:

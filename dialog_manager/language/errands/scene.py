@@ -34,6 +34,13 @@ class Scene:
     day: int | None = None
     """The weekday under discussion, with Monday as 0."""
 
+    amending: bool = False
+    """Whether the caller has asked to change an action that was done, in this call or before it."""
+
+    @property
+    def has_made(self) -> bool:
+        return bool(self.done) or self.amending
+
     @property
     def asked(self) -> str | None:
         """The input that the question is about, if it is about one alone."""

@@ -1,6 +1,7 @@
 """Which of a table's slots hold weekdays, arrivals, addresses and the ends of a journey."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 from dialog_manager.domain.cells import fold
@@ -44,6 +45,19 @@ def journey(domain: Domain) -> tuple[str, str] | None:
         if slot.is_goal and slot.kind == "text"
     }
     return (ends := route(slots)) and (slots[ends[0]], slots[ends[1]])
+
+
+def stops(domain: Domain) -> set[str]:
+    return {value for slot in journey(domain) or () for value in domain.values(slot)}
+
+
+def hub(domain: Domain) -> str | None:
+    """The stop at which nine journeys in ten begin or end."""
+    ends = Counter[str]()
+    for column in (domain.venues.columns[slot] for slot in journey(domain) or ()):
+        ends.update(dict(zip(column.values, column.counts().tolist())))
+    hubs = [stop for stop, count in ends.items() if count > 0.9 * len(domain.venues)]
+    return hubs[0] if len(hubs) == 1 else None
 
 
 def address_slot(domain: Domain) -> str | None:

@@ -11,14 +11,14 @@ from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.kinds.date import WEEKDAYS
 from dialog_manager.language.english import is_everyday, is_word
 from dialog_manager.language.errands.places import NEAR
-from dialog_manager.language.errands.senses import noun_of
-from dialog_manager.language.errands.words import is_filler, pattern
+from dialog_manager.language.errands.senses import hub, noun_of, stops
+from dialog_manager.language.errands.words import Words, is_filler, pattern
 
 # What else people say when they want a thing that tables are often named for.
 _CALLED = {
     "hotel": (
-        "places? (?:for (?:me|us) )?to (?:stay|sleep)|somewhere to"
-        " (?:stay|sleep)|lodging|accomm?odations?|guest ?houses?|rooms?|motel"
+        "(?:places?|somewhere) (?:for (?:me|us) )?to (?:stay|sleep)|lodging|accomm?odations?|guest ?houses?"
+        "|rooms?|motel"
     ),
     "restaurant": (
         "places? to (?:eat|dine)|somewhere to"
@@ -26,21 +26,33 @@ _CALLED = {
     ),
     "attraction": (
         "places? to (?:go|visit|see)|(?:things?|something)(?: fun|"
-        " interesting)? to (?:do|see)|sights?(?:eeing)?|entertainment"
+        " interesting)? to (?:do|see)|sights?(?:eeing)?|entertainment|(?:is|there) to (?:do|see)"
     ),
-    "train": "rail(?:way)?|depart(?:s|ing)?|leaving|arriv(?:e|es|ing)",
+    "train": "rail(?:way)?",
     "flight": "fly(?:ing)?|plane",
     "bus": "coach",
     "taxi": "cab",
+}
+# What they do there. Such a word names the task only in a turn that speaks of no other in this way.
+_DOINGS = {
+    "hotel": r"(?:to|and|be) stay(?:ing)?(?! in (?:the same|that))|\w+ nights|check(?:ing)?[- ]in",
+    "train": r"depart(?:s|ing)?|leaving|arriv(?:e|es|ing)|travell?ing",
 }
 _BREAK = (
     r"(?<=[.?!;])\s+|,? (?:and|but) (?=then\b|also\b|after|i\b"
     r"|we\b|an? |some)|, (?=then\b|also\b|i\b|can\b|could\b)"
     r"| (?=as well as |plus an? )"
 )
-_ASIDE = rf"\b(?:{NEAR}|as|from|after|before|than|besides|(?:done|finished) with) (?:the|my|our|that|this) $"
+_ASIDE = (
+    rf"\b(?:{NEAR}|as|from|after|before|than|besides|(?:done|finished) with|same day|as the \w+ (?:for|at))"
+    r" (?:the|my|our|that|this) $|\b(?:before|after|by|in time for) $"
+)
 _SOME = r"\b(?:an?|some(?:where|thing|place)?) (?:[\w-]+ ){0,4}"
-_CONTRAST = r"\b(?:type|rather|instead|not|prefer)\b"
+_CONTRAST = (
+    r"\b(?:type of|be|not|rather(?: have| than)?|instead of|or) (?:an? )?{0}"
+    r"|{0}s?,? (?:type|rather|instead|not|or)\b"
+)
+_TRAVELS = r"\b(?<!trip )(?<!visit )(?:from|to|into|at|leav\w+|depart\w*) $"
 _NAMED, _VALUE, _HINT = 4, 2, 1
 _MOST_VALUES = 20_000
 _LONGEST = 6
@@ -54,7 +66,9 @@ class Part(NamedTuple):
 
 
 def _key(text: str) -> str:
-    return "".join(re.findall(r"[^\W_]+", fold(text).removeprefix("the "))).removesuffix("s")
+    return "".join(re.findall(r"[^\W_]+", fold(text).replace("&", "and").removeprefix("the "))).removesuffix(
+        "s"
+    )
 
 
 def _clauses(text: str) -> list[str]:
@@ -71,6 +85,11 @@ def _is_setting(clause: str, at: int, claim: Mapping[str, int]) -> bool:
     return _NAMED not in claim.values() and clause[:at].lower().endswith((" in ", " visiting ", " of "))
 
 
+def _is_end(clause: str, start: int, end: int) -> bool:
+    """Whether a town is named as one end of a journey."""
+    return bool(pattern(_TRAVELS).search(clause, 0, start)) or clause.startswith(" to ", end)
+
+
 class Tasks:
     def __init__(self, tasks: Mapping[str, Domain]) -> None:
         self._tasks = tasks
@@ -80,6 +99,8 @@ class Tasks:
             for phrase, weight in self._phrases(task):
                 own = claims.setdefault(_key(phrase), {})
                 own[name] = max(weight, own.get(name, 0))
+        self._stops = {_key(stop) for task in tasks.values() for stop in stops(task)}
+        self._home = next(filter(None, map(hub, tasks.values())), None)
         self._claims = {key: own for key, own in claims.items() if len(own) < len(tasks) and len(key) > 2}
 
     def _nouns_of(self, name: str, task: Domain) -> str:
@@ -118,6 +139,8 @@ class Tasks:
                     if name == "type"
                     else _VALUE,
                 )
+                if name == "type" and len(words) > 1:
+                    yield words[-1], _VALUE
                 if name == NAME and len(words) > 1:
                     yield from (
                         (" ".join(words[:size]), _VALUE)
@@ -129,14 +152,29 @@ class Tasks:
     def split(self, text: str, focus: str | None) -> list[Part]:
         """A clause that names no task goes with the one before it."""
         parts: list[Part] = []
+        doing = [name for name in self._tasks if self._is_doing(name, text)]
+        doing = [name for name in doing if name == focus] or doing
         for clause in _clauses(text):
             current = parts[-1].task if parts else focus
             task = self._task_of(clause, current)
+            task = task or next(
+                (name for name in doing if self._is_doing(name, clause) and not doing[1:]), None
+            )
             if parts and (task in (None, current) or current is None):
                 parts[-1] = Part(task or current, f"{parts[-1].text} {clause}", parts[-1].named or bool(task))
             else:
                 parts.append(Part(task or current, clause, bool(task)))
         return parts
+
+    def _is_doing(self, name: str, text: str) -> bool:
+        doings = _DOINGS.get(noun_of(name, self._tasks[name]))
+        return bool(doings and pattern(rf"\b(?:{doings})\b").search(text))
+
+    def take_home(self, words: Words) -> None:
+        """ "In Cambridge" asks nothing of a hotel, where nearly every train goes to Cambridge or from it."""
+        if self._home:
+            lead = r"in|around|visiting|(?<=side )of|(?:trip|visit|coming|going) to"
+            words.take(rf"\b(?:{lead}) {re.escape(self._home)}\b(?! (?-i:[A-Z][a-z])|'s)")
 
     def _task_of(self, clause: str, current: str | None) -> str | None:
         votes: Counter[str] = Counter()
@@ -150,6 +188,7 @@ class Tasks:
             for match in pattern(rf"\b(?:{nouns})\b").finditer(clause):
                 if not (_is_aside(clause, match.start()) or any(match.start() in span for span in names)):
                     votes[name] += _NAMED + bool(pattern(f"{_SOME}$").search(clause, 0, match.start()))
+        votes.update({name: _VALUE for name in votes if self._is_doing(name, clause)})
         # To leave the task in hand takes more than a word that another table happens to hold.
         if not votes and (current is not None or not hints):
             return None
@@ -172,7 +211,10 @@ class Tasks:
                 phrase = clause[first.start() : last.end()]
                 if (claim := self._claims.get(_key(phrase))) and not is_filler(phrase):
                     end = last.end()
-                    if not (_is_aside(clause, first.start()) or _is_setting(clause, first.start(), claim)):
+                    setting = _is_setting(clause, first.start(), claim) or (
+                        _key(phrase) in self._stops and not _is_end(clause, first.start(), end)
+                    )
+                    if not (setting or _is_aside(clause, first.start())):
                         yield range(first.start(), end), claim
                     break
 
@@ -180,7 +222,7 @@ class Tasks:
         """ "A hotel" names the task, and does not rule out a guest house, unless it is set against one."""
         domain = self._tasks[task]
         noun = noun_of(task, domain)
-        if domain.ontology.entity == noun or pattern(_CONTRAST).search(text):
+        if domain.ontology.entity == noun or pattern(_CONTRAST.format(re.escape(noun))).search(text):
             return text
         names = domain.venues.columns[NAME].positions
 

@@ -9,7 +9,7 @@ from dialog_manager.domain.kinds.time import DAY, NOON
 from dialog_manager.language.errands.words import MEASURES, TEEN, TENS, UNIT, N, Words, number
 
 _HALF = (
-    r"(?:[- ]?ish\b)?(?: ?o'? ?clock\b)?(?: ?(?P<half>[ap])\.? ?m\b\.?)?"
+    r"(?:[- ]?ish\b)?(?: ?o['\"]? ?clock\b| ?h(?:rs?)?\b)?(?: *(?P<half>[ap])\.? ?m\b\.?)?"
     r"(?: (?:in the |at )?(?P<part>morning|afternoon|evening|night)\b)?"
 )
 _START = r"(?<![\w£$€:./])"
@@ -18,6 +18,7 @@ _HOUR = rf"(?P<hour>{N}|noon|midday|midnight)"
 _SPOKEN_MINUTES = rf"(?P<minute>(?:oh?|zero)[- ](?:{UNIT})\b|{TENS}|(?:{TEEN})\b|hundred(?: hours)?)"
 _LATER = (
     r"after|from|past|(?:no|not|n't) (?:\w+ )?(?:earlier than|before|until|till)|later than|at the earliest"
+    r"|(?:can'?t|cannot|won't be able to|unable to) (?:\w+ ){1,5}(?:before|until|till|earlier than)"
 )
 _EARLIER = (
     r"before|by|until|till?|up to|(?:no|not|n't) (?:\w+ )?(?:later than"
@@ -25,7 +26,12 @@ _EARLIER = (
 )
 _ABOUT = r"(?: ?\b(?:at|about|around|approximately|roughly|say|sometime|some time|maybe)\b)*"
 _CUE = rf"(?:at|around|about|between|{_LATER}|{_EARLIER}){_ABOUT}"
-_SHIFT = rf"(?P<count>{N}|an?|half an|a couple of) (?P<unit>hour|minute|min)s?(?P<more> and a half)?"
+_PART_FIRST = r"(?<!good )(morning|afternoon|evening|night)(?:,? at)?"
+_SHIFT = (
+    rf"(?P<count>{N}|\d{{3}}|an?|half an?|(?:a )?quarter of an|a couple(?: of)?)"
+    r"(?P<halved> and a half)? (?P<unit>hour|hr|minute|min)s?"
+    rf"(?:(?P<more> and a half)|(?: and)? (?P<minutes>{N}) min(?:ute)?s?)?"
+)
 PARTS = {
     "morning": (0, NOON),
     "afternoon": (NOON, 18 * 60),
@@ -57,7 +63,9 @@ def half_of_day(words: Words) -> int | None:
 
 
 def _options(match: re.Match[str], minute: int, words: Words) -> tuple[int, ...]:
-    said, half, part = match["hour"].lower(), (match["half"] or "").lower(), (match["part"] or "").lower()
+    led = words.before(match.start(), _PART_FIRST)
+    said, half = match["hour"].lower(), (match["half"] or "").lower()
+    part = (match["part"] or (led[1] if led and not half else "")).lower()
     if said in ("noon", "midday", "midnight"):
         return ((NOON * (said != "midnight") + minute) % DAY,)
     if (hour := number(said)) > 24 or minute > 59:
@@ -65,6 +73,10 @@ def _options(match: re.Match[str], minute: int, words: Words) -> tuple[int, ...]
     early, late = ((hour % 12 * 60 + minute + shift) % DAY for shift in (0, NOON))
     if hour > 12:
         return ((hour * 60 + minute) % DAY,)
+    if hour == 12 and minute < 0 and part == "morning":  # a quarter to twelve is still in it
+        return (late,)
+    if hour == 12 and part == "evening":
+        return (early,)
     if half or part:
         small_hours = part == "night" and hour % 12 < 5
         return (early if half == "a" or (not half and (part == "morning" or small_hours)) else late,)
@@ -78,7 +90,7 @@ def _options(match: re.Match[str], minute: int, words: Words) -> tuple[int, ...]
 def _offset(match: re.Match[str]) -> int:
     said = match["minute"].lower()
     minutes = 30 if "half" in said else 15 if "quarter" in said else number(said)
-    return -minutes if (match["way"] or "").lower() in ("to", "till", "before") else minutes
+    return -minutes if (match["way"] or "").lower() in ("to", "till", "until", "before") else minutes
 
 
 def _minute(match: re.Match[str]) -> int:
@@ -91,8 +103,8 @@ _NONE = r"(?P<minute>\0)?"
 _FORMS: tuple[tuple[str, Callable[[re.Match[str]], int], bool], ...] = (
     (
         rf"\b(?P<minute>half|(?:a )?quarter|twenty[- ]five|five|ten|twenty|5|1[05]|2[05]|{N}(?= min| past))"
-        r"(?: min(?:ute)?s?)? (?P<way>past|after(?:(?<=quarter after)|(?<=mins after)|(?<=minutes after))"
-        rf"|to|till(?<=quarter till)) {_HOUR}{_END}{_HALF}",
+        r"(?: min(?:ute)?s?)?[- ](?P<way>past|to"
+        rf"|(?:(?<=quarter )|(?<=mins )|(?<=minutes ))(?:after|before|till|until))[- ]{_HOUR}{_END}{_HALF}",
         _offset,
         False,
     ),
@@ -106,13 +118,15 @@ _FORMS: tuple[tuple[str, Callable[[re.Match[str]], int], bool], ...] = (
 
 
 def _is_time(match: re.Match[str], words: Words, asked: bool) -> bool:
-    if match["half"] or match["part"] or re.search("clock|ish", match[0], re.IGNORECASE):
+    if match["half"] or match["part"] or re.search(r"clock|ish|\d\d ?h", match[0], re.IGNORECASE):
         return True
     if match[0].lower() == "one" and words.after(match.end(), "of|that|with|in|near|more|on|table|big|place"):
         return False
     ranged = words.before(match.start(), rf"(?:between|from) \S+(?: ?[ap]m)? (?:and|to)|{N} or")
     return bool(
-        words.before(match.start(), _CUE) or ranged or (asked and not words.before(match.start(), "the|of"))
+        words.before(match.start(), f"{_CUE}|(?:at|around|to|this|for) {_PART_FIRST}")
+        or ranged
+        or (asked and not words.before(match.start(), "the|of"))
     )
 
 
@@ -155,7 +169,7 @@ def take_times(words: Words, now: datetime, asked: bool = False) -> list[Moment]
 def take_shift(words: Words, now: datetime) -> tuple[tuple[int, int], datetime] | None:
     """ "In two hours" is by the time that passes, even over a change of the clocks."""
     for source, sign in (
-        (rf"\bin (?:about )?{_SHIFT}\b", 1),
+        (rf"\b(?:with)?in (?:about |around |the next )?{_SHIFT}\b(?:'? time\b)?", 1),
         (rf"\b{_SHIFT} from now\b", 1),
         (rf"\b{_SHIFT} ago\b", -1),
     ):
@@ -163,8 +177,11 @@ def take_shift(words: Words, now: datetime) -> tuple[tuple[int, int], datetime] 
             count = (
                 0.5
                 if "half" in match["count"].lower()
-                else number(match["count"]) + 0.5 * bool(match["more"])
+                else 0.25
+                if "quarter" in match["count"].lower()
+                else number(match["count"]) + 0.5 * bool(match["more"] or match["halved"])
             )
-            length = timedelta(minutes=sign * count * (60 if match["unit"].lower() == "hour" else 1))
+            count = count * (60 if match["unit"][0] in "hH" else 1) + (number(match["minutes"] or "0"))
+            length = timedelta(minutes=sign * count)
             return match.span(), (now.astimezone(UTC) + length).astimezone(now.tzinfo)
     return None

@@ -1,21 +1,24 @@
 """Wishes and questions about a table's times and dates: "after nine", "tomorrow", "a later one"."""
 
 import re
-from collections.abc import Iterator
-from datetime import date, timedelta
+from collections.abc import Iterator, Sequence
+from datetime import date
 
-from dialog_manager.acts import DONTCARE, Act, Acts, Item
+from dialog_manager.acts import DONTCARE, NAME, Act, Acts, Item
 from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.encoding import Codec
 from dialog_manager.domain.kinds.date import WEEKDAYS
 from dialog_manager.domain.kinds.time import DAY, clock, minutes
+from dialog_manager.domain.search import Search
 from dialog_manager.language.anaphora import HIGHER, HIGHEST, LOWER, LOWEST
 from dialog_manager.language.errands.dates import WEEKDAY, take_dates
+from dialog_manager.language.errands.periods import Period, take_periods
 from dialog_manager.language.errands.scene import Scene
 from dialog_manager.language.errands.senses import doors, ends_something, journey, weekday_slot
 from dialog_manager.language.errands.times import PARTS, Moment, take_times
 from dialog_manager.language.errands.words import Words, pattern
 from dialog_manager.language.understander import Context
-from dialog_manager.moves import asked_slot, items_of
+from dialog_manager.moves import asked_slot, by_slot, find, inform, items_of
 
 _STARTS = (
     r"leav(?:e|es|ing)|depart(?:s|ing|ure)?|go(?:es|ing)?(?! to)"
@@ -28,7 +31,7 @@ _ENDS = (
 )
 _ENGAGEMENT = (
     r"\b(?:meeting|appointment|interview|lecture|class|exam|conference|wedding|funeral|concert|show|match"
-    r"|game|dinner|lunch|party|shift|flight)\b"
+    r"|game|dinner|lunch|party|shift|flight|plane|(?<=i )land|(?<=we )land)\b"
 )
 _CORRECTS = (
     r"^\W*(?:(?:oh|um|er|sorry)\W+)*(?:no|nope)\b(?! (?:later|earlier|sooner|problem|worries))"
@@ -36,6 +39,8 @@ _CORRECTS = (
 )
 _WHEN = r"\b(?:what time|when)(?:'s| is| does| do| will| would| are)?\b"
 _NOW = r"(?<!not )(?<!for )\b(?:right now|(?<!right )now(?=\W*$)|as soon as possible|asap|straight away)\b"
+_DECLINES = r"(?:n't|\bnot|\bno)\b[^,.?!]*$"
+_LENGTH = r"\b(?:(?:total )?(?:travel(?:l?ing)?|journey|trip) (?:time|length)s?|how long does it take)\b"
 
 
 class Timetable:
@@ -48,20 +53,25 @@ class Timetable:
         self._end = next((name for name in self._times if ends_something(name, slots[name])), None)
         self._weekday, self._travels = weekday_slot(domain), journey(domain) is not None
         self._domain, self._day_first = domain, day_first
+        self._length = next(
+            (name for name in slots if re.search("duration|(?:travel|journey)_time", name)), None
+        )
         self._thing = (
             rf"(?:one|{re.escape(domain.ontology.entity)}|service|departure|session|showing)(?:e?s)?\b"
         )
 
-    def read(self, words: Words, scene: Scene, context: Context) -> Acts:
+    def read(self, words: Words, scene: Scene, context: Context, held: Sequence[Item]) -> Acts:
+        """`held` are the wishes so far, unless this turn changes them."""
         if not (self._times or self._dates or self._weekday):
             return ()
         wishes = [*self._days(words, scene)]
         acts: list[Act] = []
         if self._times:
+            acts += self._picked(words, scene, held) if set(wishes) <= set(held) else ()
             bounds = self._bounds(words, scene, context)
             wishes += *self._taken_back(words, context, bounds), *bounds
             acts += self._order(words, scene, context, wishes)
-            acts += self._questions(words)
+            acts += self._questions(words, bool(find(tuple(acts), "prefer")))
         return (*([Act("inform", tuple(wishes))] if wishes else ()), *acts)
 
     def _on(self, day: date, op: str = "=") -> Iterator[Item]:
@@ -76,12 +86,16 @@ class Timetable:
         if not (self._dates or self._weekday):
             return
         today, before = scene.now.date(), words.text
-        if self._dates and (span := words.take(r"\b(this|next|the) (week(?:end)?)\b(?<!day next week)")):
-            monday = today + timedelta(7 * (span[1].lower() == "next") - today.weekday())
-            yield from self._on(max(today, monday + timedelta(5 * (len(span[2]) > 4))), ">=")
-            yield from self._on(monday + timedelta(6), "<=")
-        for found in take_dates(words, today, self._day_first):
-            if self._weekday and pattern(WEEKDAY).fullmatch(words.said, found.start, found.end):
+        days = take_dates(words, today, self._day_first)
+        wanted = [found for found in days if not self._is_refused(words, found.start)]
+        for found in days:
+            if found in wanted[:-1] and not self._dates and not words.after(found.end, r"or|and|\w+day"):
+                continue  # the last one corrects it
+            if (
+                self._weekday
+                and not self._travels
+                and pattern(WEEKDAY).fullmatch(words.said, found.start, found.end)
+            ):
                 words.text = before  # the table's own values, with "or" and "not", are its understander's
                 return
             day = date.fromisoformat(found.value)
@@ -92,7 +106,47 @@ class Timetable:
             strict = words.before(found.start, "after|before")
             op = (">" if later else "<") + "=" * (not strict) if self._dates and (later or earlier) else "="
             words.take_with(found.start, found.end, "after|from|since|before|by|until")
-            yield from self._on(day, "!=" if words.is_refused(found.start) else op)
+            yield from self._on(day, op if found in wanted else "!=")
+        for period in take_periods(words, today) if self._dates else ():
+            yield from self._during(words, period, today)
+
+    def _during(self, words: Words, period: Period, today: date) -> Iterator[Item]:
+        first = max(today, period.first) if period.last >= today else period.first
+        if words.before(period.start, "after"):
+            yield from self._on(period.last, ">")
+        elif words.before(period.start, "before"):
+            yield from self._on(period.first, "<")
+        else:
+            yield from () if words.before(period.start, "by|until|till|to") else self._on(first, ">=")
+            yield from () if words.before(period.start, "since|from") else self._on(period.last, "<=")
+        words.take_with(period.start, period.end, "in|during|after|before|by|until|till|to|since|from")
+
+    @staticmethod
+    def _is_refused(words: Words, at: int) -> bool:
+        lead = r"(?:except|day but|other than|(?:n't|cannot|not) (?:travel|go|leave|make))(?: on)?"
+        return words.is_refused(at) or words.precedes(at, rf"{lead} $")
+
+    def _picked(self, words: Words, scene: Scene, held: Sequence[Item]) -> Acts:
+        """ "The 10:34" is one of the rows that suit, and no new bound."""
+        slots, trial = self._domain.ontology.slots, Words(words.text)
+        if not held or any(slot.essential and name not in by_slot(held) for name, slot in slots.items()):
+            return ()
+        if len(moments := take_times(trial, scene.now)) != 1:
+            return ()
+        moment, search = moments[0], Search(Codec(self._domain))
+        definite = words.precedes(moment.start, rf"\bthe (?:{self._thing}(?: \w+){{1,4}} )?$")
+        likeliest = self._slot_at(trial, moment, Context())
+        if not (definite or (moment.op == "=" and likeliest in by_slot(held))):
+            return ()
+        times = (
+            Item(slot, clock(at)) for slot in (likeliest, *self._times * definite) for at in moment.options
+        )
+        row = next((int(row) for time in times for row in search.matches([*held, time])), None)
+        if row is None or words.is_refused(moment.start):
+            return ()
+        take_times(words, scene.now)
+        words.take(rf"\b(?:the {self._thing}(?: that| which)?|(?:{_STARTS}|{_ENDS})\b(?! times?\b))")
+        return inform(Item(NAME, search.name_of(row))), *search.pick(row)
 
     def _taken_back(self, words: Words, context: Context, bounds: list[Item]) -> list[Item]:
         """ "No, arriving by four" puts its bound in the place of the one that the last turn set."""
@@ -107,9 +161,9 @@ class Timetable:
         if not events or events[-1][0].lower() == self._domain.ontology.entity:
             return None
         between = words.said[events[-1].end() : moment.start]
-        if pattern(rf"[,.;]|\b(?:so|and|but|leav|depart|arriv|{self._thing})").search(between):
+        if pattern(rf"[,.;](?! say)|\b(?:so|and|but|leav|depart|arriv|{self._thing})").search(between):
             return None
-        over = pattern(r"\b(?:end|finish|over|until|till|after)").search(between)
+        over = pattern(r"\b(?:end|finish|over|until|till|after|land|gets in)").search(events[-1][0] + between)
         if not (over or words.before(events[-1].start(), r"(?:after|from)(?: \w+){0,2}")):
             words.strike(*events[-1].span())
             return True
@@ -161,12 +215,16 @@ class Timetable:
             items += [Item(slot, clock(first), ">=")] * (first > 0) + [Item(slot, clock(last), "<")] * (
                 last < DAY
             )
+        words.take(r"\b(?:at )?any ?time (?:after|before) (?:that|then)\b")
         if words.take(r"\b(?:at )?any ?time\b(?!\s*\0)") and not items:
-            items += [Item(slot, DONTCARE) for slot in self._times]
+            asked = asked_slot(context.prompt)
+            items += [
+                Item(slot, DONTCARE) for slot in self._times if asked not in self._times or slot == asked
+            ]
         if items:
             words.take(
                 rf"\b(?:{_STARTS}|{_ENDS}|sometime|any ?time|at the (?:latest"
-                r"|earliest)|or (?:later|earlier)|onwards)\b"
+                r"|earliest)|or (?:later|earlier)|onwards)\b(?! times?\b)"
             )
         return items
 
@@ -175,7 +233,12 @@ class Timetable:
         for match in pattern(r"(?<!good )\b(morning|afternoon|evening|tonight)s?\b( \w+)?").finditer(
             words.said
         ):
-            if self._domain.position("name", match[0]) is None:
+            greets = (
+                match[1].lower() != "tonight"
+                and re.match(r"\w+(?:[!.]|,? (?i:i|we|can|could|is|do)\b)", words.said)
+                and not match.start()
+            )
+            if not greets and self._domain.position("name", match[0]) is None:
                 words.take_with(match.start(), match.start(2) if match[2] else match.end(), "in the|an?")
                 return match
         return None
@@ -190,8 +253,10 @@ class Timetable:
                     rf"|(?:{cue.partition('|')[2]})\b)(?: of the day| at night)?"
                 ):
                     return (Act("prefer", (Item(slot, extreme),)),)
-        upcoming = words.take(rf"\b(?:the )?next{thing}")
-        if (upcoming and not (on_offer and not words.mentions(r"\b(?:from|to) \w"))) or words.take(_NOW):
+        upcoming, now = words.take(rf"\b(?:the )?next{thing}"), words.take(_NOW)
+        if (upcoming and not (on_offer and not words.mentions(r"\b(?:from|to) \w"))) or (
+            now and not words.precedes(now.start(), _DECLINES)
+        ):
             if not wishes:
                 wishes += [*self._on(scene.now.date()), Item(slot, f"{scene.now:%H:%M}", ">=")]
             return (Act("prefer", (Item(slot, LOWEST),)),)
@@ -207,7 +272,8 @@ class Timetable:
             wishes.append(Item(slot, HIGHER if later else LOWER))
         return ()
 
-    def _questions(self, words: Words) -> Acts:
+    def _questions(self, words: Words, offers: bool) -> Acts:
+        """`offers`: whether a row is to be offered anyway, with its times."""
         asked = []
         when = words.find(_WHEN)
         for slot, verbs, noun in (
@@ -218,7 +284,9 @@ class Timetable:
                 when and words.take(rf"\b(?:{verbs})\b")
             ):
                 asked.append(slot or self._times[0])
-        if words.take(_WHEN) and not asked:
+        if self._length and words.take(_LENGTH):
+            asked.append(self._length)
+        if words.take(_WHEN) and not (asked or offers):
             days = [
                 slot
                 for slot in filter(None, [self._weekday])

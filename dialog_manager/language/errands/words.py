@@ -15,7 +15,8 @@ N = rf"(?:\d\d?(?!\d)|(?:{TENS}|{TEEN}|{UNIT})\b)"
 """A small number, in figures or in words."""
 MEASURES = (
     r"(?:people|persons?|guests?|adults?|kids?|child(?:ren)?|of us|nights|days?|weeks?|months?|years?|hours?"
-    r"|min(?:ute)?s?|stars?|pounds?|dollars?|euros?|quid|miles?|km|rooms?|tickets?|seats?|percent)\b"
+    r"|min(?:ute)?s?|stars?|pounds?|dollars?|euros?|quid|miles?|km|rooms?|tickets?|seats?|percent"
+    r"|passengers?)\b"
 )
 _FILLERS = vocabulary("""
 a about actually ah also an and any are around as at be been but by can coming could d do does er erm for
@@ -69,6 +70,10 @@ class Words:
     def before(self, at: int, source: str) -> re.Match[str] | None:
         """A phrase that ends just before a place."""
         return pattern(rf"\b(?:{source})[\s,]*$").search(self.said, max(0, at - 60), at)
+
+    def precedes(self, at: int, source: str) -> bool:
+        """Whether a pattern that ends in `$` matches the words up to a place."""
+        return pattern(source).search(self.said, max(0, at - 80), at) is not None
 
     def after(self, at: int, source: str) -> re.Match[str] | None:
         return pattern(rf"[\s,]*(?:{source})\b").match(self.said, at)

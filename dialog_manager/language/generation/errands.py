@@ -55,6 +55,8 @@ class ErrandGeneration:
     def _form(self, form: Message) -> Iterator[str]:
         for item in form.items("cannot"):
             yield self._book.reply(f"cannot_{item.slot}")
+            if item.slot == "change" and self._domain.ontology.handover:
+                yield self._book.reply("ask_for_person")
         if action := self._domain.actions.get(next(iter(form.slots("acting")), "")):
             yield from FormWords(self._book, action).sentences(form)
         else:

@@ -107,8 +107,9 @@ export class Dialogue {
     const [query, request] = [{ explain: true, ...(policy && { policy }) }, { session: this.session, turn }];
     message.sent++;
     this.#listener.changed(); // saves the number before the request leaves
+    const where = fields.position && { latitude: fields.position[0], longitude: fields.position[1] };
     const reply = await (recording
-      ? callJson("turn/audio", { ...query, ...request }, recording)
+      ? callJson("turn/audio", { ...query, ...request, ...where }, recording)
       : callJson("turn", query, JSON.stringify({ ...request, ...fields })));
     // The reply to a repeat may lack the policy's reasons, and later turns may have followed it.
     if (message.sent > 1 || at !== this.turns.length) await this.#catchUp();

@@ -4,6 +4,7 @@ import { call, callJson, persist } from "./api.js";
 import { Dialogue } from "./dialogue.js";
 import { byId, counted, element, isPressed, setPressed } from "./dom.js";
 import { inspect } from "./inspector.js";
+import { positionField, sharePosition } from "./position.js";
 import { fallBackOnServer, listen, speak, stopListening, stopSpeaking } from "./speech.js";
 import { drawTranscript, drawWaiting } from "./transcript.js";
 
@@ -92,7 +93,7 @@ const sayAloud = (reply) => speak(reply).catch((error) => notify(`The reply cann
 
 function takeTurn(fields) {
   notify("");
-  return live.send(fields, policy.value);
+  return live.send({ ...fields, ...positionField() }, policy.value);
 }
 
 async function send(fields) {
@@ -190,6 +191,7 @@ async function begin() {
   const chosen = sessionStorage.getItem("policy");
   policy.replaceChildren(...about.policies.map((name) => new Option(name, name, false, name === chosen)));
   byId("domain").textContent = counted(about.venues, "venue");
+  byId("locate").hidden = !(about.placed && navigator.geolocation);
   suggest();
   changed();
   if (matchMedia("(pointer: fine)").matches) text.focus(); // on a phone it would raise the keyboard
@@ -212,6 +214,7 @@ on("aloud", "click", () => {
   if (isPressed(aloud) && about) sayAloud(liveSteps().at(-1));
   else stopSpeaking();
 });
+on("locate", "click", () => sharePosition(byId("locate"), notify));
 on("restart", "click", () => {
   hush();
   restart();

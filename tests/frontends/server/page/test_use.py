@@ -183,3 +183,15 @@ def test_a_long_suggestion_stays_on_a_phones_screen(visit, client):
     page.reload()
     expect(page.locator("#suggestions button")).to_have_count(2)
     assert not page.evaluate(TOO_WIDE)
+
+
+def test_the_position_is_sent_only_while_it_is_shared(visit, client):
+    page = visit(client, geolocation={"latitude": 52.2, "longitude": 0.12}, permissions=["geolocation"])
+    sent = []
+    page.on("request", lambda call: "/turn?" in call.url and sent.append(call.post_data_json.get("position")))
+    button = page.get_by_role("button", name="Share my position")
+    for pressed in ("true", "false"):
+        button.click()
+        expect(button).to_have_attribute("aria-pressed", pressed)
+        say(page, "the nearest bar")
+    assert sent == [[52.2, 0.12], None]
