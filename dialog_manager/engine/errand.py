@@ -15,7 +15,7 @@ from dialog_manager.discourse.transcript import Heard, Transcript
 from dialog_manager.domain.actions import Action
 from dialog_manager.domain.kinds.place import Point
 from dialog_manager.engine.agenda import Agenda
-from dialog_manager.engine.form import FIRM, Form, Venue
+from dialog_manager.engine.form import Form, Venue
 from dialog_manager.engine.routing import ANSWERS, OWN, Router, has_business
 from dialog_manager.engine.setup import Setup
 from dialog_manager.engine.state import TaskState
@@ -29,6 +29,7 @@ from dialog_manager.moves import find, is_only, items_of, merged, moves_in, offe
 
 FAILURES = 3
 """In a row, after which a domain that has somebody to hand to does so."""
+_AGAINST_THE_FORM = 0.9  # the least score of words that move the search in answer to something else
 _SAID_ONCE = ("lead", *OUTCOMES)  # to repeat an outcome would be to act again
 _RESTART, _REQMORE = Act("restart"), Act("reqmore")
 
@@ -169,9 +170,7 @@ class Errand:
             or _score(heard, "handover", "cancel", "lacking", "answer") >= LIKELY
         )
         business = (each.score for each, acts in zip(heard, own) if has_business(acts))
-        # In answer to a question about an input, words that would move the search are more often misheard.
-        strays = self.form.asks_for_input and not find(own[0] if own else (), "request", "confirm")
-        least = FIRM if strays else LIKELY
+        least = _AGAINST_THE_FORM if heard and self._strays(heard[0].acts) else LIKELY
         if self._is_form or self.agenda.focus is None or (spoken_to and sum(business) < least):
             return None
         if own == [each.acts for each in heard]:
@@ -191,6 +190,11 @@ class Errand:
         """What each hypothesis holds for the task in focus."""
         parts = [(self._router.part(each.acts, self.agenda.focus), each) for each in heard]
         return tuple([each if acts is each.acts else Hypothesis(acts, each.score) for acts, each in parts])
+
+    def _strays(self, acts: Acts) -> bool:
+        """Whether a turn that is about an input, or is a yes to the form, might also move the search."""
+        answers = self.form.asks_for_input or (self.form.question and find(acts, "affirm"))
+        return bool(answers) and not find(acts, "request", "confirm")
 
     def _for_tracker(self, acts: Acts) -> Acts:
         taken, acts = ANSWERS if self.form.question else (), self.agenda.task.preferences.for_tracker(acts)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from operator import add
 
-from dialog_manager.acts import Act, Acts, Item, NBest
+from dialog_manager.acts import NULL, Act, Acts, Item, NBest
 from dialog_manager.discourse.inputs import InputBelief, trusted
 from dialog_manager.discourse.memory import LIKELY
 from dialog_manager.domain.actions import Action
@@ -24,6 +24,7 @@ from dialog_manager.moves import COURTESIES, find, items_of, wishes
 
 HEARD = 0.3  # a value less likely than this is asked for again, and not checked
 FIRM, DISSENT = 0.8, 0.15  # the least score of a yes, and the most of a no or a change beside it
+PATIENCE = 2  # times that what to change is asked again
 
 CHANGE = Act("request", (Item("change"),))
 _ASIDES = (
@@ -67,6 +68,7 @@ class Form:
         """Of each turn while an action was open, the chance that it was misheard."""
         self._answers: dict[Item, Answers] = {}
         self._unusable: list[Item] = []
+        self._is_unheard = False
 
     def is_addressed(self, acts: Acts) -> bool:
         return any(act.type == "perform" or any(i.slot in self.inputs for i in act.items) for act in acts)
@@ -74,7 +76,7 @@ class Form:
     def listen(self, heard: NBest, task: str | None) -> None:
         self._yes = self._no = self._dissent = self._news = 0.0
         self._aside = sum(each.score for each in heard if find(each.acts, *_ASIDES))
-        self._unusable = []
+        self._unusable, self._is_unheard = [], not heard or heard[0].acts == NULL
         if self.actions:
             self._choose(heard, task)
         if self.action is None:
@@ -189,6 +191,8 @@ class Form:
             return self._asked(opening, Act("request", (Item((asked or missing)[0]),)))
         if self._disputed or (self._checked_alone == action.venue and self._no >= LIKELY):
             return *opening, CHANGE
+        if CHANGE in self.question and self._is_unheard and self._attempt < PATIENCE:
+            return self._asked(opening, CHANGE)
         whole = Act(
             "confirm", tuple(Item(need, {**venue.cells, **values}[need]) for need in action.section.needs)
         )
