@@ -9,7 +9,7 @@ import argparse
 
 import numpy as np
 
-from dialog_manager import DialogManager
+from dialog_manager import DialogManager, compiled
 from dialog_manager.simulation.errands import Habits, Line, run_errand
 
 
@@ -21,6 +21,7 @@ def main() -> None:
     parser.add_argument("--overlooks", type=float, default=Habits.overlooks)
     parser.add_argument("--first", type=int, default=0)
     options = parser.parse_args()
+    compiled.enable()
     manager = DialogManager.load()
     line, habits = Line(manager.setup.domain, options.errors, options.error_rate), Habits(options.overlooks)
     print("| | Errands that succeed | Actions with a wrong value | Turns |\n|---|---|---|---|")

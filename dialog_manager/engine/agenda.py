@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from dialog_manager.acts import NAME, NULL, THIS, Act, Acts, Item, NBest
+from dialog_manager.acts import NAME, NULL, THIS, Act, Acts, Hypothesis, Item, NBest
 from dialog_manager.belief.report import BeliefReport
 from dialog_manager.discourse import references
 from dialog_manager.discourse.memory import LIKELY

@@ -216,10 +216,8 @@ class Form:
             item for item in whole.items if item.slot in self.inputs or item.slot == self.action.venue
         ):
             is_venue, answers = item.slot not in self.inputs, self._answers.get(item, Answers())
-            best, rival, *_ = (
-                *([1 - self._venue_doubt] if is_venue else self.belief.values[item.slot].values()),
-                0.0,
-            )
+            beliefs = [1 - self._venue_doubt] if is_venue else [*self.belief.values[item.slot].values()]
+            best, rival = [*beliefs, 0.0][:2]
             if best <= LIKELY and not is_venue:
                 return item  # it has not been checked against the clock or the opening hours
             values.append(Evidence(item.slot, item.value or "", is_venue, 1 - best, rival, answers, line))

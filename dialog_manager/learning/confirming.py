@@ -112,7 +112,7 @@ def natural_gradient(errands: Sequence[tuple[Sequence[Visit], Floats]], trace: f
             traces[at] += trace * traces[at - 1]
         left += traces.T @ (here - following)
         right += traces.T @ costs
-    return np.linalg.solve(left, right)[:size]
+    return np.asarray(np.linalg.solve(left, right)[:size], np.float64)
 
 
 def learn(setup: Setup, recipe: Recipe) -> Iterator[tuple[Confirming, Floats]]:

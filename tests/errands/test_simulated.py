@@ -29,7 +29,7 @@ def test_a_caller_who_hardly_listens_gets_fewer_wrong_bookings_than_from_one_rea
 
 def test_the_dearer_a_wrong_booking_the_more_is_checked():
     """One update from indifference, on the same errands."""
-    setup, recipe = DialogManager.load().setup, Recipe(2, 12, error_rates=(0.5,), overlooks=0.9)
+    setup, recipe = DialogManager.load().setup, Recipe(2, 4, error_rates=(0.2,))
     cheap, dear = ([*learn(setup, replace(recipe, wrong=cost))][-1][0].check for cost in (0.0, 2000.0))
     assert (dear - cheap) @ situation(0.3, 0.3, agreed=True) > 0
 

@@ -101,6 +101,8 @@ def test_a_train_is_picked_by_its_time_and_the_bound_stays(tables):
 )
 def test_a_remark_changes_only_the_part_of_the_journey_that_it_is_about(tables, text, changed):
     call = Call(tables, "a train from Ely to Cambridge on Monday after 9")
-    before = call.goal
-    call.say(text)
-    assert {slot: value for slot, value in call.goal.items() if slot != "train.name"} == before | changed
+    before, after = (
+        {slot: value for slot, own in reply.belief.goal.items() for value, p in own.items() if p > 0.5}
+        for reply in (call.reply, call.say(text))
+    )
+    assert after | {"train.name": ""} == before | changed | {"train.name": ""}
