@@ -151,11 +151,9 @@ def test_questions_about_the_venue_are_no_failure_to_hear(booking):
 
 
 def test_a_venue_that_doubtful_words_chose_is_checked_alone(booking):
-    call = Call(booking, READ_BACK, {"acts": [["inform(name=Sakura)", 0.7]]})
-    replies = [call.reply, *(call.say("yes") for _ in range(3))]
-    done = next(at for at, reply in enumerate(replies) if reply.action)
-    assert any(reply.text.endswith("Was that at Sakura?") for reply in replies[:done])
-    assert replies[done].action["values"]["name"] == "Sakura"
+    call = Call(booking, READ_BACK, {"acts": [["inform(name=Sakura)", 0.55]]})
+    assert call.reply.text.endswith("Was that at Sakura?")
+    assert call.say("yes").action is None and call.say("yes").action["values"]["name"] == "Sakura"
 
 
 def test_the_owner_may_propose_another_time():
