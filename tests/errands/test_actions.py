@@ -151,8 +151,8 @@ def test_questions_about_the_venue_are_no_failure_to_hear(booking):
 
 
 def test_a_venue_that_doubtful_words_chose_is_checked_alone(booking):
-    call = Call(booking, READ_BACK, {"acts": [["inform(name=Sakura)", 0.55]]})
-    assert call.reply.text.endswith("Was that at Sakura?")
+    call = Call(booking, READ_BACK, {"acts": [["inform(name=Sakura)", 0.9]]})
+    assert call.say("yes").text.endswith("Was that at Sakura?")
     assert call.say("yes").action is None and call.say("yes").action["values"]["name"] == "Sakura"
 
 
@@ -234,3 +234,8 @@ def test_a_booking_after_talk_of_changing_one_is_said_to_be_a_second(booking):
         booking, "I need to change my booking", "then book Sprout for two tomorrow at nine, under Lee"
     )
     assert "in addition" in call.reply.text and call.say("yes").action["status"] == "done"
+
+
+def test_a_new_search_after_a_booking_is_no_change_to_it(booking):
+    reply = Call(booking, READ_BACK, "yes", "actually I need a cheap hotel in the north for tomorrow").reply
+    assert reply.venue["type"] == "hotel"

@@ -28,7 +28,7 @@ from dialog_manager.language.errands.timetable import Timetable
 from dialog_manager.language.errands.words import N, Words
 from dialog_manager.language.understander import Context, Understander
 from dialog_manager.language.understanding.encoder import find_encoder
-from dialog_manager.moves import find, items_of, merged, offered_name, qualified, wishes
+from dialog_manager.moves import find, items_of, merged, offered_name, qualified, wishes, without
 
 if TYPE_CHECKING:
     from dialog_manager.language.errands.answers import Answers
@@ -302,7 +302,7 @@ class ErrandReader:
             key=lambda c: c.action is not scene.action,
         )
         asked = next(filter(None, (each.take(words) for each in cues)), ())
-        if scene.has_made and not is_open and self._amends(words, scene, bool(asked)):
+        if scene.has_made and not is_open and self._amends(words, task, scene, bool(asked)):
             words.take(r"(?s).+")
             return (requests.AMEND,)
         action = self._domain.actions[asked[0].items[0].slot] if asked else scene.action
@@ -316,13 +316,16 @@ class ErrandReader:
             )
         return *verdict, *asked, *inputs
 
-    def _amends(self, words: Words, scene: Scene, asked: bool) -> bool:
+    def _amends(self, words: Words, task: str | None, scene: Scene, asked: bool) -> bool:
         """After a booking, "make it nine" is a change. Only a plain request starts another."""
         corrects = words.mentions(requests.INSTEAD)
         if requests.wants_another(words) or (asked and not corrects) or not (corrects or scene.amending):
             return False
-        asking = replace(scene, question=(Act("request"),))
-        return any(find(reader.read(Words(words.said), asking), "inform") for reader in self._inputs.values())
+        trial, asking = Words(words.rest), replace(scene, question=(Act("request"),))
+        if not any(find(reader.read(trial, asking), "inform") for reader in self._inputs.values()):
+            return False
+        left = self._left(trial, task, scene)[0][0] if task else ()
+        return not without(wishes(left), NAME, THIS)  # "actually, a hotel for tomorrow" is a new search
 
     @staticmethod
     def _asks_yes_or_no(scene: Scene) -> bool:

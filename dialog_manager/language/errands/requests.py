@@ -118,7 +118,8 @@ class ActionCues:
 
 def take_cancel(words: Words, is_open: bool, has_made: bool) -> Acts:
     """While inputs are collected a change is a correction, unless it is of one that they say was made."""
-    if words.find(_MADE.format(_RECORD)):
+    made = words.find(_MADE.format(_RECORD))
+    if made and (has_made or not is_open or re.search(_RECORD, made[0])):
         amends = bool(words.find(_AMEND))
     elif is_open:
         return (Act("cancel"),) if words.take(_CALL_OFF) else ()
