@@ -7,11 +7,11 @@ import numpy as np
 from dialog_manager.acts import DONTCARE, NAME, NONE, RANGE_OPERATORS, REMARKS, THIS, Act, Acts, Item, NBest
 from dialog_manager.compiled import Floats, Records
 from dialog_manager.domain import matching
+from dialog_manager.domain.cells import fold
 from dialog_manager.domain.domain import Domain, per_domain
 from dialog_manager.domain.index import ANY, MEMBERS, NOTHING, index_of, slot_names
 from dialog_manager.domain.kinds import KINDS
 from dialog_manager.domain.observation import ASKED, HYPOTHESIS, ITEM, Aside, Move, Observation
-from dialog_manager.domain.ontology import fold
 from dialog_manager.errors import LimitError
 
 MAX_SETS = 500

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dialog_manager.domain.ontology import fold
+from dialog_manager.domain.cells import fold
 from dialog_manager.domain.venues import Column
 
 _MAX_MARK_LENGTH = 60

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 import orjson
 from pydantic import (
+    AfterValidator,
     BaseModel,
     ConfigDict,
     Field,
@@ -21,7 +22,7 @@ from pydantic import (
 )
 
 from dialog_manager.acts import NAME
-from dialog_manager.domain.cells import fold
+from dialog_manager.domain.cells import fold, tidy
 from dialog_manager.domain.kinds import KINDS
 from dialog_manager.errors import DomainError, explain, newer_format
 from dialog_manager.files import read_text
@@ -33,6 +34,8 @@ _BY_INIT = re.compile(r"^# (?:Edit this file freely|`domain init` replaces this 
 _TABLE_FILE = re.compile(r"\.(?:[ct]sv|md|xls[xmb]?|ods|jsonl|ndjson|geojson|db|sqlite3?)", re.IGNORECASE)
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Phrase = Annotated[Text, AfterValidator(tidy), StringConstraints(min_length=1)]
+"""Words that are matched or taken apart, so a pasted no-break space or a loose accent must not count."""
 
 
 class _Section(BaseModel):
@@ -70,9 +73,9 @@ class Slot(_Section):
     """The system asks for it before any offer."""
     public: bool = False
     """Callers may hear it although it looks secret or personal."""
-    label: Text | None = None
+    label: Phrase | None = None
     """What the system calls the slot."""
-    aliases: tuple[Text, ...] = ()
+    aliases: tuple[Phrase, ...] = ()
     """What else users call the slot."""
     synonyms: Mapping[Text, tuple[Text, ...]] = {}
     """What else users call each value."""
@@ -103,7 +106,8 @@ class Slot(_Section):
         for limit in filter(None, (self.min, self.max)):
             if self.role != "input" or not KINDS[self.kind].is_test("<", limit):
                 raise ValueError(
-                    f"min and max are for inputs of numbers, dates or times; {limit!r} does not fit"
+                    "min and max are for inputs of numbers, dates or times, such as 4, 2027-03-13 or 19:30;"
+                    f" {limit!r} does not fit"
                 )
         return self
 
@@ -122,21 +126,21 @@ class ActionSection(_Section):
     """Inputs, and slots whose values come from the venue on offer."""
     applies_to: tuple[Text, ...] = ()
     """The values of the parent slot at which it can be done. Empty: all."""
-    label: Text | None = None
+    label: Phrase | None = None
     """What the system calls it, as a verb with its object: "book a table"."""
-    aliases: tuple[Text, ...] = ()
+    aliases: tuple[Phrase, ...] = ()
     """What else callers say to ask for it."""
 
 
 class AnswerSection(_Section):
-    examples: tuple[Text, ...] = Field(min_length=1)
+    examples: tuple[Phrase, ...] = Field(min_length=1)
     """Ways in which callers ask for it."""
     text: Text
 
 
 class Ontology(_Section):
     format: int = FORMAT
-    entity: Text = "place"
+    entity: Phrase = "place"
     """What one row of the table is called."""
     database: Text | None = None
     """The table: a path from the ontology's folder, or a SQLAlchemy URL."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from dialog_manager.acts import DONTCARE, GREETING, NAME, THIS, Act, Acts, Item
 from dialog_manager.discourse.ground import Ground
-from dialog_manager.domain.ontology import fold
+from dialog_manager.domain.cells import fold
 from dialog_manager.engine import suggestions
 from dialog_manager.engine.state import Decision
 from dialog_manager.engine.talk import again

@@ -14,10 +14,10 @@ from rapidfuzz.distance import OSA
 
 from dialog_manager.acts import NAME
 from dialog_manager.domain.actions import actions_of
-from dialog_manager.domain.cells import split
+from dialog_manager.domain.cells import fold, split
 from dialog_manager.domain.domain import Domain, find_database, find_ontology, task_ontologies
 from dialog_manager.domain.kinds.hours import read_week
-from dialog_manager.domain.ontology import Ontology, Slot, fold, read_ontology
+from dialog_manager.domain.ontology import Ontology, Slot, read_ontology
 from dialog_manager.domain.reading import (
     missing_column,
     no_venues,
@@ -28,7 +28,7 @@ from dialog_manager.domain.reading import (
 from dialog_manager.domain.tables.table import Table, find_column
 from dialog_manager.domain.venues import Column
 from dialog_manager.errors import DomainError
-from dialog_manager.importing.headings import is_word
+from dialog_manager.importing.headings import frequencies
 
 _PUNCTUATION = re.compile(r"[\s_'.-]+(?!\d)|(?<=[^\W\d])[\s_'.-]+")  # but not that of 1.5 or -4
 _MAX_OF_A_KIND = 10
@@ -162,7 +162,7 @@ def _is_slip(one: str, other: str) -> bool:
         return False
     if sorted(one) == sorted(other) or one.rstrip("s") == other.rstrip("s"):
         return True
-    return any(len(word) > 2 and not is_word(word) for word in set(one.split()) ^ set(other.split()))
+    return any(len(word) > 2 and word not in frequencies() for word in set(one.split()) ^ set(other.split()))
 
 
 def _merged_spellings(name: str, slot: Slot, column: Column, texts: Iterable[str]) -> Iterator[Finding]:
@@ -256,9 +256,8 @@ def _misplaced_slots(domain: Domain) -> Iterator[Finding]:
             yield Finding("error", f"slots.{name}.applies_to: {_no_such_value(domain, parent, value)}")
         if slot.applies_to:
             strays = np.diff(domain.venues.columns[name].starts) > 0
-            strays[owners[np.isin(types.entries, [at for at in positions.values() if at is not None])]] = (
-                False
-            )
+            meant = np.isin(types.entries, [at for at in positions.values() if at is not None])
+            strays[owners[meant]] = False
             for value in np.unique(types.entries[strays[owners]]).tolist():
                 yield Finding(
                     "warning",

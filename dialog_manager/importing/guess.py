@@ -10,8 +10,8 @@ import numpy as np
 from pydantic import ValidationError
 
 from dialog_manager.acts import NAME
-from dialog_manager.domain.cells import BLANKS, Cells, tidy
-from dialog_manager.domain.ontology import Ontology, Slot, fold
+from dialog_manager.domain.cells import BLANKS, Cells, fold, tidy
+from dialog_manager.domain.ontology import Ontology, Slot
 from dialog_manager.domain.reading import HIDDEN, unheard_columns, with_currencies
 from dialog_manager.domain.tables.table import Table, find_column
 from dialog_manager.errors import DomainError, explain
@@ -20,7 +20,7 @@ from dialog_manager.importing.headings import aliases, entity_in, words
 from dialog_manager.importing.kinds import has_times, route, text_kind
 from dialog_manager.importing.naming import MAKERS, NAMES, NOT_NOUNS, entity_of, name_columns, name_slot
 from dialog_manager.importing.profile import ColumnProfile, Mark
-from dialog_manager.importing.roles import choose_questions, find_parent, is_searchable
+from dialog_manager.importing.roles import Applies, choose_questions, find_parent, is_searchable
 
 Role = Literal["ask", "search", "detail", "ignore"]
 _NEVER_WISHED = words("currency allergen allergens allergy allergies warning warnings hazard hazards")
@@ -31,12 +31,8 @@ _COORDINATES = words("lat latitude lon lng long longitude coordinates coords geo
 _DEGREES = r"(\w+: )?-?\d{1,3}\.\d{4,}(, ?-?\d{1,3}\.\d{4,})?"
 _FIGURES = r"[\d\W]*\d[\d\W]*"
 _ROW_NUMBERS = ("", "no", "nr", "number", "row", "n", "column 1", "unnamed 0")
-_TIME_LABELS = {
-    "leave at": "departure time",
-    "departs": "departure time",
-    "arrive by": "arrival time",
-    "arrives": "arrival time",
-}
+_TIME_LABELS = dict.fromkeys(("leave at", "departs"), "departure time")
+_TIME_LABELS |= dict.fromkeys(("arrive by", "arrives"), "arrival time")
 _PICTURES = words("image img photo picture thumbnail")
 
 
@@ -99,21 +95,9 @@ def guess_ontology(table: Table, titles: Sequence[str], choices: Choices) -> Gue
         return guess_ontology(rows, titles, replace(choices, name=[naming[0].name]))
     others = [p for name, p in profiles.items() if not reasons[name] and [name] != [q.name for q in naming]]
 
-    roles = {p.name: chosen.get(p.name) or ("search" if is_searchable(p) else "detail") for p in others}
     stated = column(choices.parent) if choices.parent else choices.parent
-    if stated and roles.get(stated) in (None, "detail"):
-        raise DomainError(f"the parent {stated!r} must be a column to search by")
-    parent, applies = find_parent([p for p in others if roles[p.name] != "detail"], stated)
-    if "ask" not in chosen.values():
-        # To ask for a part of the name is to ask for the answer; a maker is only a start.
-        parts = [p for p in naming if not p.heading.has(MAKERS)]
-        parts += [p for p in others if p.heading.has(_NEVER_WISHED)]
-        candidates = [
-            p for p in others if roles[p.name] == "search" and p.name not in chosen and p not in parts
-        ]
-        roles |= dict.fromkeys(choose_questions(candidates, parent, applies), "ask")
-
-    essential = _journey_columns(others) if "ask" not in chosen.values() else []
+    roles, parent, applies = _roles(others, naming, chosen, stated)
+    essential = [] if "ask" in chosen.values() else _journey_columns(others)
     roles |= {name: "ask" for name in essential if name not in chosen}
 
     slot_names = _slot_names(others)
@@ -130,13 +114,7 @@ def guess_ontology(table: Table, titles: Sequence[str], choices: Choices) -> Gue
         slot = _slot(profile, slot_names[profile.name], roles[profile.name])
         slot["essential"] = profile.name in essential and roles[profile.name] == "ask"
         if place[1:] and profile is place[0]:
-            slot = {
-                "role": "detail",
-                "kind": "place",
-                "column": profile.name,
-                "followed_by": [place[1].name],
-                "label": None,
-            }
+            slot = {"role": "detail", "kind": "place", "column": profile.name, "followed_by": [place[1].name]}
         slot["public"] = profile.name in unheard  # it is here because the user asked for it
         slots[slot_names[profile.name]] = slot | {"applies_to": applies.get(profile.name, ())}
     slots |= _time_slots(slots, table)
@@ -170,6 +148,28 @@ def _time_slots(slots: Mapping[str, dict[str, Any]], table: Table) -> dict[str, 
         for name, column in columns.items()
         if f"{name}_time" not in slots and has_times(table.columns[column].texts)
     }
+
+
+def _roles(
+    others: Sequence[ColumnProfile],
+    naming: Sequence[ColumnProfile],
+    chosen: Mapping[str, Role],
+    stated_parent: str | None,
+) -> tuple[dict[str, Role], ColumnProfile | None, Applies]:
+    """Each column's role, the parent, and the columns that depend on it."""
+    roles: dict[str, Role] = {
+        p.name: chosen.get(p.name, "search" if is_searchable(p) else "detail") for p in others
+    }
+    if stated_parent and roles.get(stated_parent) in (None, "detail"):
+        raise DomainError(f"the parent {stated_parent!r} must be a column to search by")
+    parent, applies = find_parent([p for p in others if roles[p.name] != "detail"], stated_parent)
+    if "ask" not in chosen.values():
+        # To ask for a part of the name is to ask for the answer; a maker is only a start.
+        unasked = [p for p in naming if not p.heading.has(MAKERS)]
+        unasked += [p for p in others if p.heading.has(_NEVER_WISHED) or p.name in chosen]
+        candidates = [p for p in others if roles[p.name] == "search" and p not in unasked]
+        roles |= dict.fromkeys(choose_questions(candidates, parent, applies), "ask")
+    return roles, parent, applies
 
 
 def _place_columns(
@@ -286,7 +286,7 @@ def _slot(profile: ColumnProfile, name: str, role: str) -> dict[str, Any]:
 def _share_out_aliases(slots: dict[str, dict[str, Any]]) -> None:
     """A word that could mean two slots is an alias of neither."""
     claims = Counter(
-        word for name, slot in slots.items() for word in {name, slot["label"], *slot.get("aliases", ())}
+        word for name, slot in slots.items() for word in {name, slot.get("label"), *slot.get("aliases", ())}
     )
     for name, slot in slots.items():
         slot["aliases"] = [word for word in slot.get("aliases", ()) if claims[word] == 1 and word != name]

@@ -10,9 +10,8 @@ from importlib import resources
 
 import orjson
 
-from dialog_manager.domain.cells import unit_words
+from dialog_manager.domain.cells import fold, unit_words
 from dialog_manager.domain.currencies import NAMES, SYMBOLS, sign_of
-from dialog_manager.domain.ontology import fold
 
 
 def words(text: str) -> frozenset[str]:
@@ -134,7 +133,7 @@ def _subject(heading: str) -> str:
 def _words_of(text: str) -> list[str]:
     text = re.sub("WiFi|Wi-[Ff]i|wi-fi", "wifi", text)
     spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])|(?<=[a-z]{3})(?=[A-Z])", " ", text)
-    spaced = re.sub(r"\b(is|in)(?=[A-Z])", r"\1 ", spaced)
+    spaced = re.sub(r"\b((?:is|in)(?=[A-Z])|(?i:addr|address)(?=\d))", r"\1 ", spaced)
     return [word for run in re.findall(r"[^\W_]+", spaced.lower()) for word in unglued(run)]
 
 
@@ -145,10 +144,6 @@ def frequencies() -> Mapping[str, int]:
     packed = resources.files("spellchecker").joinpath("resources/en.json.gz").read_bytes()
     counts: dict[str, int] = orjson.loads(gzip.decompress(packed))
     return counts
-
-
-def is_word(text: str) -> bool:
-    return text in frequencies()
 
 
 def unglued(run: str) -> tuple[str, ...]:

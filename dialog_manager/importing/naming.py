@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dialog_manager.acts import NAME
-from dialog_manager.domain.ontology import fold
+from dialog_manager.domain.cells import fold
 from dialog_manager.errors import DomainError
 from dialog_manager.importing.headings import Heading, entity_in, singular, words
 from dialog_manager.importing.kinds import route
@@ -111,7 +111,7 @@ def entity_of(naming: list[ColumnProfile], others: list[ColumnProfile], titled: 
         word for word in naming[0].heading.words if word not in NAMES | words("full column key description")
     ]
     only = [p.column.values[0].lower() for p in kinds if p.distinct == 1 and p.length <= 2]
-    headed = entity_in([" ".join(said)]) if len(naming) == 1 else None
+    headed = entity_in([" ".join(said)]) if len(naming) == 1 and said and not _is_a_name(said[-1]) else None
     shortened = headed and titled and titled.endswith(headed)  # `Site name`, in a table of campsites
     candidates = [
         *(noun for noun in only if noun not in NOT_NOUNS),
@@ -120,7 +120,7 @@ def entity_of(naming: list[ColumnProfile], others: list[ColumnProfile], titled: 
         next(
             (noun for word, noun in _TELLTALES.items() if any(word in p.heading.words for p in others)), None
         ),
-        headed if not _is_a_name(" ".join(said) or "id") else None,
+        headed,
         "journey" if naming[-1].slot.kind == "time" and naming[1:] else None,
         "person" if len(naming) == 2 and not naming[0].heading.has(MAKERS) else None,
     ]

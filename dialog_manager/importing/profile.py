@@ -17,11 +17,12 @@ from dialog_manager.domain.cells import (
     TRUTHS,
     Cells,
     decimal_mark,
+    fold,
     split,
     truth,
 )
 from dialog_manager.domain.currencies import currency, sign_of
-from dialog_manager.domain.ontology import Slot, fold
+from dialog_manager.domain.ontology import Slot
 from dialog_manager.domain.values import Reader
 from dialog_manager.domain.venues import Column
 from dialog_manager.importing.headings import HOURS, Heading, singular, words

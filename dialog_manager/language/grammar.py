@@ -44,6 +44,14 @@ def is_adjective(word: str) -> bool:
     return bool(derived) and word not in UNCOUNTABLE and 100 * count(_with_s(word), 0) < count(word, 0)
 
 
+def is_verb_form(word: str) -> bool:
+    """Whether a word in -s is a listed verb, or is rarer than its past and its -ing form, as "prints" is."""
+    if not word.endswith("s") or (verb := infinitive(word)) in VERBS:
+        return word.endswith("s")
+    count, stem = frequencies().get, verb.removesuffix("e")
+    return min(count(f"{stem}ed", 0), count(f"{stem}ing", 0)) > count(word, 0) / 4 > 0
+
+
 def is_verb_alone(word: str) -> bool:
     """Whether a word in -s can only be a verb, as "attracts" can and "stops" cannot."""
     return word.endswith("s") and infinitive(word) in VERBS - frozenset(LEXICON["also_nouns"].split())

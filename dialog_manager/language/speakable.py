@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Mapping
 
 from dialog_manager.acts import NONE, Acts
+from dialog_manager.domain.cells import fold
 from dialog_manager.domain.currencies import SYMBOLS, currency, spoken
-from dialog_manager.domain.ontology import fold
 from dialog_manager.language.numerals import digit_names, in_words
 from dialog_manager.language.slots import SlotProfile
 from dialog_manager.language.spoken_places import said_abbreviations, said_address, spelt

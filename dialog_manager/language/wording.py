@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 from string import Formatter
 
+from dialog_manager.domain.cells import fold
 from dialog_manager.domain.domain import Domain
-from dialog_manager.domain.ontology import Slot, fold
+from dialog_manager.domain.ontology import Slot
 from dialog_manager.language.slots import lists_people
 
 _TEMPLATES = tomllib.loads(resources.files(__package__).joinpath("templates.toml").read_text("utf-8"))

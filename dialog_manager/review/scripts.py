@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.files import exists, is_folder, read_text
@@ -50,7 +51,8 @@ class Script:
 def read_scripts(path: Path) -> list[Script]:
     scripts: list[Script] = []
     now = NOW
-    for number, raw in enumerate(re.split(r"\r\n?|\n", read_text(path, ScriptError)), 1):
+    written = normalize("NFC", read_text(path, ScriptError)).replace("\xa0", " ")  # as replies have them
+    for number, raw in enumerate(re.split(r"\r\n?|\n", written), 1):
         place, line = f"{path}:{number}", raw.strip()
         if not line or line.startswith("#"):
             continue

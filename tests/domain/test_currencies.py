@@ -22,7 +22,7 @@ def guide(request, write, init):
     return DialogManager(init(write("guide.csv", request.param)))
 
 
-@pytest.mark.parametrize(("name", "price"), [("Sumi", "¥9000"), ("Linde", "110 CHF"), ("Quince", "€60")])
+@pytest.mark.parametrize(("name", "price"), [("Sumi", "¥9,000"), ("Linde", "110 CHF"), ("Quince", "€60")])
 def test_a_price_is_told_in_its_own_currency(name, price, guide):
     assert price in guide.session().say(f"what is the price of {name}?").text
 

@@ -79,6 +79,11 @@ def test_an_ontology_as_windows_saves_it_loads(encoding, write):
     assert Domain.load(write("o.toml", text.encode(encoding))).values("type") == ("café",)
 
 
+def test_pasted_spaces_and_loose_accents_in_an_ontology_do_not_count(write):
+    text = NAME + '[slots.type]\nlabel = "kind\xa0of\xa0cafe\u0301"\n'
+    assert Domain.load(write("o.toml", text)).ontology.slots["type"].label == "kind of café"
+
+
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [

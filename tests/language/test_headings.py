@@ -28,6 +28,12 @@ COLUMNS = [
     ("Moored at", ("Ely", "Bath"), "moored at Ely", "Sea Otter is moored at Ely."),
     ("Owner", ("Jo Bell", "Al Day"), "owned by Jo Bell", "Sea Otter is owned by Jo Bell."),
     ("Town", ("st ives", "ely"), "in St Ives", "Sea Otter is in St Ives."),
+    (
+        "Who can steer",
+        ("adults", "anyone"),
+        'with adults for "who can steer"',
+        'For "who can steer", Sea Otter has adults.',
+    ),
     ("Launched", ("1999", "2004"), "launched in 1999", "Sea Otter was launched in 1999."),
     ("Hatches", ("1", "3"), "with 1 hatch", "Sea Otter has 1 hatch."),
     ("Dist. to sea (km)", ("2", "9"), "that is 2 km from the sea", "Sea Otter is 2 km from the sea."),

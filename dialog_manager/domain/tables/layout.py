@@ -104,13 +104,11 @@ def _is_ruled(row: Row) -> bool:
 
 def _headings(rows: Sequence[Row], at: int) -> tuple[Row, int]:
     """The header, and the row at which the data starts."""
-    headings, start = rows[at] if rows else (), at + 1
     for upper in range(max(0, at - 2), min(at + 1, len(rows) - 1)):
         stands_alone = upper + 1 == at and _filled(rows[at]) >= max(map(_filled, rows))
         if not stands_alone and (stacked := _stacked(rows[upper], rows[upper + 1])):
-            headings, start = stacked, upper + 2
-            break
-    return headings, start
+            return stacked, upper + 2
+    return rows[at] if rows else (), at + 1
 
 
 def _stacked(upper: Row, lower: Row) -> Row | None:

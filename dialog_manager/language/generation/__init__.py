@@ -6,8 +6,8 @@ from dialog_manager.acts import DONTCARE, NAME, NONE, THIS, Act, Item
 from dialog_manager.domain.domain import Domain
 from dialog_manager.language.anaphora import HIGHER, HIGHEST, LOWER, LOWEST, points_back
 from dialog_manager.language.generation.dead_ends import no_match
+from dialog_manager.language.generation.offers import about_venue
 from dialog_manager.language.generation.phrasebook import Phrasebook
-from dialog_manager.language.generation.venues import about_venue
 from dialog_manager.language.grammar import capitalised, listed, one_of
 from dialog_manager.language.message import Message
 from dialog_manager.moves import by_slot

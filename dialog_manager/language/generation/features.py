@@ -13,6 +13,7 @@ from dialog_manager.language.grammar import (
     is_participle,
     is_plural,
     is_verb_alone,
+    is_verb_form,
     negated,
     third_person,
     with_article,
@@ -26,7 +27,6 @@ _AUXILIARIES = ("do", "does", *MODALS)
 # Without an -s, most verbs may as well be nouns: "play area", "take away".
 _NEVER_NOUNS = ("accept", "allow", "contain", "have", "include", "need", "offer", "provide", "require")
 _TAKE_AN_ARTICLE = ("has", "includes", "needs", "requires", "provides", "offers")
-_THIRD_PERSONS = frozenset(map(third_person, VERBS))
 _ADVERBS = ("still", "currently", "now", "already", "fully")
 _DETERMINERS = ("a", "an", "the", "any", "no", "its", "their", "some")
 
@@ -50,7 +50,7 @@ def predicate_of(profile: SlotProfile, label: str, possessive: str) -> tuple[str
     """The verb, in the third person singular, and what follows it."""
     verb, rest = _parsed(profile, label)
     first = rest.partition(" ")[0]
-    if first in ("own", "your"):
+    if first in ("own", "your") and verb == "has":
         return verb, f"{possessive} {rest.removeprefix('your ')}"
     bare = rest and first not in _DETERMINERS and first not in PREPOSITIONS and not is_plural(rest)
     return verb, with_article(rest) if verb in _TAKE_AN_ARTICLE and bare and is_countable(rest) else rest
@@ -71,7 +71,7 @@ def _parsed(profile: SlotProfile, label: str) -> tuple[str, str]:
         return LEXICON["actives"][words[-1]], " ".join(words[:-1])
     if copula:
         return "is", " ".join(rest)
-    if first != label.split()[0] or is_verb_alone(first) or (rest and first in _THIRD_PERSONS):
+    if first != label.split()[0] or is_verb_alone(first) or (rest and is_verb_form(first)):
         return first, " ".join(rest)
     if first in _NEVER_NOUNS and rest:
         return third_person(first), " ".join(rest)

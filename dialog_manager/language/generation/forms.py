@@ -14,18 +14,14 @@ from dialog_manager.language.message import Message
 from dialog_manager.language.wording import fill
 
 _PLAIN_LABELS = ("date", "day", "time", "caller", "name", "phone", "phone number", "customer", "guest")
+_WITHOUT_A_VENUE = {"order": "place an order", "book": "make a booking"}
+_JOINTS = {"date": "on", "time": "at", "person": "in the name of", "phone": "phone number"}
 _OPTIONS_READ_OUT = 6
 
 
 def label_of(action: Action) -> str:
     name = action.name.rpartition(".")[2].replace("_", " ")
-    return action.section.label or (
-        "place an order"
-        if name == "order" and action.task is None
-        else "make a booking"
-        if name == "book" and action.task is None
-        else name
-    )
+    return action.section.label or (name if action.task else _WITHOUT_A_VENUE.get(name, name))
 
 
 class FormWords:
@@ -135,11 +131,8 @@ class FormWords:
             return f"for {value} {one_of(label) if value == '1' else label}"
         if slot.kind == "boolean":
             return f"{'with' if value == 'yes' else 'without'} {label}"
-        joint = {"date": "on", "time": "at", "person": "in the name of", "phone": "on the number"}.get(
-            slot.kind
-        )
-        if joint and (label in _PLAIN_LABELS or slot.kind == "phone"):
-            return f"{joint} {value}".replace("on the number", "phone number")
+        if slot.kind in _JOINTS and (label in _PLAIN_LABELS or slot.kind == "phone"):
+            return f"{_JOINTS[slot.kind]} {value}"
         return f"{label} {value}" if slot.kind != "text" or not slot.values else f"{value} as the {label}"
 
     def _invalid(self, item: Item, message: Message) -> str:

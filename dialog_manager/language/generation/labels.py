@@ -2,6 +2,7 @@
 
 import re
 
+from dialog_manager.domain.kinds.date import WEEKDAYS
 from dialog_manager.domain.kinds.number import currency_of
 from dialog_manager.importing.headings import Heading
 from dialog_manager.language.english import PHRASES
@@ -29,6 +30,7 @@ _IN_NOUNS = (
     (r"(?<=\w) (?:name|required|needed)$", ""),
     (r"^(\w+ )?(?:phone|telephone|mobile)$", r"\g<0> number"),
     (r"^(best|use|sell) (before|by)$", r"\1-\2 date"),
+    (r"^address (?:line )?1$", "address"),
     (r"^about (?:me|us|you)$", "description"),
     # The questions of a form
     (r"^how many (.+)", r"\1"),
@@ -36,7 +38,7 @@ _IN_NOUNS = (
     (r"^how long .+", "duration"),
     (r"^when .+", "schedule"),
     (r"^where (?!to$|from$).+", "location"),
-    (r"^who .+", "contact"),
+    (r"^who .*(?:contact|call|ask|speak to).*", "contact"),
     (r"^(?:anything|any other|tell us|describe|why) .+", "notes"),
 )
 
@@ -62,6 +64,7 @@ def with_acronyms(text: str, profile: SlotProfile) -> str:
     heading = "" if (profile.slot.column or "").isupper() else profile.slot.column or ""
     shown = {word.lower(): word for word in re.findall(r"\b(?:[A-Z]{2,5}|[a-z][A-Z][a-z]?)\b", heading)}
     shown.pop("ok", None)
+    shown |= {form.lower(): form for day in WEEKDAYS for form in (day, f"{day}s")}
     return " ".join(word.upper() if word in _ACRONYMS else shown.get(word, word) for word in text.split())
 
 

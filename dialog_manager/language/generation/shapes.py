@@ -10,6 +10,7 @@ from dialog_manager.language.generation.features import own_clause, predicate_of
 from dialog_manager.language.generation.labels import spoken_label, with_acronyms
 from dialog_manager.language.grammar import (
     LEXICON,
+    MODALS,
     PREPOSITIONS,
     UNCOUNTABLE,
     VERBS,
@@ -20,6 +21,7 @@ from dialog_manager.language.grammar import (
     is_participle,
     is_plural,
     is_verb_alone,
+    is_verb_form,
     negated,
     third_person,
 )
@@ -44,6 +46,8 @@ _OF_THE_ROW_ITSELF = re.compile(
 )
 _WHOLE_PRICES = ("price", "cost", "fare", "admission price", "ticket price", "fee")
 _ASKED_WITH = {"in": "where", "at": "where", "every": "how often"}
+_QUESTION_WORDS = ("who", "what", "which", "how", "why")
+_NOT_PLACED = ("aimed", "targeted", "priced", "rated", "specialised", "specialized", "interested")
 _QUALITIES = ("sex", "gender", "size")
 
 
@@ -95,6 +99,8 @@ def _feature(profile: SlotProfile, label: str, people: bool) -> Shape:
 def _timed(profile: SlotProfile, section: str, label: str, people: bool) -> Shape:
     if _OF_THE_ROW_ITSELF.fullmatch(label):
         return Shape((section,), label)
+    if _is_sentence(label):
+        return _quoted(label)
     if predicate := _predicate_in(profile, label):  # "available from"
         return _relation(predicate, label, people)
     subject, kind = re.sub(r" (?:time|date)$|^(?:time|date) of ", "", label), profile.slot.kind
@@ -148,6 +154,8 @@ def _text(profile: SlotProfile, label: str, domain: Domain) -> Shape:
         section = _SECTION_OF.get(label) or ("comment" if _SECTION_OF.get(last) == "comment" else "text")
         if predicate := "speaks" if section == "language" and people else _RELATION_OF.get(label):
             return _relation(predicate, label, people, label)
+        if section == "text" and _is_sentence(label):
+            return _quoted(label)
         if section == "floor" and not all(value.isdecimal() for value in domain.values(profile.name)[:20]):
             section = "storey"
         if section == "text" and " or " in label:
@@ -160,6 +168,18 @@ def _text(profile: SlotProfile, label: str, domain: Domain) -> Shape:
         section = "graded"
     section = "sized" if section == label == "size" else section
     return Shape((section, "state") if label in _QUALITIES else (section,), label)
+
+
+def _is_sentence(label: str) -> bool:
+    """Whether it has a subject of its own, as "who can apply" and "music ends at" have."""
+    first, *rest = label.split()
+    ends_in_verb = len(rest) > 1 and rest[-1] in PREPOSITIONS and is_verb_form(rest[-2])
+    return ends_in_verb or (bool(rest) and first in _QUESTION_WORDS) or not MODALS.isdisjoint(rest[:-1])
+
+
+def _quoted(label: str) -> Shape:
+    """What cannot be made part of a sentence is read out as it stands."""
+    return Shape(("quoted",), label, {"topic": f'"{label}"'})
 
 
 def _predicate_in(profile: SlotProfile, label: str) -> str | None:
@@ -188,7 +208,8 @@ def _relation(predicate: str, label: str, people: bool, noun: str | None = None)
         return Shape(("related",), noun, fields)
     stem, _, preposition = predicate.rpartition(" ")
     word, asked = "who" if preposition == "by" else "what", predicate
-    if preposition in _ASKED_WITH and is_participle(stem.rpartition(" ")[2]):  # "where is it moored?"
+    last = stem.rpartition(" ")[2]
+    if preposition in _ASKED_WITH and is_participle(last) and last not in _NOT_PLACED:
         word, asked = _ASKED_WITH[preposition], stem
     fields |= {
         "question": f"{word} should {'they' if people else 'it'} {after_should(asked)}",

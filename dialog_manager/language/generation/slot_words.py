@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping, Sequence
 
 from dialog_manager.acts import DONTCARE, Item
+from dialog_manager.domain.cells import fold
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.kinds import KINDS
-from dialog_manager.domain.ontology import fold
 from dialog_manager.language.generation import times
 from dialog_manager.language.generation.shapes import shape_of
 from dialog_manager.language.generation.values import cased, definite, readable

@@ -51,7 +51,7 @@ _AMOUNT = re.compile(r"(\D*)(\d+)(\.\d+)?(.*)")
 
 def as_name(text: str) -> str:
     """With the capitals of a name, if it has none or nothing else. One short word may be initials."""
-    shouted = text.isupper() and re.search(r"[A-Z]{5}|[A-Z]{3} [A-Z]{3}", text)
+    shouted = text.isupper() and re.search(r"[A-Z]{5}|[A-Z]{3} [A-Z]{3}|[A-Z]{4} [A-Z]{2}", text)
     if not (shouted or text.islower()) or re.search(r"[@/]|\w\.\w\w", text):
         return text
     from titlecase import titlecase
@@ -86,7 +86,12 @@ def cased(profile: SlotProfile, shape: Shape, value: str) -> str:
         words = value.lower().split()
         if all(map(is_word, words)) and NATIONALITIES.isdisjoint(words):
             return value.lower()  # "is a dermatologist"
-    return _in_capitals(value)
+    return as_name(value) if value.isupper() and _is_worded(value) else _in_capitals(value)
+
+
+def _is_worded(text: str) -> bool:
+    """As opposed to a code, which keeps its capitals."""
+    return any(len(word) > 3 and is_word(word) for word in text.lower().split())
 
 
 def _in_capitals(text: str) -> str:

@@ -58,13 +58,8 @@ def _namesakes(book: Phrasebook, name: str, message: Message) -> str:
     words = book.describer.words(marks[0].slot) if marks else None
     values = list(dict.fromkeys(item.value or "" for item in marks))
     told = words.worded("phrase", values, "and") if words else ""
-    key = (
-        "namesake"
-        if message.total == 1
-        else "namesakes"
-        if message.total <= len(values)
-        else "namesakes_some"
-    )
+    several = "namesakes" if message.total <= len(values) else "namesakes_some"
+    key = "namesake" if message.total == 1 else several
     return book.reply(key, name=name, total=f"{message.total:,}", marks=told).replace(", .", ".")
 
 
