@@ -64,7 +64,7 @@ class Traits:
 
     error_rate: float = 0.0
     fitted: float = 0.0
-    """1: the errors are those fitted to real lists, and not the papers'."""
+    """The chance that the errors are those fitted to real lists, and not the papers'."""
     hypotheses: float = 3
     """The length of a list; for fitted errors, the most."""
     sharpness: float = 1.0
@@ -196,6 +196,6 @@ class Callers:
                 profiles[name] = np.floor(draws) if name in _WHOLE else draws
             else:
                 profiles[name] = span
-            if name in _EITHER:
+            if name in _EITHER or (name == "fitted" and span not in (0, 1)):
                 profiles[name] = generator.random(count) < profiles[name]
         return profiles

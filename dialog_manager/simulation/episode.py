@@ -19,6 +19,7 @@ from dialog_manager.simulation.fitted_errors import ErrorModel, recognise
 from dialog_manager.simulation.insight import describe
 from dialog_manager.simulation.offers import User
 from dialog_manager.simulation.paper_errors import transmit
+from dialog_manager.simulation.tape import Tape, note_turn
 from dialog_manager.simulation.user import HUNG_UP, arrive, respond
 
 USER, CHANNEL, POLICY = range(3)  # a dialogue's random streams
@@ -80,6 +81,7 @@ class Probe(NamedTuple):
     """[turn, Insight]."""
     so_far: Records
     """[turn] of OUTCOME, before the system's reply."""
+    tape: Tape
 
 
 class World(Protocol):
@@ -182,6 +184,8 @@ def run_batch(
         open_call(index, tracker, call)
         world.arrives(index, call, profile, streams)
         while speak(index, world, call, profile, streams):
+            if len(probe.tape.prompts):
+                note_turn(index, call.reply[: call.lengths[0].reply], observed(call), probe.tape, turn)
             draw = uniform(streams[POLICY]) if batch.sampling else BEST
             choice = Choice(draw, batch.masked, call.weights, call.reply)
             action, length = step(index, tracker, policy, observed(call), call.situation, choice)

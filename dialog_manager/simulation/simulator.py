@@ -27,6 +27,7 @@ from dialog_manager.simulation.episode import Batch, Call, Probe, Standard, Worl
 from dialog_manager.simulation.fitted_errors import ErrorModel
 from dialog_manager.simulation.own import Own, Recogniser, User
 from dialog_manager.simulation.reward import OUTCOME, REWARDS, Reward, standard
+from dialog_manager.simulation.tape import Tape
 
 TRAINING, EVALUATION = 1, 2
 DEFAULT_USERS = "population"
@@ -153,4 +154,5 @@ IDLE = Probe(
     actions=np.empty(0, np.int64),
     insights=np.empty((0, 0), np.float32),
     so_far=np.empty(0, OUTCOME),
+    tape=Tape.empty(0, 0),
 )
