@@ -18,6 +18,7 @@ def chat(
     *,
     choices: options.Acting,
     log: options.Log = None,
+    mask: options.MaskLog = False,
     voice: Annotated[bool, Option("--voice", help="Listen and speak.")] = False,
     recogniser: options.Recogniser = None,
     synthesiser: options.Synthesiser = None,
@@ -39,7 +40,7 @@ def chat(
         raise DialogManagerError("--recogniser, --synthesiser and --replies need --voice")
     transcript, refused = sys.stderr if json else sys.stdout, 0
     manager = choices.load()
-    with open_log(log) as writer:
+    with open_log(log, manager.setup.domain if mask else None) as writer:
         talk = Chat(manager, writer)
         if voice:
             from dialog_manager.frontends.chat.voice import Ends, run_voice

@@ -73,6 +73,9 @@ Synthesiser = Annotated[
     str | None, Option(help="espeak (the default) or piper, either with :VOICE; or module:attribute.")
 ]
 Log = Annotated[Path | None, Option(help="Add each turn to this turn log. What it holds is kept.")]
+MaskLog = Annotated[
+    bool, Option("--mask", help="Hide names and phone numbers in the log. A call is written when it is over.")
+]
 Store = Annotated[
     str | None,
     Option(

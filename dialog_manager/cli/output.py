@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
@@ -15,6 +16,7 @@ from dialog_manager.frontends.terminal import printable
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+    from dialog_manager.domain.domain import Domain
     from dialog_manager.logs.log_writer import LogWriter
 
 MISTAKE = 2
@@ -34,13 +36,23 @@ class Notices(logging.Handler):
         complain(self.format(record))
 
 
-def open_log(path: Path | None) -> "AbstractContextManager[LogWriter | None]":
+def open_log(path: Path | None, masked: "Domain | None" = None) -> "AbstractContextManager[LogWriter | None]":
+    """With a domain, its callers' names and phone numbers are masked."""
     from dialog_manager.logs.log_writer import LogWriter
 
     with suppress(OSError):  # a log that is also standard input would be read back as it grows
         if path and path.is_file() and os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno())):
             raise DialogManagerError(f"cannot log to {path}: it is the input")
-    return LogWriter(path) if path else nullcontext()
+    if masked is None:
+        return LogWriter(path) if path else nullcontext()
+    if path is None:
+        raise DialogManagerError("--mask needs --log")
+    from dialog_manager.review.masked_log import MaskedLogWriter
+    from dialog_manager.review.masking import Masking
+
+    # The calls that are still kept back are written on the way out.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    return MaskedLogWriter(path, Masking(masked))
 
 
 def progress_bar() -> "Progress":

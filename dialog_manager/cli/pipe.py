@@ -14,6 +14,7 @@ from dialog_manager.errors import DialogManagerError
 def pipe(
     choices: options.Acting,
     log: options.Log = None,
+    mask: options.MaskLog = False,
     seed: options.UnusedSeed = 0,
     json: Annotated[bool, Option("--json", help="Changes nothing here: replies are always JSON.")] = False,
 ) -> None:
@@ -23,7 +24,7 @@ def pipe(
     replies = sys.stdout.buffer
     with redirect_stdout(sys.stderr):  # what a plug-in prints must not pass for a reply
         manager = choices.load()
-        with open_log(log) as writer:
+        with open_log(log, manager.setup.domain if mask else None) as writer:
             refused = run_pipe(manager, sys.stdin.buffer, replies, writer)
     if refused:
         raise DialogManagerError(f"lines refused: {refused:,}; the others were answered")

@@ -38,13 +38,16 @@ def report(
         Path | None, Option(metavar="REPORT.html", help="Also write a page, with the calls behind each line.")
     ] = None,
     top: Annotated[int, Option(min=1, max=1000, help="How many things to mend are listed.")] = 15,
+    propose: Annotated[
+        bool, Option("--propose", help="Print only the lines that it proposes for examples.txt, all of them.")
+    ] = False,
     mask: Mask = True,
     domain: MaskedDomain = None,
     json: options.Json = False,
 ) -> None:
     """Show how the calls went, and what to mend first."""
     from dialog_manager.files import replacing
-    from dialog_manager.frontends.report_view import HTML_REPORT, report_lines, report_page
+    from dialog_manager.frontends.report_view import HTML_REPORT, example_lines, report_lines, report_page
     from dialog_manager.logs.corpus import read_logs
     from dialog_manager.review.report import Report
 
@@ -55,6 +58,8 @@ def report(
         skipped += 1
         complain(str(error))
 
+    if propose and json:
+        raise DialogManagerError("give --propose or --json; the JSON holds the proposals too")
     if html:
         HTML_REPORT.check(html)
     whole = Report(masking(domain, name="[name]", phone="[phone]") if mask else None)
@@ -69,7 +74,10 @@ def report(
         write(b"\n]," + orjson.dumps(document | {"skipped": skipped})[1:] + b"\n")
     if not document["dialogues"]:
         raise LogError("no call in the logs has its replies; `pipe --log` and `dialogues export` write them")
-    if not json:
+    if propose:
+        for text in example_lines(each._asdict() for each in whole.proposals.ranked()):
+            print(text)
+    elif not json:
         print(*report_lines(document), sep="\n")
     if html:
         with replacing(html, HTML_REPORT) as file:

@@ -14,7 +14,6 @@ from dialog_manager.cli.simulation import MOST_DIALOGUES, Cores, Mask, Simulatio
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.terminal import printable
 
-
 if TYPE_CHECKING:
     from dialog_manager.learning.learner import Task
     from dialog_manager.learning.training import Training

@@ -1,11 +1,11 @@
 """A report as plain text, and as one HTML file that needs no network and runs no script."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from html import escape
 from typing import Any
 
 from dialog_manager.files import FileKind
-from dialog_manager.frontends.terminal import aligned, bar, one_line
+from dialog_manager.frontends.terminal import aligned, bar, one_line, printable
 
 Document = Mapping[str, Any]
 
@@ -16,11 +16,12 @@ _KINDS = {
     "ignored": ("wish ignored", "Add a column, a value or a synonym for it."),
     "not_understood": (
         "not understood",
-        "Add these words as a synonym, or as an example of one of your own answers.",
+        "Add these words as a synonym, to examples.txt, or as an example of one of your own answers.",
     ),
     "no_match": ("no match", "No row meets this search. Add one, or check the table's cells."),
     "action_failed": ("action failed", "Look at the function or webhook that carries it out."),
 }
+_CHECK_THEM = "Read them before you run `domain learn`: a caller may only have changed their mind."
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 _STYLE = """
 :root { color-scheme: light dark; --good: #2e8b6b; --bad: #c8553d; --line: #8884 }
@@ -32,7 +33,8 @@ summary, .head { display: grid; grid-template-columns: 1fr 22% 3.5rem 3.5rem; ga
 summary { cursor: pointer }
 summary > :first-child::before { content: "▸ " }
 [open] > summary > :first-child::before { content: "▾ " }
-summary, .call { overflow-wrap: anywhere }
+summary, .call, pre { overflow-wrap: anywhere }
+pre { white-space: pre-wrap }
 .figure { text-align: right; font-variant-numeric: tabular-nums }
 .bar { height: .8rem; background: var(--good) }
 .lost { background: var(--bad) }
@@ -66,9 +68,26 @@ def report_lines(report: Document) -> Iterator[str]:
     for outcome, count in report["outcomes"].items():
         share = count / report["dialogues"]
         yield f"  {_title(outcome):<12}{bar(share, 20)} {count:>7,} {share:>5.0%}"
-    if not report["mend"]:
-        yield "\nNothing to mend was found."
-        return
+    yield from _faults(report) if report["mend"] else ["\nNothing to mend was found."]
+    if report["proposals"]:
+        yield f"\nLines for examples.txt. {_CHECK_THEM}"
+        yield from (f"  {line}" for line in example_lines(report["proposals"]))
+
+
+def example_lines(proposals: Iterable[Document]) -> Iterator[str]:
+    """As `domain learn` reads them."""
+    heading = None
+    for each in proposals:
+        before, heading = (
+            heading,
+            f"# {each['evidence']} in {each['calls']:,} call{'s' * (each['calls'] > 1)}",
+        )
+        if heading != before:
+            yield heading
+        yield printable(f"{each['words']} => {each['act']}")
+
+
+def _faults(report: Document) -> Iterator[str]:
     yield "\nMend first"
     rows = [("Lost", "Calls", "Fault", "What", "For example")]
     for line in report["mend"]:
@@ -119,6 +138,8 @@ def _parts(report: Document) -> Iterator[str]:
             (f"{line['lost']:,}", f"{line['calls']:,}"),
             f"<p>{advice}{others}</p>{''.join(map(_call, line['examples']))}",
         )
+    if lines := "\n".join(example_lines(report["proposals"])):
+        yield f"<h2>Lines for examples.txt</h2><p>{_CHECK_THEM}</p><pre>{escape(lines)}</pre>"
     yield "<h2>Calls by their number of turns</h2><div class=plot>"
     lengths = report["lengths"]
     for turns, count in enumerate(lengths, 1):

@@ -2,10 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from dialog_manager.acts import NONE, format_acts
 from dialog_manager.language.english import FUNCTION_WORDS
@@ -17,12 +20,17 @@ from dialog_manager.moves import find, items_of
 from dialog_manager.review.outcome import Outcome, named
 
 Kind = Literal["ignored", "not_understood", "no_match", "action_failed"]
+Embed = Callable[[Sequence[str]], NDArray[np.float32] | None]
+"""A unit vector for each phrase, or None where there is no encoder."""
 
 EXAMPLES = 3
 _MOST_GROUPS = 4000
 _MOST_WORDINGS = 8
 _LONGEST = 120  # characters
 _ALIKE = 0.5  # the share of their words that two phrases of one group have in common
+_SYNONYMOUS = 0.55  # the cosine of two groups that are one by their meaning
+_COMPARED = 200  # groups, from the top
+_WORDY = ("ignored", "not_understood")
 
 
 class Finding(NamedTuple):
@@ -87,11 +95,21 @@ def findings(call: Dialogue) -> Iterator[Finding]:
 @lru_cache(maxsize=4096)
 def _meaning(kind: Kind, what: str) -> frozenset[str]:
     """The stems of the words that carry it. A search is the same only if all of it is."""
-    if kind in ("no_match", "action_failed"):
+    if kind not in _WORDY:
         return frozenset([what])
     words = re.findall(r"[^\W_]+(?:'\w+)?", what.lower().replace("’", "'"))
     own = [word for word in words if word not in FUNCTION_WORDS and not is_filler(word)] or words or [what]
     return frozenset(re.sub(r"(?<=\w{3})(?:ing|e?d|e?s|e)$", "", word) for word in own)
+
+
+def _in_words(what: str) -> str:
+    """Of a wish such as `food=martian` it is the value that matters, or all foods would be one fault."""
+    slot, _, value = what.partition("=")
+    return (slot if value in ("", "yes", "no") else value).replace("_", " ")
+
+
+def _ranked(groups: Sequence[Group]) -> list[Group]:
+    return sorted(groups, key=lambda group: (-group.lost, -group.calls))
 
 
 class Groups:
@@ -100,6 +118,8 @@ class Groups:
     def __init__(self) -> None:
         self._groups: list[Group] = []
         self._with: dict[tuple[Kind, str], list[Group]] = defaultdict(list)
+        self._together: Counter[tuple[frozenset[Group], bool]] = Counter()
+        """The calls, lost or not, that are in several groups, which may yet turn out to be one."""
 
     def add(self, call: Dialogue, outcome: Outcome, found: list[Finding], lost: bool) -> None:
         """A call counts once for a group, however often it comes up."""
@@ -115,14 +135,47 @@ class Groups:
             if group.lost <= EXAMPLES if lost else group.calls <= EXAMPLES:
                 group.examples.insert(group.lost - 1 if lost else EXAMPLES, Example(call, turn, outcome))
                 del group.examples[EXAMPLES:]
+        if len(wordy := frozenset(group for group in met if group.kind in _WORDY)) > 1:
+            self._together[wordy, lost] += 1
+        if len(self._together) > _MOST_GROUPS:
+            self._together = Counter(dict(self._together.most_common(_MOST_GROUPS // 2)))
         if len(self._groups) > _MOST_GROUPS:
-            kept = self.ranked()[: _MOST_GROUPS // 2]
+            kept = _ranked(self._groups)[: _MOST_GROUPS // 2]
             self._groups, self._with = [], defaultdict(list)
             for group in kept:
                 self._enter(group)
 
-    def ranked(self) -> list[Group]:
-        return sorted(self._groups, key=lambda group: (-group.lost, -group.calls))
+    def ranked(self, embed: Embed) -> list[Group]:
+        """Phrases are grouped by their stems as they come. Here each group joins a larger of its meaning."""
+        groups = _ranked(self._groups)
+        wordy = [group for group in groups if group.kind in _WORDY][:_COMPARED]
+        if len(wordy) < 2 or (vectors := embed([_in_words(group.what) for group in wordy])) is None:
+            return groups
+        likeness, families = vectors @ vectors.T, dict[int, list[Group]]()
+        for at, group in enumerate(wordy):
+            heads = (h for h in families if wordy[h].kind == group.kind and likeness[at, h] >= _SYNONYMOUS)
+            families.setdefault(max(heads, key=likeness[at].__getitem__, default=at), []).append(group)
+        joined = set(wordy)
+        return _ranked([*map(self._joined, families.values()), *(g for g in groups if g not in joined)])
+
+    def _joined(self, family: list[Group]) -> Group:
+        if len(family) == 1:
+            return family[0]
+        whole = replace(family[0], calls=0, lost=0, wordings=Counter(), examples=[])
+        for group in family:
+            whole.calls += group.calls
+            whole.lost += group.lost
+            whole.wordings += group.wordings
+            whole.examples += [
+                new for new in group.examples if all(new.call != e.call for e in whole.examples)
+            ]
+        for (groups, lost), calls in self._together.items():
+            twice = calls * max(0, len(groups.intersection(family)) - 1)
+            whole.calls -= twice
+            whole.lost -= twice * lost
+        whole.wordings = Counter(dict(whole.wordings.most_common(_MOST_WORDINGS)))
+        whole.examples = sorted(whole.examples, key=lambda example: not example.outcome.is_lost)[:EXAMPLES]
+        return whole
 
     def _group(self, kind: Kind, what: str) -> Group:
         meaning = _meaning(kind, what)

@@ -1,14 +1,17 @@
 """Many calls in one document, read one call at a time."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from dialog_manager.acts import format_acts
+from dialog_manager.language.understanding.encoder import Vectors, find_encoder
 from dialog_manager.logs.dialogue import Dialogue
 from dialog_manager.review.findings import EXAMPLES, Example, Finding, Group, Groups, findings, words_of
 from dialog_manager.review.masking import Mask, Masking
 from dialog_manager.review.outcome import Course, Outcome
+from dialog_manager.review.proposals import Proposals, lessons
 
 LONGEST = 20
 """Calls of more turns are counted with those of this many."""
@@ -20,6 +23,7 @@ class Report:
     def __init__(self, masking: Masking | None) -> None:
         self._masking = masking
         self._groups = Groups()
+        self.proposals = Proposals()
         self._outcomes: Counter[Outcome] = Counter()
         self._lengths: Counter[int] = Counter()
         self._sums: Counter[str] = Counter()
@@ -57,13 +61,16 @@ class Report:
         if len(self._examples[outcome]) < EXAMPLES:
             self._examples[outcome].append(Example(call, 0, outcome))
         found = list(findings(call))
+        learnt = list(lessons(call, found))
         # Masking is slow, and a fruitless search holds only the table's own values.
-        if self._masking and any(each.kind != "no_match" for each in found):
+        if self._masking and (learnt or any(each.kind != "no_match" for each in found)):
             mask = Mask(self._masking, call)
             found = [
                 Finding(kind, mask.words(what, turn) if kind == "not_understood" else mask.text(what), turn)
                 for kind, what, turn in found
             ]
+            learnt = [each for each in learnt if mask.words(each.words, each.turn) == each.words]
+        self.proposals.add(learnt)
         self._groups.add(call, outcome, found, lost)
 
     def document(self, top: int) -> dict[str, Any]:
@@ -81,7 +88,8 @@ class Report:
             "lengths": [self._lengths[turns] for turns in range(1, LONGEST + 1)],
             "unanswered": sums["unanswered"],
             "masked": self._masking is not None,
-            "mend": [self._line(group) for group in self._groups.ranked()[:top]],
+            "mend": [self._line(group) for group in self._groups.ranked(_embed)[:top]],
+            "proposals": [each._asdict() for each in self.proposals.ranked()[:top]],
             "examples": {key.value: list(map(self._shown, each)) for key, each in self._examples.items()},
         }
 
@@ -106,6 +114,11 @@ class Report:
             for turn in call.turns
         ]
         return {"session": call.id, "place": _utf8(call.place), "outcome": example.outcome, "turns": turns}
+
+
+def _embed(phrases: Sequence[str]) -> Vectors | None:
+    encoder = find_encoder()
+    return encoder.phrases(phrases) if encoder else None
 
 
 def _utf8(place: str) -> str:

@@ -1,7 +1,7 @@
 """Fitting a simulator to logged calls by the method of simulated moments (McFadden, 1989).
 
-Gauss-Newton steps seek the point whose calls have the logs' statistics. The slopes come from a regression over
-small blocks of calls at points scattered round the present one.
+Gauss-Newton steps seek the point whose calls have the logs' statistics. The slopes come from a regression
+over small blocks of calls at points scattered round the present one.
 """
 
 from collections.abc import Callable, Sequence
