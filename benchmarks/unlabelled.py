@@ -4,8 +4,8 @@ python -m benchmarks.unlabelled
 python -m benchmarks.unlabelled --kinds tuning
 
 The shipped policy holds 500 calls with a hidden kind of caller and recogniser, and the labels are taken off.
-Three policies then go on from it with the same budget: on the fitted simulator, on the true one, and, to show
-what is owed to the logs, on the usual population. All meet the same fresh callers of the hidden kind.
+The default learner then trains, with its usual budget, on the simulator that is fitted to those calls and on
+the true one. All three policies meet the same fresh callers of the hidden kind.
 """
 
 import argparse
@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from dialog_manager.domain.domain import Domain
-from dialog_manager.learning.calls.improvement import Improvement, continuing
+from dialog_manager.learning.calls.improvement import SETTINGS, Improvement
 from dialog_manager.learning.calls.unknowns import values_at
 from dialog_manager.learning.learner import Task
 from dialog_manager.learning.training import DEFAULT_LEARNER, Training
@@ -87,17 +87,18 @@ def write_calls(simulator: Simulator, holder: Contender, calls: int, path: Path)
             log.write(replace(turn, label=None) for turn in call.turns)
 
 
-def trained(simulator: Simulator, start: Contender, out: Path, workers: Workers) -> Contender:
-    list(Training(DEFAULT_LEARNER, continuing(Task(simulator), start), out).run(workers))
+def trained(simulator: Simulator, out: Path, workers: Workers) -> Contender:
+    list(Training(DEFAULT_LEARNER, Task(simulator, settings=SETTINGS), out).run(workers))
     return Contender.find(simulator.domain, out)
 
 
 def main(kinds: str, calls: int, dialogues: int, only: list[str] | None, folder: Path) -> None:
-    town, workers, totals = Domain.load(), Workers(1), np.zeros(3)
+    town, workers, totals = Domain.load(), Workers(1), np.zeros(2)
     shipped, usual = Contender.find(town), Simulator.named(town)
-    control = trained(usual, shipped, folder / "usual.json", workers)
-    print("| Hidden kind | Errors, fitted | Shipped | Gain: true | population | logs | Foretold | Won back |")
-    print("|---" * 8 + "|")
+    print(
+        "| Hidden kind | Errors, fitted | Shipped | Gain from the truth | From the logs | Foretold | Won back |"
+    )
+    print("|---" * 7 + "|")
     for name, kind in KINDS[kinds].items():
         if only and name not in only:
             continue
@@ -107,7 +108,7 @@ def main(kinds: str, calls: int, dialogues: int, only: list[str] | None, folder:
         list(improvement.fit().run(workers))
         verdict = improvement.conclude()
         learnt = Contender.find(town, out) if out.exists() else shipped
-        contenders = [shipped, trained(truth, shipped, folder / "true.json", workers), control, learnt]
+        contenders = [shipped, trained(truth, folder / "true.json", workers), learnt]
         base, *results = evaluate(truth, contenders, [kind[1]], dialogues, seed=99, workers=workers)
         totals += [result.gain for result in results]
         cells = [
@@ -115,11 +116,10 @@ def main(kinds: str, calls: int, dialogues: int, only: list[str] | None, folder:
             f"{base.reward:.2f}",
             *(f"{result.gain:+.2f} ± {result.gain_ci95:.2f}" for result in results),
             f"{verdict.gain:+.2f} ± {verdict.gain_ci95:.2f}",
-            f"{results[2].gain / results[0].gain:.0%}",
+            f"{results[1].gain / results[0].gain:.0%}",
         ]
         print("|", " | ".join([name, *cells]), "|", flush=True)
-    print(f"\nOf the gaps added up, the logs win back {totals[2] / totals[0]:.0%}, ", end="")
-    print(f"and more training on the population {totals[1] / totals[0]:.0%}.")
+    print(f"\nOf the gaps added up, the logs win back {totals[1] / totals[0]:.0%}.")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from html import escape
+from itertools import groupby
 from typing import Any
 
 from dialog_manager.files import FileKind
@@ -76,15 +77,9 @@ def report_lines(report: Document) -> Iterator[str]:
 
 def example_lines(proposals: Iterable[Document]) -> Iterator[str]:
     """As `domain learn` reads them."""
-    heading = None
-    for each in proposals:
-        before, heading = (
-            heading,
-            f"# {each['evidence']} in {each['calls']:,} call{'s' * (each['calls'] > 1)}",
-        )
-        if heading != before:
-            yield heading
-        yield printable(f"{each['words']} => {each['act']}")
+    for (evidence, calls), alike in groupby(proposals, lambda each: (each["evidence"], each["calls"])):
+        yield f"# {evidence} in {calls:,} call{'s' * (calls > 1)}"
+        yield from (printable(f"{each['words']} => {each['act']}") for each in alike)
 
 
 def _faults(report: Document) -> Iterator[str]:

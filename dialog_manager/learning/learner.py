@@ -33,8 +33,6 @@ class Task:
     """The tracker that stays fixed while a policy is learnt."""
     settings: Mapping[str, float] = field(default_factory=dict)
     """Step sizes and the like, in place of the learner's defaults."""
-    start: NDArray[np.float64] | None = None
-    """The weights that the default learner goes on from, in place of the rules."""
 
     def tuned(self, **defaults: float) -> dict[str, float]:
         if unknown := sorted(self.settings.keys() - defaults.keys()):

@@ -40,7 +40,6 @@ def recipe_of(name: str, learner: Learner, task: Task) -> dict[str, Any]:
         "table": _digest(simulator.index.slots, simulator.index.cell_start, simulator.index.cell_value),
         "fitted": simulator.errors and _digest(*simulator.errors.tables.values()),
         "confusions": None if simulator.rivals is None else _digest(simulator.rivals),
-        **({} if task.start is None else {"start": _digest(task.start)}),
         # Paths and URLs, which may hold a password, are left out of a file that is passed around.
         "command": shlex.join(
             ["dialog-manager", "train", *words, *([] if simulator.masked else ["--no-mask"])]

@@ -50,7 +50,7 @@ class SharedLearner:
     def start(self) -> Arrays:
         generator = np.random.default_rng(self._task.seed)
         return {
-            "theta": first_weights(generator) if self._task.start is None else self._task.start,
+            "theta": first_weights(generator),
             "critic": np.zeros(_CRITIC_WEIGHTS + 1),
         }
 

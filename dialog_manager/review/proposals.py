@@ -58,12 +58,12 @@ def _best(turn: LoggedTurn) -> Acts:
 
 
 def _stands_alone(turn: LoggedTurn) -> bool:
-    """ "The second one" means something else in the next call, and an action's inputs are the caller's own."""
+    """A reference means something else in the next call, and an action's inputs are the caller's own."""
     return turn.understood is None and find(turn.said or (), "acting") is None
 
 
 def _wishes(acts: Acts) -> list[Item]:
-    """ "No, north" is an act of its own kind, with the wish among its items."""
+    """A correction may hold its wish among the items of the no."""
     denied = (item for act in acts if act.type == "deny" for item in act.items[1:])
     items = (*items_of(acts, "inform"), *items_of(acts, "negate"), *denied)
     return [item for item in items if item.value is not None and item.slot != THIS]

@@ -131,3 +131,51 @@ def test_a_callers_text_stays_text(run, hold):
     assert "&lt;script&gt;" in page and "<script" not in page
     with pytest.raises(DialogManagerError, match="not a report"):
         run("report", "calls.jsonl", "--html", "calls.jsonl")
+
+
+def test_phrases_of_one_meaning_are_one_fault_and_a_call_counts_once(run, hold, encoder, monkeypatch):
+    hold({"1": ["is it raining", "how is the weather"], "2": ["how is the weather"], "3": ["tell me a joke"]})
+    monkeypatch.setattr("dialog_manager.review.report.find_encoder", lambda: encoder)
+    assert [(line["wordings"], line["calls"]) for line in report(run)["mend"]] == [
+        (["how is the weather", "is it raining"], 2),
+        (["tell me a joke"], 1),
+    ]
+
+
+def heard_as(text, *acts):
+    return {"asr": [[text, 1.0]], "acts": list(acts)}
+
+
+def test_what_callers_reword_correct_or_confirm_is_proposed_as_an_example(run, hold):
+    hold(
+        {
+            **{f"again {n}": ["blorp the wibble", OFFER] for n in range(2)},
+            "outvoted": ["Blorp the wibble", "a hotel"],
+            "corrected": [heard_as("a plonk", ["inform(type=hotel)", 1]), "no, a bar"],
+            "confirmed": [heard_as("the glurb end", ["inform(type=hotel,area=north)", 0.45]), "yes"],
+            "thought again": [OFFER, "no, thai"],
+            "second choice": ["martian food", OFFER],
+            "left": ["zibble", "goodbye"],
+            "personal": ["zork 07700 900123", OFFER],
+        }
+    )
+    lines = run("report", "calls.jsonl", "--propose").stdout.splitlines()
+    assert lines == [
+        "# reworded in 2 calls",
+        "blorp the wibble => inform(food=indian,type=restaurant)",
+        "# corrected in 1 call",
+        "a plonk => inform(type=bar)",
+        "# confirmed in 1 call",
+        "the glurb end => inform(type=hotel,area=north)",
+    ]
+    assert lines[1] in run("report", "calls.jsonl").stdout
+
+
+def test_a_log_can_be_masked_as_it_is_written(run, hold, monkeypatch):
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    early = {"early": ["Okafor here", *BOOKING[:3], {"rating": 0.5}]}
+    calls = PERSONAL | early | {"+447700900555": [*BOOKING, {"rating": 1}]}
+    assert any("Okafor" in reply["text"] for reply in hold(calls, "--mask"))
+    assert re.findall(SECRETS, Path("calls.jsonl").read_text()) == []
+    found = report(run)
+    assert (found["dialogues"], found["outcomes"]["booked"], found["ratings"]["count"]) == (4, 1, 2)

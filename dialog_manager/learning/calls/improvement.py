@@ -10,33 +10,17 @@ from dialog_manager.engine.plugins import Source, names
 from dialog_manager.learning.calls.logged import Logged, read_calls
 from dialog_manager.learning.calls.matching import STEPS, Fit, fit_simulator
 from dialog_manager.learning.calls.unknowns import simulator_at, values_at
-from dialog_manager.learning.calls.verdict import Verdict, compare
+from dialog_manager.learning.calls.verdict import Pairs, Verdict, compare
 from dialog_manager.learning.learner import Task
-from dialog_manager.learning.training import DEFAULT_LEARNER, Training
+from dialog_manager.learning.training import DEFAULT_LEARNER, Training, find_learner
 from dialog_manager.logs.dialogue import Dialogue
 from dialog_manager.parameters import TRAINED, ParameterFile
 from dialog_manager.simulation.evaluation import Contender
 from dialog_manager.simulation.workers import Workers
 
-ITERATIONS, DIALOGUES = 60, 2000
-_SETTINGS = {"typed": 0.05}  # the logs say how many calls are free of errors
+SETTINGS = {"typed": 0.05}  # the logs say how many calls are free of errors
 
 _log = logging.getLogger(__name__)
-
-
-def continuing(task: Task, in_use: Contender) -> Task:
-    """The default learner's task, going on from the policy in use. One of another kind is no start."""
-    file = in_use.policy.file
-    if file is None or file.policy is None or file.policy.kind != "shared":
-        return replace(task, settings=_SETTINGS | dict(task.settings))
-    return replace(
-        task,
-        iterations=task.iterations or ITERATIONS,
-        dialogues=task.dialogues or DIALOGUES,
-        tracker=task.tracker or (in_use.policy.name if file.tracker else None),
-        settings=_SETTINGS | dict(task.settings),
-        start=file.policy.tables["theta"],
-    )
 
 
 class Improvement:
@@ -47,10 +31,15 @@ class Improvement:
         TRAINED.check(out)
         domain = task.simulator.domain
         self.in_use = Contender.find(domain, task.policy or (out if out.exists() else None), task.tracker)
-        self.logged = read_calls(domain, dialogues, task.seed)
-        settings = dict(task.settings)
+        settings = SETTINGS | dict(task.settings)
         self.steps = max(1, round(settings.pop("fitting_steps", STEPS)))
-        self._task = continuing(replace(task, policy=None, settings=settings), self.in_use)
+        # Its model is kept, but not its weights: a trained policy explores too little to go on from.
+        file = self.in_use.policy.file
+        own = file and file.tracker and file.policy and file.policy.kind == DEFAULT_LEARNER
+        tracker = task.tracker or (self.in_use.policy.name if own else None)
+        self._task = replace(task, policy=None, tracker=tracker, settings=settings)
+        self._dialogues = find_learner(DEFAULT_LEARNER, self._task).dialogues
+        self.logged = read_calls(domain, dialogues, task.seed)
         self._out, self._candidate = out, out.with_name(out.name + ".candidate")
         self._workers = workers
         self.fitted: Fit
@@ -72,7 +61,8 @@ class Improvement:
     def conclude(self) -> Verdict:
         simulator = self._task.simulator
         new = Contender.find(simulator.domain, self._candidate)
-        verdict = compare(simulator, self.fitted, self.in_use, new, self._task.seed, self._workers)
+        pairs = Pairs(simulator, (self.in_use, new), max(20, self._dialogues // 5), self._task.seed)
+        verdict = compare(pairs, self.fitted, self._workers)
         if verdict.is_better:
             file = ParameterFile.load(self._candidate)
             # The logs' paths are private, and without them no command makes this file again.

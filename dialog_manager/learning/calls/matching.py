@@ -37,7 +37,7 @@ _FAR = 3.0  # standard errors, beyond which a statistic is taken to be one that 
 class Fit(NamedTuple):
     point: Floats
     covariance: Floats
-    """Of the point, by Laplace's approximation."""
+    """Of the point, from the last step. Noise in the slopes makes it too narrow where the logs say little."""
     statistics: int
     met_before: int
     met: int

@@ -65,9 +65,10 @@ TRAITS: Mapping[str, Unknown] = {
 }
 _RATES = {"error_rate": Unknown(0.25, high=0.7, doubt=1), "unevenness": Unknown(0.3)}
 _SHIFT = Unknown(0, -6, 6, doubt=0.35)  # of a logit, or of a logarithm
+_LOSSES = ("wishes_lost", "requests_lost", "yes_no_lost", "additions")
 _SHIFTS = (
     *("listed", "near_truth", "length", "rank", "falloff", "right_score", "wrong_score", "score_spread"),
-    *("wishes_lost", "requests_lost", "yes_no_lost", "additions", "drops", "swaps", "invented_wishes"),
+    *(*_LOSSES, "drops", "swaps", "invented_wishes"),
 )
 UNKNOWNS: Mapping[str, Unknown] = {**TRAITS, **_RATES, **dict.fromkeys(_SHIFTS, _SHIFT)}
 _USUAL, _LOW, _HIGH, _DOUBT = np.array(list(UNKNOWNS.values()), float).T
@@ -89,7 +90,12 @@ def simulator_at(simulator: Simulator, point: Floats) -> Simulator:
     return replace(simulator, callers=Callers(traits, (rate - reach, rate + reach)), errors=_errors(values))
 
 
-def _errors(shifts: Mapping[str, float]) -> Part:
+def _errors(values: Mapping[str, float]) -> Part:
+    # How often anything is misheard is for the error rate to say, and these only share it out.
+    shifts = {
+        **values,
+        **{name: values[name] - sum(values[each] for each in _LOSSES) / 4 for name in _LOSSES},
+    }
     tables = {name: table.copy() for name, table in shipped_errors().tables.items()}
 
     def shift(chances: Floats, name: str, scale: float = 1.0) -> None:

@@ -13,7 +13,7 @@ from dialog_manager.simulation.evaluation import Contender
 from dialog_manager.simulation.simulator import EVALUATION, Simulator
 from dialog_manager.simulation.workers import Workers
 
-DRAWS, DIALOGUES = 30, 800
+DRAWS = 30
 
 
 class Verdict(NamedTuple):
@@ -29,9 +29,12 @@ class Verdict(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Pairs:
+class Pairs:
     simulator: Simulator
     contenders: tuple[Contender, Contender]
+    """The one in use, and the new one."""
+    dialogues: int
+    """In each simulator."""
     seed: int
 
     def __call__(self, job: tuple[int, Floats]) -> list[Floats]:
@@ -40,27 +43,21 @@ class _Pairs:
             simulator.run(
                 tracker.make(domain),
                 policy.make(domain),
-                simulator.batch([self.seed, EVALUATION, job[0]], DIALOGUES, sampling=False),
+                simulator.batch([self.seed, EVALUATION, job[0]], self.dialogues, sampling=False),
             )["reward"]
             for policy, tracker in self.contenders
         ]
 
 
-def compare(
-    simulator: Simulator,
-    fit: Fit,
-    in_use: Contender,
-    new: Contender,
-    seed: int = 0,
-    workers: Workers | None = None,
-) -> Verdict:
+def compare(pairs: Pairs, fit: Fit, workers: Workers) -> Verdict:
     """Both meet the same callers, in each of many simulators that the logs leave possible."""
-    points = np.random.default_rng([seed, EVALUATION]).multivariate_normal(fit.point, fit.covariance, DRAWS)
-    in_python = simulator.needs_processes([*in_use, *new])
-    with (workers or Workers()).running(_Pairs(simulator, (in_use, new), seed), in_python=in_python) as run:
+    generator = np.random.default_rng([pairs.seed, EVALUATION])
+    points = generator.multivariate_normal(fit.point, fit.covariance, DRAWS, method="cholesky")
+    in_python = pairs.simulator.needs_processes([plugin for each in pairs.contenders for plugin in each])
+    with workers.running(pairs, in_python=in_python) as run:
         before, after = np.array(list(run(enumerate(points)))).swapaxes(0, 1)
     gains = after - before
-    between, noise = gains.mean(axis=1).var(ddof=1), gains.var(axis=1, ddof=1).mean() / DIALOGUES
+    between, noise = gains.mean(axis=1).var(ddof=1), gains.var(axis=1, ddof=1).mean() / pairs.dialogues
     variance = max(0.0, between - noise) + max(between, noise) / DRAWS
     reach = stdtrit(DRAWS - 1, 0.975) * np.sqrt(variance)
     return Verdict(float(before.mean()), float(after.mean()), float(gains.mean()), float(reach))
