@@ -95,9 +95,7 @@ def trained(simulator: Simulator, out: Path, workers: Workers) -> Contender:
 def main(kinds: str, calls: int, dialogues: int, only: list[str] | None, folder: Path) -> None:
     town, workers, totals = Domain.load(), Workers(1), np.zeros(2)
     shipped, usual = Contender.find(town), Simulator.named(town)
-    print(
-        "| Hidden kind | Errors, fitted | Shipped | Gain from the truth | From the logs | Foretold | Won back |"
-    )
+    print("| Hidden kind | Errors, fitted | Shipped | Gain: truth | Gain: logs | Foretold | Won back |")
     print("|---" * 7 + "|")
     for name, kind in KINDS[kinds].items():
         if only and name not in only:

@@ -29,8 +29,8 @@ def improvement_document(improvement: Improvement, verdict: Verdict, out: Path) 
 def improvement_lines(document: Mapping[str, Any]) -> Iterator[str]:
     fitted, statistics, gain, reach = (document[key] for key in ("fitted", "statistics", "gain", "gain_ci95"))
     yield (
-        f"Fitted callers and errors to {document['calls']:,} of {document['calls_read']:,} calls. The error rate is "
-        f"about {fitted['error_rate']:.0%}, and callers hang up after about "
+        f"Fitted callers and errors to {document['calls']:,} of {document['calls_read']:,} calls. "
+        f"The error rate is about {fitted['error_rate']:.0%}, and callers hang up after about "
         f"{fitted['patience']:.0f} useless replies in a row."
     )
     yield (
