@@ -11,12 +11,15 @@ from pathlib import Path
 
 import orjson
 
+from dialog_manager import DialogManager
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import AnswerSection
+from dialog_manager.engine.effects import Performers
 from dialog_manager.engine.setup import Language
 from dialog_manager.language.errands.scene import Scene
-from dialog_manager.moves import items_of
-from dialog_manager.review.scripts import find_scripts
+from dialog_manager.logs.entry import read_entry
+from dialog_manager.moves import find, items_of
+from dialog_manager.review.scripts import NOW, Script, find_scripts
 
 EXAMPLES = 10
 SCRIPTS = Path(__file__).parent.parent / "tests/conversations/scripts"
@@ -33,6 +36,23 @@ def with_answers(domain: Domain, train: list[list[str]]) -> Domain:
     return replace(domain, ontology=domain.ontology.model_copy(update={"answers": answers}))
 
 
+def searches_kept(domain: Domain, split: str) -> list[bool]:
+    """For half of the scripts' distinct searches, each at its place in its conversation."""
+    scripts = [script for script in find_scripts([SCRIPTS]) if script.table == "town"]
+    places: dict[str, tuple[Script, int]] = {}
+    for script in scripts:
+        for at, line in enumerate(script.turns):
+            if "finds" in str(line.checks):
+                places.setdefault(line.text, (script, at))
+    manager, kept = DialogManager(domain, performers=Performers(domain.actions, {"book": lambda _: None})), []
+    for script, at in list(places.values())[split == "test" :: 2]:
+        session = manager.session()
+        for line in script.turns[: at + 1]:
+            reply = session.handle(replace(read_entry(line.text, session.id), now=NOW))
+        kept.append(find(reply.said, "answer") is None)
+    return kept
+
+
 def main(corpora: Path, split: str, every: int) -> None:
     data = orjson.loads((corpora / "clinc150/data_full.json").read_bytes())
     domain = with_answers(Domain.load(), data["train"])
@@ -42,16 +62,14 @@ def main(corpora: Path, split: str, every: int) -> None:
         heard = reader.understand([(text, 1.0)], scene)
         return next((item.slot for item in items_of(heard[0].acts if heard else (), "answer")), "oos")
 
-    scripts = (script for script in find_scripts([SCRIPTS]) if script.table == "town")
-    finding = (line.text for each in scripts for line in each.turns if "finds" in str(line.checks))
-    searches = [(text, "oos") for text in dict.fromkeys(finding)][split == "test" :: 2]
     for title, pairs in (
         ("In scope, answered rightly", data[split][::every]),
         ("Out of scope, given no answer", data[f"oos_{split}"]),
-        ("Searches of the town, given no answer", searches),
     ):
         right = sum(answer(text) == intent for text, intent in pairs)
         print(f"{title}: {right} of {len(pairs)} ({right / len(pairs):.1%})", flush=True)
+    kept = searches_kept(domain, split)
+    print(f"Searches of the town, given no answer: {sum(kept)} of {len(kept)} ({sum(kept) / len(kept):.1%})")
 
 
 if __name__ == "__main__":

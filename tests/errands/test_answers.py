@@ -5,6 +5,7 @@ from datetime import datetime
 import pytest
 
 from dialog_manager import DialogManager
+from dialog_manager.acts import parse_acts
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import AnswerSection
 from dialog_manager.engine.effects import Performers
@@ -99,3 +100,19 @@ def test_answers_are_read_from_the_ontology_and_need_examples(tmp_path):
     path.write_text(before + '\n[answers.post]\nexamples = []\ntext = "We do."\n')
     with pytest.raises(DomainError, match=r"answers\.post\.examples"):
         Domain.load(path)
+
+
+def test_words_that_hold_a_wish_are_a_question_only_if_the_rest_asks_it(encoder):
+    classes = AnswerSection(examples=("do you run indian cookery classes", "learning to cook"), text="Yes.")
+    answers = Answers(ANSWERS | {"classes": classes}, encoder.phrases)
+    reading = parse_acts("inform(food=indian,type=restaurant)")
+    assert answers.asked_for("I lost my wallet in an indian restaurant", reading) == "lost"
+    assert answers.asked_for("somewhere that does indian food", ()) == "classes"
+    assert answers.asked_for("somewhere that does indian food", reading) is None
+
+
+def test_a_yes_is_the_errands_once_anything_has_been_asked(town):
+    answers = {"agree": AnswerSection(examples=("yes", "yes please", "that is right"), text="Good.")}
+    manager = DialogManager(Domain(town.ontology.model_copy(update={"answers": answers}), town.venues))
+    assert talk(manager, "yes")[0].act.startswith("answer(agree)")
+    assert "answer" not in talk(manager, "thai food in the north", "yes")[1].act

@@ -152,12 +152,14 @@ def test_what_callers_reword_correct_or_confirm_is_proposed_as_an_example(run, h
             **{f"again {n}": ["blorp the wibble", OFFER] for n in range(2)},
             "outvoted": ["Blorp the wibble", "a hotel"],
             "corrected": [heard_as("a plonk", ["inform(type=hotel)", 1]), "no, a bar"],
-            "confirmed": [heard_as("the glurb end", ["inform(type=hotel,area=north)", 0.45]), "yes"],
+            "confirmed": [heard_as("a glurb", ["inform(type=bar)", 0.7]), "yes"],
             "thought again": [OFFER, "no, thai"],
             "second choice": ["martian food", OFFER],
             "left": ["zibble", "goodbye"],
             "personal": ["zork 07700 900123", OFFER],
-        }
+        },
+        "--policy",
+        "handcrafted",
     )
     lines = run("report", "calls.jsonl", "--propose").stdout.splitlines()
     assert lines == [
@@ -166,7 +168,7 @@ def test_what_callers_reword_correct_or_confirm_is_proposed_as_an_example(run, h
         "# corrected in 1 call",
         "a plonk => inform(type=bar)",
         "# confirmed in 1 call",
-        "the glurb end => inform(type=hotel,area=north)",
+        "a glurb => inform(type=bar)",
     ]
     assert lines[1] in run("report", "calls.jsonl").stdout
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from math import prod
 from typing import TYPE_CHECKING
 
-from dialog_manager.acts import DONTCARE, NAME, NULL, THIS, Act, Acts, Hypothesis, Item, NBest
+from dialog_manager.acts import DONTCARE, GREETING, NAME, NULL, THIS, Act, Acts, Hypothesis, Item, NBest
 from dialog_manager.domain.actions import Action
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import Ontology, Slot
@@ -97,10 +97,10 @@ class ErrandReader:
     def _answers(self) -> "Answers | None":
         if not (answers := self._domain.answers):
             return None
-        from dialog_manager.language.errands.answers import Answers
+        from dialog_manager.language.errands.answers import MOST_WORDS, Answers
 
         encoder = find_encoder()
-        return Answers(answers, encoder.phrases if encoder else None)
+        return Answers(answers, partial(encoder.phrases, most_words=MOST_WORDS) if encoder else None)
 
     def understand(self, texts: Sequence[tuple[str, float]], scene: Scene) -> NBest:
         if self._answers is None:
@@ -117,9 +117,11 @@ class ErrandReader:
     def _questions(self, answers: "Answers", text: str, scene: Scene) -> tuple[Acts, str]:
         """The owner's answers that its sentences ask for, and the other sentences."""
 
+        opening = scene.action is None and not (scene.focus and scene.context(scene.focus).last != GREETING)
+
         def asked(words: str, alone: bool) -> str | None:
             heard = self._errand([(words, 1.0)], scene)
-            return answers.asked_for(words, heard[0].acts if heard else (), alone)
+            return answers.asked_for(words, heard[0].acts if heard else (), alone, opening)
 
         sentences = re.split(r"(?<=\w{3}[.?!])\s+", text.strip(), maxsplit=_READINGS)
         names = [asked(each, False) if sentences[1:] and each.count(" ") > 1 else None for each in sentences]

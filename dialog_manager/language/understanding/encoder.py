@@ -51,15 +51,16 @@ class Encoder:
         starts = np.cumsum([0, *map(len, pieces[:-1])]).clip(max=len(ids))
         return _unit(np.add.reduceat(states[: max(len(ids), starts[-1] + 1)], starts))
 
-    def phrases(self, texts: Sequence[str]) -> Vectors:
+    def phrases(self, texts: Sequence[str], most_words: int = 12) -> Vectors:
         """A unit vector for each text. Those of a long list are kept on disk for the next start."""
         if len(texts) < _WORTH_STORING:
-            return self._phrases(texts)
-        digest = hashlib.sha256("\n".join((REPOSITORY, *texts)).encode(errors="replace")).hexdigest()
+            return self._phrases(texts, most_words)
+        key = "\n".join((REPOSITORY, str(most_words), *texts))
+        digest = hashlib.sha256(key.encode(errors="replace")).hexdigest()
         path = user_cache_path("dialog-manager") / "vectors" / f"{digest[:32]}.npy"
         with suppress(OSError, ValueError, EOFError):
             return np.load(path)
-        vectors = self._phrases(texts)
+        vectors = self._phrases(texts, most_words)
         with suppress(OSError, DialogManagerError):  # without the copy the next start is only slower
             path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(path) as file:
@@ -69,8 +70,10 @@ class Encoder:
     def _phrase(self, text: str) -> Vectors:
         return self._phrases([text])[0]
 
-    def _phrases(self, texts: Sequence[str]) -> Vectors:
-        pieces = [[piece for word in text.split()[:12] for piece in self._pieces(word)] for text in texts]
+    def _phrases(self, texts: Sequence[str], most_words: int = 12) -> Vectors:
+        pieces = [
+            [piece for word in text.split()[:most_words] for piece in self._pieces(word)] for text in texts
+        ]
         vectors = np.zeros((len(texts), WIDTH), np.float32)
         for length in {len(each) for each in pieces}:  # so that no batch needs padding
             rows = [row for row, each in enumerate(pieces) if len(each) == length]

@@ -92,10 +92,8 @@ def simulator_at(simulator: Simulator, point: Floats) -> Simulator:
 
 def _errors(values: Mapping[str, float]) -> Part:
     # How often anything is misheard is for the error rate to say, and these only share it out.
-    shifts = {
-        **values,
-        **{name: values[name] - sum(values[each] for each in _LOSSES) / 4 for name in _LOSSES},
-    }
+    common = sum(values[name] for name in _LOSSES) / len(_LOSSES)
+    shifts = {name: values[name] - common * (name in _LOSSES) for name in _SHIFTS}
     tables = {name: table.copy() for name, table in shipped_errors().tables.items()}
 
     def shift(chances: Floats, name: str, scale: float = 1.0) -> None:
