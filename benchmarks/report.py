@@ -36,5 +36,5 @@ def accuracy(dialogues: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--dialogues", type=int, default=99)
+    parser.add_argument("--dialogues", type=int, default=500)
     accuracy(parser.parse_args().dialogues)

@@ -18,12 +18,14 @@ COMMAND = [sys.executable, "-m", "dialog_manager"]
 SHORTER = {
     "train": ["--iterations", "2", "--dialogues", "200", "--workers", "1"],
     "evaluate": ["--dialogues", "100", "--workers", "1"],
+    "simulate": ["--dialogues", "50"],
 }
 
 
 def run(arguments, typed=""):
+    fitting = ["--set", "fitting_steps=1"] * ("--logs" in arguments)
     result = subprocess.run(
-        [*COMMAND, *arguments, *SHORTER.get(arguments[0], ())],
+        [*COMMAND, *arguments, *SHORTER.get(arguments[0], ()), *fitting],
         input=typed,
         capture_output=True,
         encoding="utf-8",
@@ -59,6 +61,8 @@ def test_the_tutorial_works_as_written(tmp_path, monkeypatch):
         if kind == "toml":
             with Path("campsites/ontology.toml").open("a", encoding="utf-8") as ontology:
                 ontology.write(f"\n{block}")
+        if kind == "text" and block.startswith("["):
+            Path("checks.txt").write_text(block, "utf-8")
         for words in map(shlex.split, block.splitlines() if kind == "sh" else ()):
             arguments = words[words.index("dialog-manager") + 1 :]
             if arguments[0] == "chat":
@@ -66,6 +70,9 @@ def test_the_tutorial_works_as_written(tmp_path, monkeypatch):
                     run(arguments, "".join(re.findall(r"^You: +(.*\n)", following, re.MULTILINE)))
                     == following
                 )
+            elif ">>" in arguments:
+                with Path(arguments[-1]).open("a", encoding="utf-8") as file:
+                    file.write(run(arguments[:-2]))
             elif arguments[0] == "serve":
                 printed["serve"] = serve_one_turn(arguments)
             else:
@@ -74,3 +81,6 @@ def test_the_tutorial_works_as_written(tmp_path, monkeypatch):
     assert "policy.json" in DialogManager.load("campsites").setup.policy.name
     assert "beach" in json.loads(printed["pipe"])["belief"]["goal"]["setting"]
     assert "01632 960503" in printed["serve"]
+    assert "rustic" in printed["report"] and "campfire" in printed["report"]
+    assert "somewhere rustic => inform(setting=farm)" in Path("campsites/examples.txt").read_text()
+    assert "50 of 50 calls" in printed["train"] and "95% interval" in printed["train"]
