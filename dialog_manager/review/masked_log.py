@@ -36,7 +36,7 @@ class MaskedLogWriter(LogWriter):
         for turn in turns:
             if turn.turn in (0, 1):
                 self._release(turn.session)
-            call = self._held[turn.session] = self._held.pop(turn.session, None) or _Call()
+            call = self._held[turn.session] = self._held.pop(turn.session, _Call())
             call.turns.append(turn)
             call.heard_at = time.monotonic()
             if turn.ended:

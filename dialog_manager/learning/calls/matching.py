@@ -102,7 +102,7 @@ def fit_simulator(
             blocks = _gather(run, [seed, FITTING, step, 1], point + offsets, _BLOCK)
             slope = slopes.with_more(offsets, blocks.reshape(_SCATTERED, _BLOCK, -1).mean(axis=1))
             weighted = np.linalg.solve(noise, slope.T)
-            covariance = np.linalg.inv(slope @ weighted + np.eye(len(point)))
+            covariance = np.linalg.inv(slope @ weighted + np.eye(len(point))).astype(float)
             change = -covariance @ (miss @ weighted + point)
             point = point + change.clip(-_LONGEST_STEP, _LONGEST_STEP)
             progress()
@@ -137,4 +137,4 @@ class _Slopes:
         """The offsets come in opposite pairs, so the regression needs no constant."""
         self._squares = _MEMORY * self._squares + offsets.T @ offsets
         self._products = _MEMORY * self._products + offsets.T @ misses
-        return np.linalg.solve(self._squares, self._products)
+        return np.linalg.solve(self._squares, self._products).astype(float)

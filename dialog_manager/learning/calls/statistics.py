@@ -20,7 +20,7 @@ from dialog_manager.simulation.tape import Prompt
 
 CERTAIN = 0.9999
 _BANDS = (0, 0.5, 0.7, 0.9, 0.98, 2)  # of the top score
-_GROUPED = (
+_GROUPED: tuple[list[Sort], ...] = (
     *([sort] for sort in Sort if sort not in (Sort.THANKS, Sort.ACK)),
     list(Sort)[: Sort.HELLO],
 )
@@ -157,7 +157,7 @@ def _hindsight(turns: _Turns) -> Iterator[Rate]:
     again = (wished > ANY) & (turns.earlier != NOTHING)
     yield (again & (wished == turns.earlier)).any(axis=1), again.any(axis=1)
     refused = (turns.has(Sort.NO, Sort.REFUSAL)[:, None] & (turns.tape.stated > ANY)) & (wished > ANY)
-    yield (refused & (wished == turns.tape.stated)).any(axis=1), refused.any(axis=1)
+    yield (refused & (wished == turns.tape.stated)).any(axis=1), np.asarray(refused.any(axis=1))
     requests = turns.tape.readings["requests"][:, 0]
     yield requests & np.roll(requests, -1) != 0, (requests != 0) & turns.goes_on & turns.offered
     yield _next(~fitting), ~fitting & turns.goes_on
