@@ -20,10 +20,8 @@ from dialog_manager.simulation.tape import Prompt
 
 CERTAIN = 0.9999
 _BANDS = (0, 0.5, 0.7, 0.9, 0.98, 2)  # of the top score
-_GROUPED: tuple[list[Sort], ...] = (
-    *([sort] for sort in Sort if sort not in (Sort.THANKS, Sort.ACK)),
-    list(Sort)[: Sort.HELLO],
-)
+_GROUPED = [*([sort] for sort in range(Sort.THANKS)), list(range(Sort.HELLO))]
+"""Each sort of item but thanks and "okay", and any that is more than a courtesy."""
 
 Rate = tuple[Flags, Flags]
 """By turn: whether it happened, and whether it could have."""
