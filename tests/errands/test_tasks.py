@@ -106,3 +106,13 @@ def test_a_remark_changes_only_the_part_of_the_journey_that_it_is_about(tables, 
         for reply in (call.reply, call.say(text))
     )
     assert after | {"train.name": ""} == before | changed | {"train.name": ""}
+
+
+def test_a_value_that_tables_share_keeps_no_task_in_focus(tables):
+    goal = Call(tables, "a theatre in the centre and an expensive Indian").goal
+    assert goal["restaurant.pricerange"] == "expensive" and "attraction.pricerange" not in goal
+
+
+def test_where_the_caller_stays_is_what_nearby_is_near(tables):
+    reply = Call(tables, "we're staying at the Gonville, is there a nightclub close by").reply
+    assert reply.venue["type"] == "nightclub" and "away" in reply.text

@@ -63,6 +63,13 @@ class Names:
             claims.setdefault(part, []).append(value)
         self._values = {part: "\n".join(own) for part, own in claims.items() if shared or not own[1:]} | whole
 
+    def shorten(self, values: Iterable[str], noun: str) -> None:
+        """Know these values also without a noun that they end in."""
+        for value in values:
+            *rest, last = plain_words(value) or [""]
+            if last == noun and not all(map(is_everyday, rest)):
+                self._values.setdefault(" ".join(rest), value)
+
     @staticmethod
     def _parts(words: Sequence[str]) -> Iterator[str]:
         for size in range(1, len(words)):
@@ -191,7 +198,12 @@ class Nearness:
 
     @cached_property
     def _names(self) -> Names:
-        return Names(name for task in self._landmarks.values() for name in task.values(NAME)[:_MOST_NAMES])
+        """ "The Gonville" is the Gonville Hotel, sooner than Gonville and Caius College."""
+        names = {key: task.values(NAME)[:_MOST_NAMES] for key, task in self._landmarks.items()}
+        found = Names(name for own in names.values() for name in own)
+        for key, own in names.items():
+            found.shorten(own, noun_of(key, self._landmarks[key]))
+        return found
 
     def read(self, words: Words, follows: bool) -> Acts:
         """`follows`: whether this search comes after another, so that "nearby" is near that one's venue."""
@@ -244,10 +256,17 @@ class Nearness:
 
     def _antecedent(self, words: Words) -> str | None:
         """As Uptown is in "Uptown is shut, what is near it?"."""
-        cue = words.find(rf"\b(?:(?:the )?next )?{NEAR} (?:it|there|that)\b")
+        cue = words.find(rf"\b(?:(?:(?:the )?next )?{NEAR} (?:it|there|that|here)|nearby|close by)\b")
+        at = cue and words.find(r"\b(?:i|we)(?:'m|'re| am| are)(?: staying)? at (?=(the )?)")
+        if cue and at and (base := self._names.at(words, at.end() + len(at[1] or ""))):
+            words.strike(at.start(), base.end)
+            words.strike(*cue.span())
+            return base.value
         starts = (word.start() for word in words.each(r"\b\w") if cue and word.start() < cue.start())
         found = next(filter(None, (self._names.at(words, start) for start in starts)), None)
-        if not (cue and found) or self._is_value(words, found.start, found.end):
+        if not (cue and found and cue[0].endswith(("it", "there", "that"))) or self._is_value(
+            words, found.start, found.end
+        ):
             return None
         said = words.said[found.start : found.end]
         if plain_words(said) != plain_words(found.value):  # a part of a name may be any word

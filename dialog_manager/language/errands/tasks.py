@@ -44,8 +44,9 @@ _BREAK = (
     r"| (?=as well as |plus an? )"
 )
 _ASIDE = (
-    rf"\b(?:{NEAR}|as|from|after|before|than|besides|(?:done|finished) with|same day|as the \w+ (?:for|at))"
-    r" (?:the|my|our|that|this) $|\b(?:before|after|by|in time for) $"
+    rf"\b(?:{NEAR}|as|from|after|before|than|besides|(?:done|finished) with|same day|as the \w+ (?:for|at)"
+    r"|(?:'m|'re|am|are)(?: staying)? at)"
+    r" (?:the|my|our|that|this) (?:(?-i:[A-Z])\w+ )?$|\b(?:before|after|by|in time for) $"
 )
 _SOME = r"\b(?:an?|some(?:where|thing|place)?) (?:[\w-]+ ){0,4}"
 _CONTRAST = (
@@ -182,7 +183,8 @@ class Tasks:
         names = []
         for span, claim in self._mentions(clause):
             for name, weight in claim.items():
-                (votes if weight > _HINT and current not in claim.keys() - {name} else hints)[name] += weight
+                tells = weight > _HINT and (current not in claim or len(claim) == 1)
+                (votes if tells else hints)[name] += weight
             names += [span] * (_NAMED in claim.values() and " " in clause[span.start : span.stop])
         for name, nouns in self._nouns.items():
             for match in pattern(rf"\b(?:{nouns})\b").finditer(clause):
