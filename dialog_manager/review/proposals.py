@@ -16,6 +16,7 @@ from dialog_manager.review.findings import Finding, words_of
 Evidence = Literal["reworded", "corrected", "confirmed"]
 
 _TRIES = 2  # further turns in which a caller may find words that are understood
+_MOST_NEW = 2  # wishes in a second try; with more it is a new search
 _LONGEST = 200  # characters
 _MOST_KEPT = 4000
 
@@ -80,19 +81,23 @@ def _spoken(item: Item, turn: LoggedTurn) -> bool:
 
 def _reworded(turn: LoggedTurn, retry: LoggedTurn | None) -> Acts:
     """What was understood the first time, with what the second time adds."""
-    if retry is None or not _stands_alone(retry):
+    if retry is None or not _stands_alone(retry) or find(turn.said or (), "unsupported", "inapplicable"):
         return ()
     unknown = {item.slot: item.value for item in items_of(turn.said or (), "unknown")}
     own = [item for item in _wishes(_best(turn)) if item.slot not in unknown]
     new = [item for item in _wishes(_best(retry)) if item not in own and item.value != DONTCARE]
     asked = items_of(_best(retry), "request")
+    if find(turn.said or (), "ignored", "lacking"):  # it was a wish, or something that the table lacks
+        asked = ()
     if own:  # the call has moved on, so an answer to the next question is no second try
         questions = {item.slot for item in items_of(turn.reply or (), "request")}
         new, asked = [item for item in new if item.slot not in questions or item.slot in unknown], ()
     if unknown.keys() & {item.slot for item in new}:  # "Martian", and then "Thai", is a second choice
         return ()
+    if len(new) > _MOST_NEW or all(_spoken(item, turn) for item in (*new, *asked)):
+        return ()
     own = [item for item in own if all(item.slot != other.slot for other in new)]
-    return _label([*own, *new], asked) if new or asked else ()
+    return _label([*own, *new], asked)
 
 
 def _corrected(turn: LoggedTurn, following: LoggedTurn) -> Acts:
