@@ -258,7 +258,8 @@ class Nearness:
         """As Uptown is in "Uptown is shut, what is near it?"."""
         cue = words.find(rf"\b(?:(?:(?:the )?next )?{NEAR} (?:it|there|that|here)|nearby|close by)\b")
         at = cue and words.find(r"\b(?:i|we)(?:'m|'re| am| are)(?: staying)? at (?=(the )?)")
-        if cue and at and (base := self._names.at(words, at.end() + len(at[1] or ""))):
+        base = self._names.at(words, at.end() + len(at[1] or "")) if at else None
+        if cue and at and base and not self._is_value(words, base.start, base.end):
             words.strike(at.start(), base.end)
             words.strike(*cue.span())
             return base.value
