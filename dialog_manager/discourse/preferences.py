@@ -38,13 +38,17 @@ class Preferences:
     def _is_told_here(self, slot: str) -> bool:
         return slot in (self._hours, self._place)
 
+    def _is_worded(self, slot: str) -> bool:
+        """A leaning towards a value that could be searched by orders the offers, and picks none."""
+        return slot in self._slots and self._slots[slot].is_goal and self._slots[slot].kind == "text"
+
     def resolved(self, ground: Ground, acts: Acts, locate: Callable[[str], Point | None]) -> Acts:
         """With "a later one" as a bound, "near me" as a point, and "the nearest" or "the last" by name."""
         if not (find(acts, "prefer") or any(self._is_own_wish(item) for item in wishes(acts))):
             return acts
         acts = tuple(part for act in acts for part in self._spelt_out(ground, act, locate))
         preferred, said = items_of(acts, "prefer"), wishes(acts)
-        if not preferred or find(acts, "reqalts"):
+        if all(self._is_worded(item.slot) for item in preferred) or find(acts, "reqalts"):
             return acts
         if name := wanted_name(acts):  # it may choose among venues of one name
             rank, rows = self._rank(self._with(preferred, True)), ground.search.called(name)
@@ -90,6 +94,8 @@ class Preferences:
                 yield (
                     Act("prefer", (Item(item.slot, as_value(origin)),)) if origin else Act("lacking", (item,))
                 )
+            elif self._is_worded(item.slot) and item.slot in by_slot(ground.constraints()):
+                yield inform(item)  # "a hotel", after a guest house was wanted
             elif item.slot in self._slots:
                 yield Act("prefer", (item,))
 

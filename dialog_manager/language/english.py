@@ -37,7 +37,12 @@ _APOSTROPHES = re.compile(r"['`‘ʼ´]|(?<=\d),(?=\d{3}\b)")
 _CONTRACTED = re.compile(r"\b(it(?='s)|i(?='ll)|we(?='(?:ll|d|re)))'(\w+)")
 _IN_FULL = {"s": "is", "ll": "will", "d": "would", "re": "are"}
 _THOUSANDS = re.compile(r"(?<![\w.-])(\d{1,3}(?:\.\d)?)k\b")
-_AMOUNTS = {"half an hour": "30 minutes", "an hour and a half": "90 minutes", "an hour": "1 hour"}
+_AMOUNTS = {
+    "half an hour": "30 minutes",
+    "an hour and a half": "90 minutes",
+    "an hour": "1 hour",
+    "a dozen": "12",
+}
 _AMOUNTS |= {f"{word} a grand": f"{word} 1 grand" for word in ("under", "over", "than", "about", "around")}
 _AMOUNT = re.compile(rf"\b(?:{'|'.join(_AMOUNTS)})\b")
 _RATE = re.compile(r"(\d|pounds|quid|dollars|euros) an hour\b")
@@ -68,7 +73,7 @@ def tokenise(text: str) -> list[str]:
 def _normalised(words: list[str]) -> list[str]:
     if not READ_AS.keys().isdisjoint(words):
         words = [read for word in words for read in READ_AS.get(word, (word,))]
-    if "hour" in words or "grand" in words:
+    if "hour" in words or "grand" in words or "dozen" in words:
         text = _RATE.sub(r"\1 hourly", " ".join(words))
         words = _AMOUNT.sub(lambda match: _AMOUNTS[match[0]], text).split()
     words = in_digits(words)

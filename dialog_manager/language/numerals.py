@@ -55,8 +55,9 @@ def _with_digits(words: list[str]) -> list[str]:
     result: list[str] = []
     total = room = 0  # the number so far, and what a numeral must stay below to be part of it
     for word, following, beyond in zip(words, [*words[1:], ""], [*words[2:], "", ""]):
-        if word == "and" and room >= 100 and following in _NUMERALS and _SCALES.get(beyond) != room:
-            continue
+        if word == "and" and following in _NUMERALS and _NUMERALS[following] * _SCALES.get(beyond, 1) < room:
+            if room >= 100:  # but "a thousand and fifteen hundred" are two numbers
+                continue
         if word not in _NUMBER_WORDS:
             result.append(word)
             total = room = 0

@@ -26,6 +26,11 @@ def group_of(value: str) -> str | None:
     return expand(group["names"])[0] if group else None
 
 
+def is_searched_by(word: str) -> bool:
+    """Whether it names a value or a feature of some tables."""
+    return word in _groups_by_name()
+
+
 def grade(value: str) -> int:
     """-1 for a value such as cheap, small or easy, 1 for its opposite, and otherwise 0."""
     return _groups_by_name().get(key_of(value), {}).get("grade", 0)

@@ -7,7 +7,7 @@ from dialog_manager.acts import GREETING, parse_acts
 from dialog_manager.language.understanding import Understanding
 from dialog_manager.language.understanding.candidates import Role
 from dialog_manager.language.understanding.expectation import Expectation
-from dialog_manager.language.understanding.judge import stated
+from dialog_manager.language.understanding.gathering import stated
 from dialog_manager.language.understanding.network import shapes, shipped
 from dialog_manager.learning.understanding import composing
 from dialog_manager.learning.understanding.examples import Example, labels

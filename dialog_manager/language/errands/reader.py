@@ -27,8 +27,9 @@ from dialog_manager.language.errands.times import take_times
 from dialog_manager.language.errands.timetable import Timetable
 from dialog_manager.language.errands.words import N, Words
 from dialog_manager.language.understander import Context, Understander
+from dialog_manager.language.understanding.claims import summed
 from dialog_manager.language.understanding.encoder import find_encoder
-from dialog_manager.moves import find, items_of, merged, offered_name, qualified, wishes, without
+from dialog_manager.moves import find, items_of, offered_name, qualified, wishes, without
 
 if TYPE_CHECKING:
     from dialog_manager.language.errands.answers import Answers
@@ -108,7 +109,7 @@ class ErrandReader:
         split = [(*self._questions(self._answers, text, scene), p) for text, p in texts[:_READINGS]]
         if not any(asked for asked, _, _ in split):
             return self._errand(texts, scene)
-        return merged(
+        return summed(
             ((*asked, *(_without_noise(each.acts) if asked else each.acts)) or NULL, p * each.score)
             for asked, rest, p in split
             for each in (self._errand([(rest, 1.0)], scene) if rest else (Hypothesis(()),))
@@ -134,7 +135,7 @@ class ErrandReader:
         readings = [self._read(text, scene) for text, _ in texts]
         if scene.focus and not self._domain.parts and all(each is None for each in readings):
             return self._understander(scene.focus).understand(texts, scene.context(scene.focus))
-        return merged(
+        return summed(
             (acts or NULL, probability * score)
             for (text, probability), own in zip(texts, readings)
             for acts, score in own or self._left(Words(text), scene.focus or "", scene)

@@ -1,28 +1,30 @@
 """English text, or a recogniser's N-best list, to an N-best list of acts.
 
-text ─english→ words ─mentions, by the lexicon→ mentions ─rules, by the context→ claims ─claims→ acts
+text ─english→ words ─mentions, by the lexicon→ mentions ─rules→ proposals
+  ─gathering→ candidates ─network, verdicts→ claims ─claims→ acts
 """
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from dialog_manager.acts import MAX_TEXT_LENGTH, Acts, Hypothesis, NBest
+from dialog_manager.acts import MAX_TEXT_LENGTH, Acts, NBest, parse_acts
 from dialog_manager.domain.domain import Domain
 from dialog_manager.errors import LimitError
-from dialog_manager.language.english import PUNCTUATION
+from dialog_manager.language.english import PUNCTUATION, key_of
 from dialog_manager.language.understander import Context
+from dialog_manager.language.understanding.adaptation import Adaptation
 from dialog_manager.language.understanding.candidates import Utterance
-from dialog_manager.language.understanding.claims import Claims, acts_of, combinations
+from dialog_manager.language.understanding.claims import acts_of, combinations, summed
 from dialog_manager.language.understanding.clauses import passages
 from dialog_manager.language.understanding.ellipsis import Ellipsis
 from dialog_manager.language.understanding.encoder import Encoder, find_encoder
 from dialog_manager.language.understanding.expectation import Expectation
-from dialog_manager.language.understanding.features import Case
-from dialog_manager.language.understanding.judge import Judge, is_courtesy
+from dialog_manager.language.understanding.features import Case, features
+from dialog_manager.language.understanding.gathering import Gatherer
 from dialog_manager.language.understanding.lexicon import Lexicon
 from dialog_manager.language.understanding.likeness import Likeness
 from dialog_manager.language.understanding.mentions import Matcher, Mention
-from dialog_manager.language.understanding.network import shipped
+from dialog_manager.language.understanding.network import Outputs, shipped
 from dialog_manager.language.understanding.quantities import Quantities
 from dialog_manager.language.understanding.reading import Reading
 from dialog_manager.language.understanding.rules import (
@@ -38,6 +40,7 @@ from dialog_manager.language.understanding.rules import (
     senses,
     unknowns,
 )
+from dialog_manager.language.understanding.verdicts import choices, is_courtesy
 
 
 def _has_words(mentions: Sequence[Mention]) -> bool:
@@ -47,12 +50,21 @@ def _has_words(mentions: Sequence[Mention]) -> bool:
 class Understanding:
     """Holds nothing of any dialogue, so one serves many threads."""
 
-    def __init__(self, domain: Domain, encoder: Callable[[], Encoder | None] = find_encoder) -> None:
+    def __init__(
+        self,
+        domain: Domain,
+        encoder: Callable[[], Encoder | None] = find_encoder,
+        adaptation: Adaptation | None = None,
+    ) -> None:
+        """`adaptation` stands in for the one that `domain learn` left in the domain's folder."""
+        self._adaptation = adaptation or Adaptation.read(domain.folder)
         self._lexicon = Lexicon(domain)
+        for phrase in self._adaptation.phrases:
+            self._lexicon.teach(phrase.words, phrase.slot, phrase.value)
         self._likeness = Likeness(self._lexicon)
         self._matcher = Matcher(self._lexicon, self._likeness)
         self._domain, self._scales = domain, Quantities(domain)
-        self.judge = Judge(self._lexicon, encoder())
+        self.gatherer = Gatherer(self._lexicon, encoder())
         # Callers say much the same things, and the same again in each hypothesis of an N-best list.
         self._read = lru_cache(2048)(self._read_anew)
 
@@ -71,28 +83,33 @@ class Understanding:
     def _readings(
         self, texts: Sequence[tuple[str, float]], context: Expectation, filled: Callable[[str, Acts], Acts]
     ) -> NBest:
-        scores: dict[Acts, float] = {}
+        readings = []
         for text, probability in texts:
             if len(text) > MAX_TEXT_LENGTH:
                 raise LimitError(f"a text has {len(text):,} characters; the limit is {MAX_TEXT_LENGTH:,}")
-            for claims, score in self._read(text, context, probability < 1):
-                acts = filled(text, acts_of(claims, context))
-                scores[acts] = scores.get(acts, 0.0) + probability * score
-        best = sorted(scores.items(), key=lambda entry: -entry[1])
-        return tuple(Hypothesis(acts, min(1.0, round(score, 12))) for acts, score in best)
+            read = self._read(text, context, probability < 1)
+            readings += [(filled(text, acts), probability * score) for acts, score in read]
+        return summed(readings)
 
-    def _read_anew(self, text: str, context: Expectation, spoken: bool) -> list[tuple[Claims, float]]:
+    def _read_anew(self, text: str, context: Expectation, spoken: bool) -> list[tuple[Acts, float]]:
+        if self._adaptation.sentences and (taught := self._adaptation.sentences.get(key_of(text))):
+            return [(parse_acts(taught), 1.0)]
         cases = self.cases(text, context, spoken)
-        judged = [self.judge.choices(case, shipped()) for case in cases]
+        judged = [choices(case, self.outputs(case)) for case in cases]
         readings = []
-        for claims, score in combinations(choice for choices, _ in judged for choice in choices):
+        for claims, score in combinations(choice for parts, _ in judged for choice in parts):
             if claims and is_courtesy(claims):  # "OK, and is it open late?"
                 claims += tuple(choice[0][0] for choice in cases[-1].reading.guesses)
             if claims or not cases:
                 readings.append((claims, score))
             else:
                 readings += [(gist, score * share) for gist, share in combinations([judged[-1][1]])]
-        return readings
+        return [(acts_of(claims, context), score) for claims, score in readings]
+
+    def outputs(self, case: Case) -> Outputs:
+        model = shipped()
+        inputs = features(case, self.gatherer.nearness).inputs(model.vocabulary)
+        return self._adaptation.corrected(case, model.judge(inputs))
 
     def cases(self, text: str, context: Expectation, spoken: bool = False) -> list[Case]:
         """What the model is to judge: a case for each passage of the text."""
@@ -103,7 +120,7 @@ class Understanding:
             self._apply_rules(reading)
         if len(readings) == 1:
             leftovers.read_leftovers(readings[0])
-        return [self.judge.case(*pair, spoken) for pair in zip(utterances, readings)]
+        return [self.gatherer.case(*pair, spoken) for pair in zip(utterances, readings)]
 
     def _apply_rules(self, reading: Reading) -> None:
         senses.settle_terms(reading)

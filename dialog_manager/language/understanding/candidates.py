@@ -6,7 +6,9 @@ from enum import IntEnum
 from itertools import pairwise
 
 from dialog_manager.acts import DONTCARE, NAME, Item
+from dialog_manager.language.anaphora import HIGHER, HIGHEST, LOWER, LOWEST
 from dialog_manager.language.english import COMMON_WORDS, is_number
+from dialog_manager.language.numerals import written
 from dialog_manager.language.slots import SlotProfile
 from dialog_manager.language.understanding.claims import Claim
 from dialog_manager.language.understanding.clauses import Sentence
@@ -26,6 +28,19 @@ class Role(IntEnum):
     """The user asks whether the venue has this value."""
     ASKED = 4
     WAIVED = 5
+    AT_MOST = 6
+    """Of a number; of a slot with numbers, its lowest third."""
+    AT_LEAST = 7
+    LOWER = 8
+    """Than the venue on offer."""
+    HIGHER = 9
+    LOWEST = 10
+    HIGHEST = 11
+    LISTED = 12
+    """The user asks what values the slot has."""
+
+
+DEGREES = {Role.LOWER: LOWER, Role.HIGHER: HIGHER, Role.LOWEST: LOWEST, Role.HIGHEST: HIGHEST}
 
 
 @dataclass(slots=True)
@@ -45,8 +60,8 @@ class Candidate:
     """How likely the grammar thinks the roles that it proposes."""
     order: float | None = None
     """Its place among the claims of the utterance, if not that of its first word."""
-    is_peer: bool = False
-    """The words name another thing of the same sort, which the table lacks, and not this value."""
+    nearness: tuple[float, float] = (0.0, 0.0)
+    """How much nearer in meaning the words are to it than to the slot's next value, and than to the mean."""
 
 
 class Utterance:
@@ -108,13 +123,28 @@ def numbers(utterance: Utterance, scales: Quantities, lexicon: Lexicon) -> Itera
             continue
         quantity = scales.read(sentence, at)
         for slot in dict.fromkeys((*scales.candidates(quantity, ()), *scales.fitting(quantity))):
-            if items := scales.items(slot, quantity, False):
-                found = of_value("number", items, utterance.span(at))
+            if found := _of_number(slot, quantity, scales, utterance.span(at)):
                 found.traits += ["tied"] * (slot in quantity.slots) + ["money"] * quantity.is_money
                 found.traits += ["homophone"] * (mention.words != utterance.mentions[at].words)
                 found.traits += ["tied elsewhere"] * bool(quantity.slots and slot not in quantity.slots)
                 yield found
         yield from _numbered_values(utterance.span(at), quantity, scales, lexicon)
+
+
+def _of_number(slot: str, quantity: Quantity, scales: Quantities, words: set[int]) -> Candidate | None:
+    """Whatever the words beside it say, it may be a bound either way: "I can't go above 25"."""
+    (op, number), claims = quantity.bounds[0], dict[Role, Claim]()
+    if said := scales.items(slot, quantity, False):
+        if said[1:] or said[0].op == "=":
+            claims[Role.WANTED] = Claim("inform", said, "or")
+        if not said[1:] and said[0].op == "=":
+            claims[Role.REFUSED] = Claim("inform", (Item(slot, said[0].value, "!="),), "or")
+        claims[Role.CHECKED] = Claim("confirm", said)
+    for role, sign in ((Role.AT_MOST, "<"), (Role.AT_LEAST, ">")) if not quantity.bounds[1:] else ():
+        bound = quantity._replace(bounds=((sign if op == sign else f"{sign}=", number),))
+        claims[role] = Claim("inform", scales.items(slot, bound, False) or (), "or")
+    traits = [f"op {op}", f"bounds {len(quantity.bounds)}", f"held {Role.REFUSED in claims}"]
+    return Candidate("number", slot, claims, words, 1.0, traits, written(number)) if claims else None
 
 
 def _numbered_values(
@@ -137,15 +167,23 @@ def _plain_kind(mention: Mention) -> str:
     return "value" if all(sense.role == "value" for sense in mention.senses) else "slot"
 
 
-def of_slot(profile: SlotProfile, utterance: Utterance) -> Candidate:
-    """The slot itself, which may be asked for or waived; and if it is a feature, wanted or refused."""
+def of_slot(profile: SlotProfile, utterance: Utterance, scales: Quantities) -> Candidate:
+    """The slot itself. It may be asked for or waived, a feature wanted or refused, and a scale graded."""
     name = profile.name
     claims = {Role.ASKED: Claim("request", (Item(name),))}
     if profile.slot.is_goal and name != NAME:
         claims[Role.WAIVED] = Claim("inform", (Item(name, DONTCARE),))
+    if profile.slot.is_goal and profile.slot.kind == "text" and name != NAME:
+        claims[Role.LISTED] = Claim("options", (Item(name),))
     if profile.slot.is_goal and profile.is_yes_no:
         claims[Role.WANTED] = Claim("inform", (Item(name, profile.yes),))
         claims[Role.REFUSED] = Claim("inform", (Item(name, profile.no),))
+    if name in scales or scales.has_grades(name):
+        degrees = list(DEGREES.items())[: 4 if name in scales else 2]
+        claims |= {role: Claim("inform", (Item(name, degree),)) for role, degree in degrees}
+    for role in (Role.AT_MOST, Role.AT_LEAST):
+        if third := scales.third(name, role == Role.AT_MOST):
+            claims[role] = Claim("inform", (third,))
     found = Candidate("slot", name, claims, set(), 0.0)
     for at, mention in enumerate(utterance.mentions):
         for sense in mention.senses:

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from dialog_manager.acts import BOTH, DONTCARE, NULL, THIS, Act, Acts, Item
+from dialog_manager.acts import BOTH, DONTCARE, NULL, THIS, Act, Acts, Item, NBest
 from dialog_manager.language.anaphora import SIMILAR, THAN, THAT
 from dialog_manager.language.understanding.expectation import Expectation
+from dialog_manager.moves import merged
 
+COURTESIES = frozenset({"hello", "ack", "thankyou"})
 MAX_READINGS = 5
 _LEAST_SCORE = 0.01
 
@@ -39,6 +41,15 @@ def combinations(choices: Iterable[Choice]) -> list[tuple[tuple[Claim, ...], flo
     return beam
 
 
+def summed(readings: Iterable[tuple[Acts, float]]) -> NBest:
+    """Readings that differ only in a courtesy are one, in the form of the likeliest: there is no doubt."""
+    forms: dict[Acts, Acts] = {}
+    return merged(
+        (forms.setdefault(tuple(act for act in acts if act.type not in COURTESIES) or acts, acts), score)
+        for acts, score in sorted(readings, key=lambda reading: -reading[1])
+    )
+
+
 def acts_of(claims: Sequence[Claim], context: Expectation) -> Acts:
     wishes = _wishes([claim for claim in claims if claim.act == "inform"], context)
     grouped: dict[str, list[Item]] = {}
@@ -49,8 +60,8 @@ def acts_of(claims: Sequence[Claim], context: Expectation) -> Acts:
         del grouped["negate" if last == "affirm" else "affirm"]
     if "bye" in grouped and grouped.keys() & {"request", "confirm", "reqalts", "reqmore", "options", "count"}:
         del grouped["bye"]  # the answer is still wanted
-    if "request" in grouped:  # "send me the address"
-        grouped.pop("unsupported", None)
+    if "request" in grouped and grouped.get("unsupported") == []:  # "send me the address"
+        del grouped["unsupported"]
     acts: list[Act] = []
     for act, items in grouped.items():
         acts += wishes if act == "inform" else [Act(act, tuple(dict.fromkeys(items)))]

@@ -92,6 +92,11 @@ class Encoder:
         return self._session.run(None, inputs)[0]
 
 
+def whole(words: Vectors) -> Vectors:
+    """The vector of a sentence, from those of its words."""
+    return _unit(words.mean(axis=0))
+
+
 def _unit(vectors: Vectors) -> Vectors:
     return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-6)
 

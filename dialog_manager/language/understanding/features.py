@@ -10,11 +10,12 @@ import numpy as np
 from dialog_manager.acts import Item
 from dialog_manager.language import english
 from dialog_manager.language.english import COMMON_WORDS
-from dialog_manager.language.thesaurus import grade
+from dialog_manager.language.thesaurus import grade, is_searched_by
 from dialog_manager.language.understanding.candidates import Candidate, Role, Utterance
-from dialog_manager.language.understanding.encoder import WIDTH, Vectors
+from dialog_manager.language.understanding.encoder import WIDTH, Vectors, whole
 from dialog_manager.language.understanding.nearness import Nearness
 from dialog_manager.language.understanding.network import (
+    ACTS,
     MEASURES,
     PAIR_MEASURES,
     REACH,
@@ -23,12 +24,14 @@ from dialog_manager.language.understanding.network import (
     Inputs,
 )
 from dialog_manager.language.understanding.reading import Reading
+from dialog_manager.language.understanding.rules.numbers import is_pronoun
 
 HINT = "hint "
 """Begins the traits that say what the grammar makes of something."""
 WORD = "word "
 _IMPOSSIBLE = -1e4
 _DOUBT = 0.01  # that the grammar is wrong, before the model has had its say
+UNPROPOSED = math.log(_DOUBT / (1 - _DOUBT))
 _STEM = 4  # letters that "bathroom" shares with "baths"
 
 
@@ -41,6 +44,8 @@ class Case:
     candidates: list[Candidate]
     strangers: list[tuple[Item, set[int]]]
     """What the grammar takes for values that the table lacks, with their words."""
+    acts: frozenset[str]
+    """The types of the acts that the grammar finds."""
     guess: str
     """What the grammar takes the whole for, if it finds nothing else."""
     vectors: Vectors | None
@@ -85,6 +90,7 @@ def features(case: Case, nearness: Nearness) -> Features:
         "encoded": case.vectors is not None,
     }
     turn = ["turn", f"{HINT}guess {case.guess}", *(name for name, holds in flags.items() if holds)]
+    turn += [f"{HINT}act {act}" for act in sorted(case.acts)]
     traits = [_traits(case, candidate) for candidate in case.candidates]
     return Features(_word_traits(case), turn, traits, _arrays(case, nearness))
 
@@ -107,7 +113,7 @@ def _word_traits(case: Case) -> list[list[str]]:
                 f"known {english.is_word(word) + english.is_ordinary(word) + english.is_everyday(word)}"
             )
         elif found.kind == "number":
-            row.append(f"digits {len(word)}")
+            row.append(f"digits {len(word)} {is_pronoun(case.reading, utterance.owners[at])}")
         elif word.removesuffix("s") == lexicon.entity:
             row.append("entity")
         if at in strangers:
@@ -127,6 +133,8 @@ def _traits(case: Case, candidate: Candidate) -> list[str]:
         "value proposed": Item(slot, candidate.text) in context.proposed,
         "several": profile.slot.separator,
         "only value": valued and len(lexicon.domain.values(slot)) == 1,
+        "pronoun": candidate.kind == "number"
+        and is_pronoun(case.reading, case.utterance.owners[min(candidate.words)]),
         "unsaid": not candidate.words,
         "common": candidate.words and all(case.utterance.words[at] in COMMON_WORDS for at in candidate.words),
         f"grade {valued and grade(candidate.text)}": valued,
@@ -136,7 +144,11 @@ def _traits(case: Case, candidate: Candidate) -> list[str]:
         f"slot {profile.kind}",
         f"{profile.slot.kind} {profile.slot.is_goal}",
     ]
-    traits += [f"label {word}" for word in profile.label.lower().split()[:3]]
+    label, words = profile.label.lower().split(), ["", *case.utterance.words, ""]
+    traits += [f"label {word}" for word in label[:3]]
+    if valued and candidate.words and label:  # "from" goes with an origin, and "grams" with a weight
+        traits += [f"label {label[0]} after {words[min(candidate.words)]}"]
+        traits += [f"{profile.kind} before {words[max(candidate.words) + 2]}"] * (candidate.kind == "number")
     return [*dict.fromkeys((*traits, *candidate.traits)), *(name for name, holds in flags.items() if holds)]
 
 
@@ -163,18 +175,39 @@ def _arrays(case: Case, nearness: Nearness) -> dict[str, Array]:
     rivals = np.stack([slots[:, None] == slots, pairs[..., 0] @ pairs[..., 0].T > 0]) * others
     word_measures = np.zeros((size[1], WORD_MEASURES), np.float32)
     word_measures[:, 0] = (pairs[..., 0] * measures[:, :1]).max(axis=0)
-    arrays = {"offsets": offsets, "roles": roles, "rivals": rivals}
+    arrays = {
+        "offsets": offsets,
+        "roles": roles,
+        "rivals": rivals,
+        "unmet": np.array([_unmet_prior(case, at) for at in positions], np.float32),
+        "acts": np.array([-UNPROPOSED if act in case.acts else UNPROPOSED for act in ACTS], np.float32),
+    }
     if case.vectors is not None:
         labels = np.stack([nearness.labels[candidate.slot] for candidate in candidates])
-        pairs[..., 3] = 3 * labels @ case.vectors.T
-        for row, candidate in enumerate(candidates):
-            if (vector := nearness.vector(candidate.slot, candidate.text)) is not None:
-                pairs[row, :, 4] = 3 * case.vectors @ vector
-        measures[:, 3:5] = pairs[..., 3:].max(axis=1)
+        sorts = np.stack([nearness.sorts[candidate.slot] for candidate in candidates])
+        values = np.stack([nearness.vector(candidate.slot, candidate.text) for candidate in candidates])
+        alone = nearness.alone(utterance)
+        pairs[..., 3], pairs[..., 4] = 3 * labels @ case.vectors.T, 3 * values @ case.vectors.T
+        for at, known in enumerate((labels, values, sorts), 5):
+            pairs[..., at] = 3 * known @ alone.T
+        measures[:, 3:5] = pairs[..., 3:5].max(axis=1)
         measures[:, 5] = measures[:, 3] - measures[:, 3].max()
-        word_measures[:, 1] = pairs[..., 3].max(axis=0)
+        measures[:, 6] = pairs[..., 5].max(axis=1)
+        measures[:, 7:9] = [[4 * lead for lead in candidate.nearness] for candidate in candidates]
+        measures[:, 9], measures[:, 10] = (4 * known @ whole(case.vectors) for known in (labels, values))
+        word_measures[:, 1:5] = pairs[..., [3, 5, 6, 7]].max(axis=0)
+        word_measures[:, 5] = 3 * alone @ nearness.topic
         arrays |= {"labels": labels, "vectors": case.vectors}
     return arrays | {"pairs": pairs, "measures": measures, "word_measures": word_measures}
+
+
+def _unmet_prior(case: Case, at: int) -> float:
+    """General English knows "kids" and "parking" as things to search by, though this table does not."""
+    if any(at in words for _, words in case.strangers):
+        return 1.0
+    return (
+        0.0 if case.utterance.is_strange(at) and is_searched_by(case.utterance.words[at]) else UNPROPOSED / 2
+    )
 
 
 def _marks(case: Case) -> dict[str, Array]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -87,6 +88,21 @@ class Lexicon:
 
     def of_kind(self, kind: str) -> list[str]:
         return [name for name, profile in self.profiles.items() if profile.kind == kind]
+
+    def teach(self, phrase: str, slot: str, value: str | None) -> None:
+        """Another name for a slot, or for a value wherever it is held: a town may be an origin or a goal."""
+        if slot in self.profiles and value is None:
+            self._add(phrase, Sense("slot", slot))
+        for other in self.senses.get(key_of(value), ()) if value else ():
+            if other.values == (value,):
+                self._add(phrase, other)
+
+    def is_title(self, slot: str, value: str) -> bool:
+        """Whether the table is named after this one of its types, as that of hotels and guest houses is."""
+        ontology = self.domain.ontology
+        title = PurePath(ontology.table or ontology.database or "").stem.lower()
+        types = self.domain.values(slot) if slot == self.type_slot else ()
+        return len(types) > 1 and [each for each in types if each.lower() in title] == [value]
 
     def holds_several(self, slot: str) -> bool:
         """Whether some cell of the column has more than one value."""

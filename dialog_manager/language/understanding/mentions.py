@@ -240,15 +240,13 @@ class Matcher:
         if len(holders) == 1 and len(key) > 4 and not english.is_ordinary(key):  # "the Marriott"
             return (Sense("value", NAME, (holders[0],)),), 0, PART_SCORE
         whole = self._speller.completions(key, 4) if len(key) > 6 else []
+        if len(phrase) > 1 and whole and all(other.startswith(whole[0]) for other in whole):
+            whole = whole[:1]  # the town, and not what is named after it
         names = tuple(dict.fromkeys(sense._replace(score=1) for other in whole for sense in senses[other]))
-        if (
-            len(names) == 1
-            and names[0].slot == NAME
-            and len(whole) < 4
-            and (len(phrase) > 1 or not english.is_word(key))
-        ):
-            return names, 0, PART_SCORE
-        return None
+        if len({name.values for name in names}) != 1 or len(whole) > 3:
+            return None
+        clipped = len(phrase) > 1 or (names[0].slot == NAME and not english.is_word(key))  # "San Fran"
+        return (names, 0, PART_SCORE) if clipped else None
 
     def _is_slip(self, phrase: Words, key: str, edits: int) -> bool:
         said = "".join(phrase)

@@ -5,8 +5,9 @@ Nearness makes a candidate and never a verdict: "fire station" is as near to "ra
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from jellyfish import metaphone
@@ -16,18 +17,19 @@ from dialog_manager.acts import NAME, Item
 from dialog_manager.language.english import FUNCTION_WORDS, PUNCTUATION, is_everyday, is_number, key_of
 from dialog_manager.language.thesaurus import group_of
 from dialog_manager.language.understanding.candidates import Candidate, Role, Utterance, of_value
-from dialog_manager.language.understanding.encoder import Encoder, Vectors
+from dialog_manager.language.understanding.encoder import WIDTH, Encoder, Vectors, whole
 from dialog_manager.language.understanding.lexicon import FEW_VALUES, Lexicon
 
 _MAX_VALUES = 3000
-_MAX_PHRASES = 8
+_MAX_PHRASES = 12
 _LONGEST_PHRASE = 4  # words
 _KEPT = 3
 _LEAST_SOUND = 0.72
 _CLOSE_SOUND, _LONG_SOUND = 0.85, 5
 _LEAST_MEANING = 0.42
 _LEAST_IN_CONTEXT = 0.3
-_LEAST_LEAD = 0.15
+_LEAST_OVERALL = 0.22
+_LEAST_FOR_ITS_SLOT = 0.33
 _MAX_AT_AN_ADDRESS = 40
 _MAX_ADDRESSES = 20_000
 
@@ -49,6 +51,9 @@ class Nearness:
             item for item in self._heard if item.slot != NAME and len(domain.values(item.slot)) <= FEW_VALUES
         ]
         self._rows = {(item.slot, item.value): row for row, item in enumerate(self._meant)}
+        self._by_slot: dict[str, list[int]] = {}
+        for row, item in enumerate(self._meant):
+            self._by_slot.setdefault(item.slot, []).append(row)
 
     @cached_property
     def _spellings(self) -> tuple[list[str], list[str]]:
@@ -67,9 +72,30 @@ class Nearness:
         known = self._lexicon.profiles
         return dict(zip(known, self._encoder.phrases([profile.label for profile in known.values()])))
 
-    def vector(self, slot: str, value: str) -> Vectors | None:
+    @cached_property
+    def topic(self) -> Vectors:
+        """Of what a row is. A word that is near to it, as "clinic" is to "vet", is seldom an unmet wish."""
+        assert self._encoder
+        return self._encoder.phrase(self._lexicon.domain.ontology.entity)
+
+    @cached_property
+    def sorts(self) -> dict[str, Vectors]:
+        """For each slot, what its values have in common: "Vietnamese" is near to that of the foods."""
+        sums = {slot: self._vectors[rows].sum(axis=0) for slot, rows in self._by_slot.items()}
+        return self.labels | {slot: each / np.linalg.norm(each) for slot, each in sums.items()}
+
+    def vector(self, slot: str, value: str) -> Vectors:
         row = self._rows.get((slot, value))
-        return None if row is None else self._vectors[row]
+        return np.zeros(WIDTH, np.float32) if row is None else self._vectors[row]
+
+    def alone(self, utterance: Utterance) -> Vectors:
+        """The vector of each strange word out of its sentence, and zeros for the others."""
+        assert self._encoder
+        vectors = np.zeros((len(utterance.words), WIDTH), np.float32)
+        for span in strange_phrases(utterance):
+            if len(span) == 1:
+                vectors[span.start] = self._encoder.phrase(utterance.words[span.start])
+        return vectors
 
     def by_sound(self, utterance: Utterance) -> Iterator[Candidate]:
         """ "Rushing food", "the golden walk"."""
@@ -89,30 +115,53 @@ class Nearness:
                 found.proposed[Role.WANTED] = found.closeness  # so long a likeness is seldom chance
             yield found
 
-    def by_meaning(self, utterance: Utterance, vectors: Vectors) -> Iterator[Candidate]:
+    def by_homophones(self, utterance: Utterance) -> Iterator[Candidate]:
+        """A recogniser may split a value into everyday words: "see food", "down town"."""
+        for at, pair in enumerate(pairwise(utterance.words)):
+            if not any(utterance.mention_of(place).kind == "number" for place in (at, at + 1)):
+                for row in self._by_sound.get(_sound(said := "".join(pair)), ()):
+                    if (likeness := fuzz.ratio(said, self._spellings[0][row]) / 100) >= _LEAST_SOUND:
+                        yield of_value("homophones", [self._heard[row]], (at, at + 1), likeness)
+
+    @cached_property
+    def _by_sound(self) -> dict[str, list[int]]:
+        rows = defaultdict(list)
+        for row, sound in enumerate(self._spellings[1]):
+            rows[sound].append(row)
+        return {sound: own[:_KEPT] for sound, own in rows.items() if len(sound) > 2}
+
+    def by_meaning(
+        self, utterance: Utterance, vectors: Vectors, asked: Collection[str]
+    ) -> Iterator[Candidate]:
         """ "NYC", "tacos"; and with the help of the words around, "somewhere to lay my head"."""
         assert self._encoder
         if not self._meant:
             return
         strange = [at for at in range(len(utterance.words)) if utterance.is_strange(at)]
-        spans = [span for span in _phrases(utterance, parts=False) if all(at in strange for at in span)]
-        if spans := sorted(spans, key=len)[:_MAX_PHRASES]:
+        if spans := strange_phrases(utterance):
             said = [self._encoder.phrase(" ".join(utterance.words[s.start : s.stop])) for s in spans]
             scores = np.stack(said) @ self._vectors.T
-            for rank, (phrase, row) in enumerate(_best(scores, _LEAST_MEANING)):
-                found = of_value("meaning", [self._meant[row]], spans[phrase], float(scores[phrase, row]))
-                found.traits += [f"rank {rank}"] + ["nearest"] * bool(scores[phrase].argmax() == row)
-                found.is_peer = self._is_peer(scores[phrase], found.slot)
+            nearest = _best(scores, _LEAST_MEANING)
+            for slot, rows in self._by_slot.items():
+                least = 0.0 if slot in asked else _LEAST_FOR_ITS_SLOT
+                nearest += [(at, rows[row]) for at, row in _best(scores[:, rows], least)[:1]]
+            for rank, (phrase, row) in enumerate(dict.fromkeys(nearest)):
+                score, item = float(scores[phrase, row]), self._meant[row]
+                others = scores[
+                    phrase, [other for other in self._by_slot[item.slot] if other != row] or [row]
+                ]
+                found = of_value("meaning", [item], spans[phrase], score)
+                found.traits += [f"rank {min(rank, 4)}"] + ["nearest"] * bool(scores[phrase].argmax() == row)
+                found.nearness = score - float(others.max()), score - float(others.mean())
                 yield found
         if strange:
             scores = vectors[strange] @ self._vectors.T
             for word, row in _best(scores, _LEAST_IN_CONTEXT)[:2]:
                 yield of_value("context", [self._meant[row]], [strange[word]], float(scores[word, row]))
-
-    def _is_peer(self, scores: Vectors, slot: str) -> bool:
-        """ "Woods" is near to one setting alone, but "Somerset" is about as near to every county."""
-        own = np.sort([score for score, item in zip(scores, self._meant) if item.slot == slot])
-        return len(own) > _KEPT + 1 and bool(own[-1] - own[-2] < _LEAST_LEAD)
+            overall = self._vectors @ whole(vectors)
+            for _, row in _best(overall[None], _LEAST_OVERALL)[:2]:
+                word = strange[int(scores[:, row].argmax())]
+                yield of_value("sentence", [self._meant[row]], [word], float(overall[row]))
 
     def by_implication(self, utterance: Utterance) -> Iterator[Candidate]:
         """ "Funds are low" holds no word for a value, but there are few prices and kinds to choose from."""
@@ -186,6 +235,11 @@ def _phrases(utterance: Utterance, parts: bool) -> Iterator[range]:
                 break
             if words[end] not in FUNCTION_WORDS:
                 yield range(start, end + 1)
+
+
+def strange_phrases(utterance: Utterance) -> list[range]:
+    spans = (span for span in _phrases(utterance, parts=False) if all(map(utterance.is_strange, span)))
+    return sorted(spans, key=len)[:_MAX_PHRASES]
 
 
 def _best(scores: Vectors, least: float) -> list[tuple[int, int]]:

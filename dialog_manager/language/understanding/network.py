@@ -21,10 +21,12 @@ GISTS = (
 )
 # fmt: on
 """What an utterance may be in which nothing else is found."""
+ACTS = ("reqalts", "reqmore", "bye", "repeat", "restart", "help", "count", "unsupported", "unsupported(name)")
+"""What it may be beside anything else."""
 REACH = 9
 """Words farther than this from a candidate are all alike to it."""
-WORD_MEASURES, PAIR_MEASURES, MEASURES = 2, 5, 6
-_HIDDEN, _PAIR = 96, 48
+WORD_MEASURES, PAIR_MEASURES, MEASURES = 6, 8, 11
+_HIDDEN, _PAIR, _KEY = 96, 48, 32
 _STRIDES = (1, 2, 4)
 
 Array = Any
@@ -53,6 +55,10 @@ class Inputs(NamedTuple):
     roles: Array
     """B×C×roles, the logits by the grammar alone. The network learns only how to correct them, so a
     sentence unlike any that it was trained on is still read as the grammar reads it."""
+    unmet: Array
+    """B×W, and"""
+    acts: Array
+    """B×acts, likewise."""
 
 
 class Outputs(NamedTuple):
@@ -61,6 +67,7 @@ class Outputs(NamedTuple):
     roles: Array
     unmet: Array
     """B×W: the word is part of a wish that the table has nothing for."""
+    acts: Array
     gist: Array
 
 
@@ -72,19 +79,24 @@ def shapes(vocabulary: int) -> dict[str, tuple[int, int]]:
         "vectors": (WIDTH, h),
         "word_measures": (WORD_MEASURES, h),
         **{f"window{stride}": (3 * h, h) for stride in _STRIDES},
+        "queries": (h, _KEY),
+        "keys": (h, _KEY),
+        "attended": (2 * h, h),
         "whole": (h, h),
+        "sentence": (WIDTH, h),
         "labels": (WIDTH, 16),
         "measures": (MEASURES + 16, h),
         "word_to_pair": (h, p),
         "candidate_to_pair": (h, p),
         "pairs": (PAIR_MEASURES, p),
         "pair": (p, p),
-        "seen": (2 * h + p, h),
+        "seen": (3 * h + p, h),
         "rivals": (3 * h, h),
         "roles": (h, len(Role)),
-        "unmet_hidden": (2 * h, p),
+        "unmet_hidden": (2 * h + 1, p),
         "unmet": (p, 1),
-        "gist_hidden": (2 * h, h),
+        "gist_hidden": (3 * h, h),
+        "acts": (h, len(ACTS)),
         "gist": (h, len(GISTS)),
     }
 
@@ -114,8 +126,14 @@ def forward(
         padded = xp.concatenate([edge, words, edge], axis=1)
         window = layer(f"window{stride}", padded[:, : -2 * stride], words, padded[:, 2 * stride :])
         words = normed(words + drop(window)) * present
+    affinity = linear("queries", words) @ linear("keys", words).swapaxes(1, 2) * _KEY**-0.5
+    attention = xp.exp(affinity.clip(min=-30, max=30)) * x.words[:, None]
+    attended = attention / attention.sum(axis=-1, keepdims=True) @ words
+    words = normed(words + drop(layer("attended", words, attended))) * present
     whole = xp.amax(layer("whole", words) * present, axis=1, keepdims=True)
-    mean = words.sum(axis=1, keepdims=True) / present.sum(axis=1, keepdims=True)
+    length = present.sum(axis=1, keepdims=True)
+    sentence = layer("sentence", drop(x.vectors.sum(axis=1, keepdims=True) / length) * 12)
+    mean = words.sum(axis=1, keepdims=True) / length + sentence
 
     # Each candidate looks at every word, and then at its rivals.
     own = x.pairs[..., 0]
@@ -126,14 +144,22 @@ def forward(
     pairs = linear("word_to_pair", words)[:, None] + linear("candidate_to_pair", found)[:, :, None]
     pairs = (pairs + weights["offsets"][x.offsets] + linear("pairs", x.pairs)).clip(min=0)
     seen = xp.amax(layer("pair", pairs) * present[:, None], axis=2)
-    found = normed(found + drop(layer("seen", found, own, seen)))
+    found = normed(found + drop(layer("seen", found, own, seen, mean + 0 * own)))
     shares = x.rivals / x.rivals.sum(axis=-1, keepdims=True).clip(min=1)
     found = found + layer("rivals", found, shares[:, 0] @ found, shares[:, 1] @ found)
 
+    roles = linear("roles", drop(found)) + x.roles
+
+    # What the candidates take up is no unmet wish, and says something of the turn as a whole.
+    odds = xp.exp((roles[..., 1:] - roles[..., :1]).clip(min=-30, max=30)).sum(axis=-1, keepdims=True)
+    meant = odds / (1 + odds)
+    taken = xp.amax(meant * x.pairs[..., 0], axis=1)[..., None]
+    turn = drop(layer("gist_hidden", whole, mean, xp.amax(meant * found, axis=1, keepdims=True)))
     return Outputs(
-        linear("roles", drop(found)) + x.roles,
-        linear("unmet", layer("unmet_hidden", words, whole + 0 * words))[..., 0],
-        linear("gist", drop(layer("gist_hidden", whole, mean)))[:, 0],
+        roles,
+        linear("unmet", layer("unmet_hidden", words, whole + 0 * words, 3 * taken))[..., 0] + x.unmet,
+        linear("acts", turn)[:, 0] + x.acts,
+        linear("gist", turn)[:, 0],
     )
 
 
@@ -145,6 +171,10 @@ class Model(NamedTuple):
     def of(cls, vocabulary: Sequence[str], weights: Mapping[str, Array]) -> "Model":
         places = {trait: place for place, trait in enumerate(vocabulary)}
         return cls(places, {name: array.astype(np.float32) for name, array in weights.items()})
+
+    def judge(self, inputs: Inputs) -> Outputs:
+        """Of one utterance."""
+        return Outputs(*(each[0] for each in forward(np, self.weights, inputs)))
 
 
 WEIGHTS = resources.files(__package__).joinpath("weights.npz")

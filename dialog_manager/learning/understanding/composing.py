@@ -26,11 +26,10 @@ from dialog_manager.language.thesaurus import other_words
 from dialog_manager.language.understanding.lexicon import Lexicon
 from dialog_manager.language.understanding.nearness import places_in
 from dialog_manager.language.utterances import Utterances
-from dialog_manager.learning.understanding.corpora import DATA
-from dialog_manager.learning.understanding.examples import Example
-from dialog_manager.learning.understanding.tables import Tables
+from dialog_manager.learning.understanding.examples import NEVER_IN_CORPORA, Example
+from dialog_manager.learning.understanding.tables import DATA, Tables
 
-_TURNS = 25_000
+_TURNS = 18_000
 _FIELD = re.compile(r"\{(\w+)\}")
 _CHOICE = re.compile(r"\(([^()]*)\)")
 _NOUN = "\0"
@@ -121,6 +120,24 @@ def _chosen(rng: random.Random, patterns: list[str]) -> str:
     return _CHOICE.sub(lambda match: rng.choice(match[1].split("|")), rng.choice(patterns))
 
 
+def _shape_of(profile: SlotProfile) -> str:
+    return (
+        profile.kind
+        if profile.kind in _frames()["shapes"]
+        else "place"
+        if profile.kind in _PLACES
+        else "other"
+    )
+
+
+def _sort_of(profile: SlotProfile) -> str:
+    return (
+        {"cuisine": "food", "area": "city"}.get(profile.kind, profile.kind)
+        if profile.kind != "text"
+        else profile.label
+    )
+
+
 class _Turn:
     def __init__(self, rng: random.Random, lexicon: Lexicon) -> None:
         self._rng, self._lexicon = rng, lexicon
@@ -153,7 +170,7 @@ class _Turn:
         text = "".join(clause + self._say("joints") + " " for clause in clauses[:-1]) + clauses[-1]
         kind = self._lexicon.type_slot  # "a Thai restaurant" may name it by the way
         self._unsure |= {profile.name for profile in self._free if profile.name == kind}
-        complete = ("unknown", "gist") if len(clauses) == 1 else ("unknown",)
+        complete = ("unknown", *NEVER_IN_CORPORA, "bye", "unsupported", *("gist",) * (len(clauses) == 1))
         return Example(
             table,
             system,
@@ -201,6 +218,7 @@ class _Turn:
             "address": self._address,
             "unmet": self._unmet,
             "near miss": self._near_miss,
+            "peer": self._peer,
             "nothing": lambda: ({}, {}),
         }
         try:
@@ -261,16 +279,11 @@ class _Turn:
         words = {}
         for value, (bare, phrase) in zip(pair, (("v", "a"), ("w", "b"))):
             said = self._wording(value)
-            shape = (
-                profile.kind
-                if profile.kind in _frames()["shapes"]
-                else "place"
-                if profile.kind in _PLACES
-                else "other"
-            )
             fields = {"v": said, "s": self._slot_name(profile), "e": _NOUN}
             words[bare] = said
-            words[phrase] = self._say(_frames()["shapes"][shape]).format(**fields, av=with_article(said))
+            words[phrase] = self._say(_frames()["shapes"][_shape_of(profile)]).format(
+                **fields, av=with_article(said)
+            )
         return words, {"v": [Item(profile.name, pair[0])], "w": [Item(profile.name, pair[1])]}
 
     def _wording(self, value: str) -> str:
@@ -372,6 +385,16 @@ class _Turn:
         if key_of(said) in self._lexicon.senses:
             raise _UnfitError
         return {"v": said}, {"v": [Item(THIS, said)]}
+
+    def _peer(self) -> _Filling:
+        """A thing of a column's sort that this table lacks: Vietnamese is near to Thai, but is not it."""
+        profile = self._take(lambda p: p.slot.is_goal and _sort_of(p) in _frames()["peers"])
+        said = self._say(_frames()["peers"][_sort_of(profile)])
+        if any(self._lexicon.senses.get(key_of(word)) for word in (said, *said.split())):
+            raise _UnfitError
+        shape = self._say(_frames()["shapes"][_shape_of(profile)])
+        phrase = shape.format(v=said, s=self._slot_name(profile), e=_NOUN, av=with_article(said))
+        return {"v": said, "a": phrase}, {"v": [Item(THIS, said)]}
 
     def _roughened(self, text: str) -> str:
         rng, words = self._rng, text.split()

@@ -2,20 +2,19 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from dialog_manager.acts import GREETING, NAME, NULL, THIS, Act, Acts, Item, parse_acts
-from dialog_manager.learning.understanding.examples import Example
-from dialog_manager.learning.understanding.tables import Tables
+from dialog_manager.learning.understanding.examples import NEVER_IN_CORPORA, Example
+from dialog_manager.learning.understanding.tables import DATA, WRITTEN, Tables
 from dialog_manager.logs.corpus import read_logs
 
-DATA = resources.files(__package__).joinpath("data")
 WOZ_SLOTS = {"price range": "pricerange", "address": "addr"}
 _MISHEARD = 3000
+_DSTC_ACTS = ("reqalts", "reqmore", "bye", "repeat", "restart")
 _SMALL_TALK = {
     "yes": "affirm", "no": "negate", "goodbye": "bye", "thank_you": "thankyou", "greeting": "hello",
     "repeat": "repeat", "what_can_i_ask_you": "help", "are_you_a_bot": "help", "what_is_your_name": "help",
@@ -42,7 +41,9 @@ def dstc2(root: Path, tables: Tables) -> Iterator[Example]:
             assert turn.label
             system, text, acts = turn.prompt or (), turn.label.transcription or "", turn.label.acts or NULL
             asked = tuple(act for act in system if act.type != "inform")
-            typed[text, asked] = Example("dstc2", system, text, acts, spoken=len(typed) % 2 == 0)
+            typed[text, asked] = Example(
+                "dstc2", system, text, acts, (), ("unknown", "gist", *_DSTC_ACTS), len(typed) % 2 == 0
+            )
             for wrong, _ in (turn.asr or ())[:3]:
                 heard[wrong] = Example("dstc2", system, wrong, acts, (), ("unknown",), True, True)
     said = {text for text, _ in typed}
@@ -59,7 +60,9 @@ def dstc3(root: Path, tables: Tables) -> Iterator[Example]:
             Act(act, (Item(THIS if slot == "this" else slot, value or None),) if slot else ())
             for act, slot, value in parts
         )
-        yield Example("dstc3", (), text, acts or NULL, complete=("gist",), spoken=len(text) % 2 == 0)
+        yield Example(
+            "dstc3", (), text, acts or NULL, complete=("gist", *_DSTC_ACTS), spoken=len(text) % 2 == 0
+        )
 
 
 def woz_prompt(logged: Sequence[Any]) -> Acts:
@@ -85,7 +88,14 @@ def woz(root: Path, tables: Tables) -> Iterator[Example]:
             held = {entry["slots"][0][0] for entry in turn["belief_state"] if entry["act"] == "inform"}
             unsure = {WOZ_SLOTS.get(slot, slot) for slot in held - {slot for slot, _ in turn["turn_label"]}}
             system = woz_prompt(turn["system_acts"]) if turn["turn_idx"] else GREETING
-            yield Example("dstc2", system, turn["transcript"], acts or NULL, {*unsure, NAME}, ("unknown",))
+            yield Example(
+                "dstc2",
+                system,
+                turn["transcript"],
+                acts or NULL,
+                {*unsure, NAME},
+                ("unknown", *NEVER_IN_CORPORA),
+            )
 
 
 def bookings(root: Path, tables: Tables) -> Iterator[Example]:
@@ -110,11 +120,21 @@ def small_talk(root: Path, tables: Tables) -> Iterator[Example]:
         if act != "unsupported" or (rng.random() < 0.1 and not any(word in intent for word in _ON_TOPIC)):
             table = rng.choice(("town", "hotel", "laptops", "museums", "wines"))
             system = GREETING if act in ("unsupported", "hello") else (Act("reqmore"),)
-            yield Example(table, system, text, (Act(act),))
+            yield Example(table, system, text, (Act(act),), complete=("unknown", "gist"))
 
 
 def conversations(root: Path, tables: Tables) -> Iterator[Example]:
-    """Model-written turns. A line is a table, the system's act, the words, their acts, and maybe `spoken`."""
-    for line in DATA.joinpath("turns.tsv").read_text("utf-8").splitlines():
+    """The turns of the scripted conversations, which are model-written."""
+    return turns_in(DATA / "turns.tsv")
+
+
+def written(root: Path, tables: Tables) -> Iterator[Example]:
+    """Turns about other tables, written and labelled by a model that had not seen the grammar."""
+    return (example for path in sorted(WRITTEN.glob("*.tsv")) for example in turns_in(path))
+
+
+def turns_in(path: Path) -> Iterator[Example]:
+    """A line is a table, the system's act, the words, their acts, and maybe `spoken`."""
+    for line in filter(None, path.read_text("utf-8").splitlines()):
         table, system, text, acts, *spoken = line.split("\t")
-        yield Example(table, parse_acts(system), text, parse_acts(acts), spoken=bool(spoken), foreign=False)
+        yield Example(table, parse_acts(system), text, parse_acts(acts), spoken=any(spoken), foreign=False)

@@ -1,22 +1,33 @@
 """A turn with its true acts, and what they make of each candidate."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from dialog_manager.acts import DONTCARE, THIS, Acts, Item
+from dialog_manager.acts import BOTH, DONTCARE, THIS, Act, Acts, Item
+from dialog_manager.language.anaphora import THAN, THAT, points_back
 from dialog_manager.language.english import key_of
 from dialog_manager.language.numerals import NUMBER
-from dialog_manager.language.understanding.candidates import Candidate, Role
+from dialog_manager.language.understanding.candidates import DEGREES, Candidate, Role
 from dialog_manager.language.understanding.claims import Claim
+from dialog_manager.language.understanding.expectation import Expectation
 from dialog_manager.language.understanding.features import HINT, Case
-from dialog_manager.language.understanding.judge import gist_of, stated, words_of
-from dialog_manager.language.understanding.network import GISTS, Array
+from dialog_manager.language.understanding.gathering import gist_of, stated, words_of
+from dialog_manager.language.understanding.lexicon import Lexicon
+from dialog_manager.language.understanding.network import ACTS, GISTS, Array
 
+_ABOUT_THE_TABLE = ("inform", "deny", "confirm", "request")
+_COURTESIES = ("hello", "ack", "thankyou", "null")
+_ANSWERS = {"affirm", "negate"}
 UNLABELLED = -100
-GUESSED_KINDS = ("sound", "meaning", "context", "letters", "implied")
+GUESSED_KINDS = ("sound", "meaning", "context", "letters", "implied", "homophones", "sentence")
+THIRDS = {"@low": "<", "@high": ">"}
+"""A label's words for "cheap" or "big" where a slot holds numbers, whichever bound that comes to."""
+NEVER_IN_CORPORA = ("repeat", "restart", "help")
+"""Acts that the written corpora's users had no cause to make."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +38,8 @@ class Example:
     acts: Acts
     unsure: Collection[str] = ()
     """The slots whose labels cannot be trusted."""
-    complete: Collection[str] = ("unknown", "gist")
-    """Which of these the labels cover: the wishes that the table cannot meet, and the kind of act."""
+    complete: Collection[str] = ("unknown", "gist", *ACTS)
+    """Which of these the labels cover: unmet wishes, the kind of a lone act, and each of the plain acts."""
     spoken: bool = False
     misheard: bool = False
     """The acts are those of what was really said, so they tell nothing about a value that is spelt out."""
@@ -41,43 +52,100 @@ class Example:
 class Labels(NamedTuple):
     roles: Array
     unmet: Array
+    acts: Array
     gist: int
 
 
-def labels(example: Example, case: Case) -> Labels:
-    asked = case.reading.context.asked
-    true = {
-        (act, _plain(Item(asked[0], DONTCARE) if item == Item(THIS, DONTCARE) and asked else item))
-        for act, item in stated(example.acts)
-    }
-    meant = list(map(_proposed, case.candidates)) if example.as_proposed else _meant(case.candidates, true)
-    unsure = {*example.unsure, *(_by_other_conventions(case, true) if example.foreign else ())}
-    roles = [
-        UNLABELLED if each.slot in unsure or _is_untold(example, each, role) else role
-        for each, role in zip(case.candidates, meant)
-    ]
-    unmet = np.full(len(case.utterance.words), 0 if "unknown" in example.complete else UNLABELLED)
-    for act, item in stated(example.acts):
-        if act == "unknown":
-            unmet[list(words_of(item, case.utterance.words))] = 1
-    return Labels(np.array(roles), unmet, _gist(example))
+Meaning = set[tuple[str, Item]]
+
+
+def meaning(acts: Acts, lexicon: Lexicon, asked: Sequence[str]) -> Meaning:
+    """What acts say of the table, in a form in which two ways to say the same thing are equal."""
+    found = set()
+    for act, item in stated(acts):
+        slot = asked[0] if item == Item(THIS, DONTCARE) and asked else item.slot
+        if act == "confirm" and slot in lexicon.profiles and lexicon.profiles[slot].is_yes_no:
+            found.add(("request", Item(slot)))
+        elif act in ("inform", "confirm", "request", "options"):
+            found |= {(act, _plain(Item(slot, value, item.op))) for value in (item.value or "").split(BOTH)}
+    return found
 
 
 def _plain(item: Item) -> Item:
     value = item.value or ""
-    return Item(item.slot, str(float(value)) if NUMBER.fullmatch(value) else key_of(value), item.op)
+    if value in THIRDS:
+        return Item(item.slot, "", THIRDS[value])
+    value = value if points_back(item) else str(float(value)) if NUMBER.fullmatch(value) else key_of(value)
+    return Item(
+        item.slot, value or None if item.op == "=" else value, item.op[0] if item.op[0] in "<>" else item.op
+    )
 
 
-def _meant(candidates: Sequence[Candidate], true: set[tuple[str, Item]]) -> list[Role]:
-    """Each true item goes to the candidate that fits it best. A phrase may fit other values too."""
+def is_read_rightly(acts: Acts, example: Example, lexicon: Lexicon) -> bool:
+    return in_brief(acts, example, lexicon) == in_brief(example.acts, example, lexicon)
+
+
+def in_brief(acts: Acts, example: Example, lexicon: Lexicon) -> Meaning:
+    """All that a reading comes to. A courtesy counts for nothing, and a yes or no only when alone."""
+    items = meaning(acts, lexicon, Expectation.of(example.system).asked)
+    numbers = {each.value for _, each in meaning(example.acts, lexicon, ())}
+    items = {
+        (act, Item(item.slot, "", item.op) if item.op in "<>" and item.value not in numbers else item)
+        for act, item in items
+        if item.value not in (THAT.value, THAN.value)
+    }
+    kinds = {act.type for act in acts} - {*_ABOUT_THE_TABLE, *_COURTESIES, *["reqalts"] * bool(items)}
+    if items or kinds - _ANSWERS:
+        kinds -= _ANSWERS
+    return items | {(kind, Item("")) for kind in kinds}
+
+
+def labels(example: Example, case: Case) -> Labels:
+    true = meaning(example.acts, case.reading.lexicon, case.reading.context.asked)
+    meant, unfound = roles_for(case, true)
+    unsure = {*example.unsure, *(item.slot for _, item in unfound if _has_other_forms(case, item))}
+    unsure |= _by_other_conventions(case, true) if example.foreign else set()
+    roles = [
+        UNLABELLED if each.slot in unsure or _is_untold(example, each, role) else role
+        for each, role in zip(
+            case.candidates, map(_proposed, case.candidates) if example.as_proposed else meant
+        )
+    ]
+    unmet = np.full(len(case.utterance.words), 0 if "unknown" in example.complete else UNLABELLED)
+    if any(act == "inform" and not points_back(item) for act, item in unfound):
+        unmet[:] = UNLABELLED  # a wish that was not found is better named than passed over
+    for act, item in stated(example.acts):
+        if act == "unknown":
+            unmet[list(words_of(item, case.utterance.words))] = 1
+    return Labels(np.array(roles), unmet, _acts(example, case), _gist(example))
+
+
+def roles_for(case: Case, true: Meaning) -> tuple[list[Role], Meaning]:
+    """Each true item goes to the candidate that fits it best. Also gives those that none fits."""
     best: dict[tuple[str, Item], tuple[tuple[float, ...], int, Role]] = {}
-    for at, candidate in enumerate(candidates):
+    for at, candidate in enumerate(case.candidates):
         for role, claim in candidate.claims.items():
-            held = true.intersection((claim.act, _plain(item)) for item in claim.items)
-            fit = (len(held), candidate.kind not in GUESSED_KINDS, -len(claim.items), candidate.closeness)
+            held = true & _forms(case, candidate, claim)
+            proposed, tied = candidate.proposed.get(role, 0.0), "tied" in candidate.traits
+            spelt = candidate.kind not in GUESSED_KINDS
+            fit = (len(held), proposed, spelt, tied, -len(claim.items), candidate.closeness)
             best |= {each: (fit, at, role) for each in held if each not in best or fit > best[each][0]}
     roles = {at: role for _, at, role in best.values()}
-    return [roles.get(at, Role.IDLE) for at in range(len(candidates))]
+    return [roles.get(at, Role.IDLE) for at in range(len(case.candidates))], true - best.keys()
+
+
+def _forms(case: Case, candidate: Candidate, claim: Claim) -> Meaning:
+    """A label may give a third of a scale without its bound, and a rough amount without its band."""
+    forms = meaning((Act(claim.act, claim.items),), case.reading.lexicon, ())
+    if candidate.kind != "number":
+        return forms | {(act, Item(item.slot, "", item.op)) for act, item in forms if item.op in "<>"}
+    band = claim.items[1:] and "bounds 1" in candidate.traits
+    return forms | {(claim.act, _plain(Item(candidate.slot, candidate.text)))} if band else forms
+
+
+def _has_other_forms(case: Case, item: Item) -> bool:
+    """ "More than two" may be labelled as three or more, and "the cheapest" as cheap."""
+    return points_back(item) or item.op in "<>" or item.slot in case.reading.scales
 
 
 def _proposed(candidate: Candidate) -> int:
@@ -95,9 +163,22 @@ def _by_other_conventions(case: Case, true: set[tuple[str, Item]]) -> set[str]:
     kind = case.reading.lexicon.type_slot
     checked = {each.slot for each in case.candidates if f"{HINT}CHECKED True" in each.traits}
     opens = not case.reading.context.offered and all(item.slot != kind for _, item in true)
-    bounded = {each.slot for each in case.candidates if each.kind == "number" and "op =" not in each.traits}
-    checked |= bounded & {item.slot for _, item in true}
+    opens |= any(case.reading.lexicon.is_title(each.slot, each.text) for each in case.candidates)
+    graded = (Role.AT_MOST, Role.AT_LEAST, Role.LISTED, *DEGREES)
+    checked |= {each.slot for each in case.candidates if not each.proposed.keys().isdisjoint(graded)}
+    checked |= {
+        item.slot for _, item in true if re.fullmatch(r"\d\.[1-9]", item.value or "")
+    }  # a least rating
     return checked | {kind} if kind and opens else checked
+
+
+def _acts(example: Example, case: Case) -> Array:
+    """Labels differ on whether a new wish, or a refusal of the venue, also asks for another."""
+    made = {gist_of(Claim(act.type, act.items)) for act in example.acts}
+    wishes = any(act.type in ("inform", "deny") for act in example.acts)
+    open_to_doubt = {"reqalts"} if wishes and ("reqalts" in made) != ("reqalts" in case.acts) else set()
+    known = set(example.complete) - open_to_doubt
+    return np.array([int(act in made) if act in known else UNLABELLED for act in ACTS])
 
 
 def _gist(example: Example) -> int:

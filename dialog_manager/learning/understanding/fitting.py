@@ -1,6 +1,7 @@
 """Fits the network's weights with torch, and then the temperatures that make its scores probabilities."""
 
 import logging
+import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,18 +10,18 @@ import numpy as np
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from dialog_manager.language.understanding.features import WORD
+from dialog_manager.language.understanding.features import HINT, UNPROPOSED, WORD
 from dialog_manager.language.understanding.network import Array, Inputs, Outputs, forward, shapes
 from dialog_manager.learning.understanding.examples import UNLABELLED, Labels
 from dialog_manager.learning.understanding.lessons import Lesson
 
 _BATCH = 48
 _RATE = 3e-3
-_DROPOUT = 0.1
+_DROPOUT = 0.16
 _WITHOUT_WORDS = 0.3  # at most, of an utterance, so that it is not merely learnt by heart
-_RESTRAINT = 0.002  # the cost of correcting the grammar
+_WITHOUT_GRAMMAR = 0.15  # of the utterances, so that the network learns to read for itself
+_RESTRAINT = 0.0015  # the cost of correcting the grammar
 _LEAST_COUNT = 5
-_HELD_BACK = 25  # one text in so many
 
 _log = logging.getLogger(__name__)
 
@@ -36,24 +37,25 @@ def vocabulary_of(lessons: Sequence[Lesson]) -> list[str]:
     return ["", *sorted(t for t, count in counts.items() if count >= _LEAST_COUNT and len(tables[t]) > 1)]
 
 
-def fit(lessons: Sequence[Lesson], epochs: int, start: dict[str, Array] | None = None) -> dict[str, Array]:
-    """The weights, with the vocabulary. `start` is an earlier result to go on from."""
+def fit(lessons: Sequence[Lesson], epochs: int) -> dict[str, Array]:
+    """The weights, with the vocabulary."""
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
     rng, vocabulary = random.Random(0), vocabulary_of(lessons)
     places = {trait: place for place, trait in enumerate(vocabulary)}
     coded = [(lesson.features.inputs(places), lesson.labels) for lesson in lessons]
-    held = [each.repeats == 1 and each.key % _HELD_BACK == 0 for each in lessons]
+    held = [each.is_held_back for each in lessons]
     shown = [pair for pair, each, out in zip(coded, lessons, held) for _ in range(each.repeats * (not out))]
-    weights = _initial(vocabulary, start)
-    words = torch.tensor([trait.startswith(WORD) for trait in vocabulary])
+    weights = _initial(vocabulary)
+    words, hints = (torch.tensor([trait.startswith(kind) for trait in vocabulary]) for kind in (WORD, HINT))
     optimiser = torch.optim.AdamW(weights.values(), _RATE, weight_decay=0.05, fused=True)
     steps = epochs * -(-len(shown) // _BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, total_steps=steps, pct_start=0.1)
     for epoch in range(epochs):
-        total = np.zeros(3)
-        for inputs, labels in _batches(shown, rng):
-            outputs = forward(torch, weights, _hidden(inputs, words), _dropout)
+        total = np.zeros(len(Outputs._fields))
+        for whole, labels in _batches(shown, rng):
+            inputs = _without_grammar(_without_words(whole, words), hints)
+            outputs = forward(torch, weights, inputs, _dropout)
             losses = _losses(outputs, labels)
             optimiser.zero_grad()
             corrections = (outputs.roles - inputs.roles)[labels.roles != UNLABELLED]
@@ -69,19 +71,13 @@ def fit(lessons: Sequence[Lesson], epochs: int, start: dict[str, Array] | None =
     return stored | {"vocabulary": np.frombuffer("\n".join(vocabulary).encode(), np.uint8)}
 
 
-def _initial(vocabulary: Sequence[str], start: dict[str, Array] | None) -> dict[str, torch.Tensor]:
+def _initial(vocabulary: Sequence[str]) -> dict[str, torch.Tensor]:
     weights = {}
     for name, (rows, columns) in shapes(len(vocabulary)).items():
         looked_up = name in ("traits", "offsets")
         weights[name] = torch.randn(rows, columns) * (0.15 if looked_up else 0.7 * rows**-0.5)
         if not looked_up:
             weights[f"{name} bias"] = torch.zeros(columns)
-    if start:
-        known = dict(zip(start["vocabulary"].tobytes().decode().split("\n"), start["traits"]))
-        traits = np.stack(
-            [known.get(trait, new) for trait, new in zip(vocabulary, weights["traits"].numpy())]
-        )
-        weights = {name: torch.tensor((start | {"traits": traits})[name]).float() for name in weights}
     return {name: array.requires_grad_() for name, array in weights.items()}
 
 
@@ -91,14 +87,31 @@ def _dropout(array: torch.Tensor) -> torch.Tensor:
     return array * (kept / (1 - _DROPOUT))
 
 
-def _hidden(inputs: Inputs, words: torch.Tensor) -> Inputs:
+def _without_words(inputs: Inputs, words: torch.Tensor) -> Inputs:
     hidden = torch.rand(*inputs.words.shape, 1) < _WITHOUT_WORDS * torch.rand(len(inputs.words), 1, 1)
     return inputs._replace(word_traits=inputs.word_traits * ~(hidden & words[inputs.word_traits]))
 
 
+def _without_grammar(inputs: Inputs, hints: torch.Tensor) -> Inputs:
+    hidden = torch.rand(len(inputs.words), 1, 1) < _WITHOUT_GRAMMAR
+    priors = torch.cat([inputs.roles[..., :1], inputs.roles[..., 1:].clamp(max=UNPROPOSED)], dim=-1)
+    return inputs._replace(
+        word_traits=inputs.word_traits * ~(hidden & hints[inputs.word_traits]),
+        traits=inputs.traits * ~(hidden & hints[inputs.traits]),
+        turn_traits=inputs.turn_traits * ~(hidden[:, 0] & hints[inputs.turn_traits]),
+        roles=torch.where(hidden, priors, inputs.roles),
+        acts=torch.where(hidden[:, 0], UNPROPOSED, inputs.acts),
+    )
+
+
 def _batches(coded: Sequence[tuple[Inputs, Labels]], rng: random.Random) -> Iterator[tuple[Inputs, Labels]]:
-    """Of utterances of about one length, so that little is padding."""
-    ordered = sorted(coded, key=lambda pair: pair[0].words.shape[1] * rng.uniform(0.9, 1.1))
+    """Of utterances with about as many words and candidates, so that little is padding."""
+
+    def size(pair: tuple[Inputs, Labels]) -> tuple[int, float]:
+        _, candidates, words = pair[0].offsets.shape
+        return round(7 * math.log(words) + rng.random()), candidates + 3 * rng.random()
+
+    ordered = sorted(coded, key=size)
     starts = list(range(0, len(ordered), _BATCH))
     for start in rng.sample(starts, len(starts)):
         inputs, labels = zip(*ordered[start : start + _BATCH])
@@ -117,31 +130,32 @@ def _padded(arrays: Sequence[Array], filler: int) -> torch.Tensor:
 
 
 def _losses(outputs: Outputs, labels: Labels) -> torch.Tensor:
-    known = labels.unmet != UNLABELLED
+    def binary(logits: torch.Tensor, true: torch.Tensor) -> torch.Tensor:
+        known = true != UNLABELLED
+        return binary_cross_entropy_with_logits(logits[known], true[known].float(), reduction="sum")
+
     return torch.stack(
         [
             cross_entropy(outputs.roles.flatten(0, 1), labels.roles.flatten(), reduction="sum"),
-            binary_cross_entropy_with_logits(
-                outputs.unmet[known], labels.unmet[known].float(), reduction="sum"
-            ),
+            binary(outputs.unmet, labels.unmet),
+            binary(outputs.acts, labels.acts),
             cross_entropy(outputs.gist, labels.gist, reduction="sum"),
         ]
     )
 
 
 def _calibrate(weights: dict[str, torch.Tensor], batches: Sequence[tuple[Inputs, Labels]]) -> None:
-    """Scales each output by the factor that is best on the texts that were held back."""
-    factors = np.linspace(0.5, 1.5, 21)
-    results = [(forward(torch, weights, inputs), inputs.roles, labels) for inputs, labels in batches]
+    """Scales each output by the factor that is best on what was held back."""
+    factors = np.linspace(0.4, 1.4, 21)
+    results = [(forward(torch, weights, inputs), inputs, labels) for inputs, labels in batches]
 
-    def scaled(outputs: Outputs, prior: torch.Tensor, factor: float) -> Outputs:
-        return Outputs(
-            prior + factor * (outputs.roles - prior), factor * outputs.unmet, factor * outputs.gist
-        )
+    def scaled(outputs: Outputs, inputs: Inputs, factor: float) -> Outputs:
+        priors = (inputs.roles, inputs.unmet, inputs.acts, 0)
+        return Outputs(*(prior + factor * (output - prior) for output, prior in zip(outputs, priors)))
 
     losses = np.array(
         [
-            sum(_losses(scaled(outputs, prior, factor), labels).numpy() for outputs, prior, labels in results)
+            sum(_losses(scaled(outputs, given, factor), labels).numpy() for outputs, given, labels in results)
             for factor in factors.tolist()
         ]
     )

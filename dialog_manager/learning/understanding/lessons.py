@@ -18,6 +18,8 @@ from dialog_manager.learning.understanding.tables import Tables
 
 _WITHOUT_ENCODER = 0.3
 _LONGEST = 60  # words
+HELD_BACK = ("garages", "salons", "headphones", "bistros", "Services_2 ", "Hotels_3 ")
+"""Tables that are kept out of the fitting, so that the scores can be made true of a new one."""
 
 
 class Source(NamedTuple):
@@ -38,6 +40,7 @@ SOURCES = {
     "plain": Source(composing.plain),
     "terse": Source(composing.terse),
     "conversations": Source(corpora.conversations, 7),
+    "written": Source(corpora.written, 3),
 }
 
 
@@ -45,10 +48,9 @@ class Lesson(NamedTuple):
     table: str
     features: Features
     labels: Labels
-    key: int
-    """The same for the same text."""
     repeats: int
-    """How often it is shown in an epoch. Those shown once may be held back."""
+    """How often it is shown in an epoch."""
+    is_held_back: bool
 
 
 def lessons(source: Source, root: Path, tables: Tables, encoder: Encoder) -> Iterator[Lesson]:
@@ -63,11 +65,11 @@ def lessons(source: Source, root: Path, tables: Tables, encoder: Encoder) -> Ite
             cases = reader.cases(example.text, Expectation.of(example.system), example.spoken)
             if len(cases) != 1 or len(cases[0].utterance.words) > _LONGEST:
                 break
-            found = features(cases[0], reader.judge.nearness)
+            found = features(cases[0], reader.gatherer.nearness)
             found.arrays.update(
                 {name: a.astype(np.float16) for name, a in found.arrays.items() if a.dtype.kind == "f"}
             )
-            key = zlib.crc32(example.text.encode())
-            yield Lesson(example.table, found, labels(example, cases[0]), key, source.repeats)
+            repeats = source.repeats if encoded else -(-source.repeats // 3)
+            yield Lesson(example.table, found, labels(example, cases[0]), repeats, example.table in HELD_BACK)
             if cases[0].vectors is None:
                 break

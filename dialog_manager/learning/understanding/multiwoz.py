@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import orjson
 
 from dialog_manager.acts import DONTCARE, GREETING, NAME, NONE, NULL, Act, Acts, Item
-from dialog_manager.learning.understanding.examples import Example
+from dialog_manager.learning.understanding.examples import NEVER_IN_CORPORA, Example
 from dialog_manager.learning.understanding.tables import Tables
 
 TABLES = ("hotel", "restaurant", "attraction")
 _SLOTS = {"Price": "pricerange", "Addr": "address", "Post": "postcode", "Fee": "entrance_fee"}
 _SPELLINGS = {"guest house": "guesthouse", "center": "centre", "free": "yes", "night club": "nightclub"}
 _SPELLINGS |= dict.fromkeys(("do n't care", "dont care", "don't care", "do nt care"), DONTCARE)
-_APART = re.compile(r" (?=n't|'(?:s|m|d|ll|re|ve)\b|[,.?!])")
+_APART = re.compile(r" (?=n't|' ?(?:s|t|m|d|ll|re|ve)\b|[,.?!])|(?<= ') ")
 
 Json = dict[str, Any]
 
@@ -89,4 +89,5 @@ def _example(exchange: Exchange, table: str, slots: set[str]) -> Example:
     }
     acts = tuple(Act(kind, items) for kind, items in (("inform", wanted), ("request", asked)) if items)
     names = NAME in exchange.goal or "food" in exchange.goal
-    return Example(table, exchange.system, exchange.text, acts or NULL, unsure, () if names else ("unknown",))
+    complete = (*NEVER_IN_CORPORA, *("unknown",) * (not names))
+    return Example(table, exchange.system, exchange.text, acts or NULL, unsure, complete)

@@ -12,14 +12,14 @@ import orjson
 from dialog_manager.acts import DONTCARE, GREETING, NAME, NULL, THIS, Act, Acts, Item
 from dialog_manager.domain.domain import Domain
 from dialog_manager.language.slots import is_yes, profiles
-from dialog_manager.learning.understanding.examples import Example
+from dialog_manager.learning.understanding.examples import NEVER_IN_CORPORA, Example
 from dialog_manager.learning.understanding.tables import Row, Tables
 
 WHEN = re.compile(r"(^|_)(date|time)$")
 _BOOKED = re.compile(r"date|time|number_of|size|travelers|passengers|amount|seats")
-_TURNS_A_SERVICE = 900
+_TURNS_A_SERVICE = 750
 _GISTS = {"REQUEST_ALTS": "reqalts", "AFFIRM": "affirm", "THANK_YOU": "thankyou"}
-_REQMORE = (Act("reqmore"),)
+REQMORE = (Act("reqmore"),)
 
 Json = dict[str, Any]
 
@@ -92,7 +92,7 @@ def prompt(actions: list[Json], slots: Mapping[str, str]) -> Acts:
             items["request"].append(Item(slot))
         elif action["act"] in ("OFFER", "INFORM", "CONFIRM") and action["canonical_values"]:
             items["confirm" if action["act"] == "CONFIRM" else "inform"].append(Item(slot, value_of(action)))
-    return tuple(Act(act, tuple(own)) for act, own in items.items()) or (_REQMORE if actions else GREETING)
+    return tuple(Act(act, tuple(own)) for act, own in items.items()) or (REQMORE if actions else GREETING)
 
 
 def examples(root: Path, tables: Tables) -> Iterator[Example]:
@@ -106,18 +106,18 @@ def examples(root: Path, tables: Tables) -> Iterator[Example]:
         ]
         variants = [(f"{name} {slot}", slot) for slot in ("", *rng.sample(hidden, min(1, len(hidden))))]
         for table, slot in variants:
-            tables.add(table, [_row(row, at, slot) for at, row in enumerate(rows)], name)
+            tables.add(table, [row_for(row, at, slot) for at, row in enumerate(rows)], name)
         exchanges = [exchange for dialogue in service.dialogues for exchange in dialogue]
         exchanges = [each for each in exchanges if _informs(each, service) or rng.random() < 0.3]
         for exchange in rng.sample(exchanges, min(_TURNS_A_SERVICE, len(exchanges))):
             table, slot = variants[-1 if rng.random() < 0.12 else 0]
-            yield _example(exchange, table, tables[table], slot)
+            yield example_of(exchange, table, tables[table], slot)
 
 
-def _row(row: Row, number: int, hidden: str) -> Row:
+def row_for(row: Row, number: int, hidden: str = "") -> Row:
     kept = {slot: value for slot, value in row.items() if slot != hidden and not WHEN.search(slot)}
     named = any(slot.endswith(("name", "title")) for slot in kept)
-    return kept if named else {NAME: f"Service Q{number}", **kept}
+    return kept if named or not hidden else {NAME: f"Service Q{number}", **kept}
 
 
 def _informs(exchange: Exchange, service: Service) -> bool:
@@ -125,8 +125,8 @@ def _informs(exchange: Exchange, service: Service) -> bool:
     return any(action["act"] == "INFORM" and action["slot"] in service.slots for action in actions)
 
 
-def _example(exchange: Exchange, table: str, domain: Domain, hidden: str) -> Example:
-    slots, acts, complete, unsure = slots_by_column(domain), [], {"unknown"}, set()
+def example_of(exchange: Exchange, table: str, domain: Domain, hidden: str = "") -> Example:
+    slots, acts, complete, unsure = slots_by_column(domain), [], {"unknown", "reqalts", "count"}, set()
     for action in exchange.frame["actions"]:
         slot = slots.get(action["slot"])
         if action["act"] == "INFORM" and slot and domain.ontology.slots[slot].is_goal:
@@ -138,7 +138,7 @@ def _example(exchange: Exchange, table: str, domain: Domain, hidden: str) -> Exa
             and not _BOOKED.search(action["slot"])
             and action["values"] != [DONTCARE]
         ):
-            complete.clear()
+            complete.discard("unknown")
         elif action["act"] == "REQUEST" and slot:
             acts.append(Act("request", (Item(slot),)))
         elif action["act"] == "SELECT" and slot:
@@ -146,6 +146,9 @@ def _example(exchange: Exchange, table: str, domain: Domain, hidden: str) -> Exa
     kinds = [action["act"] for action in exchange.frame["actions"]]
     if len(kinds) == 1 and kinds[0] in _GISTS:
         acts, complete = [Act(_GISTS[kinds[0]])], {*complete, "gist"}
+    elif "REQUEST_ALTS" in kinds:
+        acts.append(Act("reqalts"))
+    complete |= set(NEVER_IN_CORPORA)
     return Example(
         table, prompt(exchange.system, slots), exchange.text, tuple(acts) or NULL, unsure, complete
     )

@@ -6,8 +6,12 @@ import orjson
 
 from dialog_manager.domain.domain import Domain
 from dialog_manager.importing.folder import make_domain
+from dialog_manager.language.errands.senses import as_understood
 
 Row = dict[str, str]
+
+DATA = Path(__file__).with_name("data")
+WRITTEN = DATA / "written"
 
 _PUBLISHED = {
     "cambridge": "tables/CamRestaurants-dbase.db",
@@ -26,12 +30,12 @@ class Tables(dict[str, Domain]):
     """By name, each made at first need in `scratch`. `own` is a folder of made-up tables."""
 
     def __init__(self, corpora: Path, own: Path, scratch: Path) -> None:
-        self.own = {path.stem: path for path in sorted(own.glob("*.csv"))}
+        self.own = {path.stem: path for path in sorted((*own.glob("*.csv"), *WRITTEN.glob("*.csv")))}
         self._corpora, self._scratch = corpora, scratch
 
     def __missing__(self, name: str) -> Domain:
         if name == "town":
-            self[name] = Domain.load()
+            self[name] = as_understood(Domain.load())
         elif name in _ONTOLOGIES:
             self[name] = Domain.load(self._corpora / _ONTOLOGIES[name])
         else:
@@ -46,4 +50,4 @@ class Tables(dict[str, Domain]):
 
     def _import(self, name: str, path: Path) -> None:
         make_domain(path, self._scratch / name, force=True)
-        self[name] = Domain.load(self._scratch / name)
+        self[name] = as_understood(Domain.load(self._scratch / name))

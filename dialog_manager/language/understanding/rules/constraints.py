@@ -21,6 +21,8 @@ def read_values(reading: Reading) -> None:
         slots = {sense.slot for sense in mention.senses}
         if slots == {reading.lexicon.type_slot} and reading.sentence.touching(at, -1).is_value_of(NAME):
             continue  # "the Red Lion pub", whatever the table calls it
+        if slots == {reading.lexicon.type_slot} and reading.sentence.beside(at, -1).kind == "with":
+            continue  # "a hotel with a bar" is no bar
         if slots == {reading.lexicon.type_slot} and _asks_what_kind(reading, at):
             reading.claim(at, "reqmore")
             continue

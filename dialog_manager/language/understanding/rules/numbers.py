@@ -9,7 +9,7 @@ from dialog_manager.language.understanding.rules.constraints import act_for
 
 def read_numbers(reading: Reading) -> None:
     sentence, scales = reading.sentence, reading.scales
-    numbers = (at for at, _ in reading.of_kind("number") if not _is_pronoun(reading, at))
+    numbers = (at for at, _ in reading.of_kind("number") if not is_pronoun(reading, at))
     quantities = {at: scales.read(sentence, at) for at in numbers}
     for at, quantity in quantities.items():
         mention = reading.mentions[at]
@@ -63,7 +63,7 @@ def _is_bare_number(reading: Reading, at: int) -> bool:
     return asked or reading.is_alone(at)
 
 
-def _is_pronoun(reading: Reading, at: int) -> bool:
+def is_pronoun(reading: Reading, at: int) -> bool:
     """ "That one", "a cheap one", "one with a garden"."""
     before, following = reading.sentence.neighbours(at)
     if reading.mentions[at].text == "1" and before.words[-1] in ("that", "this", "the", "which"):

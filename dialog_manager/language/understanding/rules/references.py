@@ -132,9 +132,12 @@ def _ordinal(reading: Reading, at: int) -> int | None:
     before, following = sentence.neighbours(at)
     if mention.kind == "number" and mention.text.isdecimal() and len(mention.text) < 3:
         numbered = before.words[-1] in ("number", "option") and reading.is_alone(at)
-        # "Her 80th" and "the 3rd of May" are no offers.
+        # "Her 80th", "May 3rd" and "on the 3rd" are no offers.
         nth = following.text in _ORDINAL_ENDINGS and int(mention.text) <= len(ORDINALS)
-        nth &= not reading.context.opening and sentence.touching(at + 1, 1).text != "of"
+        bare = all(other.kind != "other" and other.text != "on" for other in sentence.clause(at, -1))
+        beyond = sentence.touching(at + 1, 1)
+        nth &= reading.context.may_have_offered or bool(reading.context.asked)
+        nth &= beyond.text == "1" or (bare and beyond.text != "of" and beyond.kind != "other")
         return int(mention.text) if nth or numbered else None
     if mention.kind != "word" or mention.text not in ORDINALS or mention.used:
         return None

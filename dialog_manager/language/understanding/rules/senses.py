@@ -124,6 +124,7 @@ def _likeliest(reading: Reading, at: int, senses: list[Sense]) -> tuple[Sense, .
         return tuple(senses)
     named = _named_beside(reading, at)
     called = reading.sentence.beside(at, -1).kind in ("called", "slot")
+    inside = reading.sentence.touching(at, -1).text == "in"
 
     def rank(sense: Sense) -> tuple[bool, ...]:
         by_name = sense.slot == NAME
@@ -133,6 +134,7 @@ def _likeliest(reading: Reading, at: int, senses: list[Sense]) -> tuple[Sense, .
             sense.slot in named,
             sense.slot in reading.context.asked,
             by_name == called,
+            inside and reading.lexicon.profiles[sense.slot].kind in ("city", "area"),
             sense.score == 1,
         )
 
