@@ -1,4 +1,4 @@
-"""`domain init` and `domain check`."""
+"""`domain init`, `domain check` and `domain learn`."""
 
 import shlex
 from dataclasses import asdict
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer import Argument, Option
 
+from dialog_manager.acts import Item
 from dialog_manager.cli import options
 from dialog_manager.cli.output import MISTAKE, print_json
 from dialog_manager.errors import DomainError
@@ -16,7 +17,7 @@ from dialog_manager.frontends.terminal import printable
 if TYPE_CHECKING:
     from dialog_manager.importing.folder import NewDomain
 
-app = typer.Typer(no_args_is_help=True, help="Make a domain from a table, or find what is wrong with one.")
+app = typer.Typer(no_args_is_help=True, help="Make a domain from a table, check it, or teach it words.")
 
 
 def _guess(text: str, metavar: str = "COLUMN") -> Any:
@@ -169,3 +170,27 @@ def check(
             print(printable(f"Nothing is wrong with {folder or domain}."))
     if any(finding.level == "error" for finding in findings):
         raise typer.Exit(MISTAKE)
+
+
+@app.command()
+def learn(
+    folder: Annotated[str | None, Argument(metavar="[DOMAIN]", help="The same as --domain.")] = None,
+    domain: options.Domain = options.DEFAULT_DOMAIN,
+    json: options.Json = False,
+) -> None:
+    """Fit understanding to the examples.txt in a domain's folder, whose lines are `words => act`."""
+    from dialog_manager.learning.understanding.teaching import teach
+
+    taught = teach(folder or domain)
+    if json:
+        return print_json({"tasks": [each.summary() for each in taught]})
+    for each in taught:
+        learnt = each.fitted.adaptation
+        print(f"{each.examples:,} examples, of which {each.fitted.right_before:,} were understood already.")
+        for phrase in learnt.phrases:
+            print(printable(f'  "{phrase.words}" now means {Item(phrase.slot, phrase.value)}'))
+        if learnt.sentences:
+            print(f"  {len(learnt.sentences):,} are known only word for word; more like them would help.")
+        for example in each.fitted.still_wrong:
+            print(printable(f'  Still misread, since the examples disagree: "{example.text}"'))
+        print(printable(f"Wrote {each.path}."))
