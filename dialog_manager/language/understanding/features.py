@@ -179,7 +179,7 @@ def _arrays(case: Case, nearness: Nearness) -> dict[str, Array]:
         "offsets": offsets,
         "roles": roles,
         "rivals": rivals,
-        "unmet": np.array([_unmet_prior(case, at) for at in positions], np.float32),
+        "unmet": np.array([_unmet_prior(case, at) for at in range(size[1])], np.float32),
         "acts": np.array([-UNPROPOSED if act in case.acts else UNPROPOSED for act in ACTS], np.float32),
     }
     if case.vectors is not None:
