@@ -1,4 +1,4 @@
-"""Figures 3, 4 and 5 of Jurčíček et al. (2011), with the tables of docs/paper.md.
+"""Figures 3, 4 and 5 of Jurčíček et al. (2011), with the tables that docs/results.md sums up.
 
 python -m benchmarks.paper FOLDER [--quick]
 

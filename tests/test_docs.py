@@ -195,3 +195,9 @@ def test_commands_and_snippets_run_in_order(page, desk):
 def test_the_protocol_pages_requests_are_answered(desk):
     requests, *_ = (token.content for token in tokens(ROOT / "docs/protocol.md") if token.info == "json")
     run("pipe", typed=requests)
+
+
+def test_the_readme_opens_with_what_the_product_says(desk):
+    dialogue = next(token.content for token in tokens(ROOT / "README.md") if token.info == "text")
+    typed = "".join(re.findall(r"^You: +(.*\n)", dialogue, re.MULTILINE))
+    assert CliRunner().invoke(app, ["chat"], typed).stdout == dialogue
