@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dialog_manager.acts import Item
+from dialog_manager.acts import NAME, Item
 from dialog_manager.language import english
 from dialog_manager.language.english import COMMON_WORDS
 from dialog_manager.language.thesaurus import grade, is_searched_by
@@ -202,12 +202,17 @@ def _arrays(case: Case, nearness: Nearness) -> dict[str, Array]:
 
 
 def _unmet_prior(case: Case, at: int) -> float:
-    """General English knows "kids" and "parking" as things to search by, though this table does not."""
+    """A strange word may be a wish by its place, as in "world food", or as other tables have it: "kids"."""
+    utterance = case.utterance
     if any(at in words for _, words in case.strangers):
         return 1.0
-    return (
-        0.0 if case.utterance.is_strange(at) and is_searched_by(case.utterance.words[at]) else UNPROPOSED / 2
-    )
+    if not utterance.is_strange(at):
+        return UNPROPOSED / 2
+    following = case.reading.sentence.touching(utterance.owners[at], 1)
+    slot = case.reading.goal_slot(following) if following.kind == "slot" else None
+    if slot and slot != NAME and case.reading.lexicon.profiles[slot].slot.kind == "text":
+        return 1.0
+    return 0.0 if is_searched_by(utterance.words[at]) else UNPROPOSED / 2
 
 
 def _marks(case: Case) -> dict[str, Array]:

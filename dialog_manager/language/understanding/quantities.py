@@ -41,7 +41,10 @@ def comparison_at(sentence: Sentence, at: int) -> str:
     if after.kind in ("_<=", "_>="):
         return after.kind[1:]
     following = next(sentence.walk(at, 1, ("word", "money", "slot"), 4), at)
-    if after.kind in ("<=", ">=") and sentence.beside(following, 1, ("word", "money")).kind != "number":
+    trails = (
+        after.kind in ("<=", ">=") and after.words[-1] != "from"
+    )  # not "four nights starting from Monday"
+    if trails and sentence.beside(following, 1, ("word", "money")).kind != "number":
         return after.kind  # "three stars at least"
     return "~" if before.kind == "roughly" else "="
 

@@ -112,7 +112,8 @@ def labels(example: Example, case: Case) -> Labels:
         )
     ]
     unmet = np.full(len(case.utterance.words), 0 if "unknown" in example.complete else UNLABELLED)
-    if any(act == "inform" and not points_back(item) for act, item in unfound):
+    named = any(act.type == "unknown" for act in example.acts)
+    if not named and any(act == "inform" and not points_back(item) for act, item in unfound):
         unmet[:] = UNLABELLED  # a wish that was not found is better named than passed over
     for act, item in stated(example.acts):
         if act == "unknown":
@@ -159,13 +160,21 @@ def _is_untold(example: Example, candidate: Candidate, role: int) -> bool:
 
 
 def _by_other_conventions(case: Case, true: set[tuple[str, Item]]) -> set[str]:
-    """The corpora have no checks ("is it cheap?") and no bounds, and often pass over the kind of venue."""
+    """The corpora take "is it cheap?" for a wish, have no bounds, and often pass over the kind of venue."""
     kind = case.reading.lexicon.type_slot
     checked = {each.slot for each in case.candidates if f"{HINT}CHECKED True" in each.traits}
     opens = not case.reading.context.offered and all(item.slot != kind for _, item in true)
     opens |= any(case.reading.lexicon.is_title(each.slot, each.text) for each in case.candidates)
     graded = (Role.AT_MOST, Role.AT_LEAST, Role.LISTED, *DEGREES)
-    checked |= {each.slot for each in case.candidates if not each.proposed.keys().isdisjoint(graded)}
+    spoken_of = {item.slot for _, item in true}
+    for each in case.candidates:
+        compares = not each.proposed.keys().isdisjoint(graded) and (
+            each.kind != "number" or each.slot in spoken_of
+        )
+        if compares or (
+            Role.ASKED in each.proposed and Role.WANTED in each.claims and each.slot in spoken_of
+        ):
+            checked.add(each.slot)
     checked |= {
         item.slot for _, item in true if re.fullmatch(r"\d\.[1-9]", item.value or "")
     }  # a least rating

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from dialog_manager.acts import DONTCARE, GREETING, NAME, NONE, NULL, Act, Acts, Item
+from dialog_manager.domain.domain import Domain
 from dialog_manager.learning.understanding.examples import NEVER_IN_CORPORA, Example
 from dialog_manager.learning.understanding.tables import Tables
 
@@ -71,10 +72,12 @@ def examples(root: Path, tables: Tables) -> Iterator[Example]:
             for each in exchanges(dialogue, table):
                 topics = {act.partition("-")[0].lower() for act in each.acts} - {"general"}
                 if topics == {table}:
-                    yield _example(each, table, set(tables[table].ontology.slots))
+                    yield _example(each, table, tables[table])
 
 
-def _example(exchange: Exchange, table: str, slots: set[str]) -> Example:
+def _example(exchange: Exchange, table: str, domain: Domain) -> Example:
+    slots = domain.ontology.slots
+    foods = domain.values("food") if "food" in slots else ()
     changed = {Item(*pair) for pair in exchange.goal.items() - exchange.before.items()}
     informed = {item for item in _items(exchange.acts, table, "Inform") if item.slot in slots}
     standing = {item for item in informed if exchange.goal.get(item.slot) == item.value}
@@ -88,6 +91,7 @@ def _example(exchange: Exchange, table: str, slots: set[str]) -> Example:
         if value in exchange.text.lower() or slot in exchange.text
     }
     acts = tuple(Act(kind, items) for kind, items in (("inform", wanted), ("request", asked)) if items)
-    names = NAME in exchange.goal or "food" in exchange.goal
-    complete = (*NEVER_IN_CORPORA, *("unknown",) * (not names))
+    lacking = [item for item in wanted if item.slot == "food" and item.value not in (*foods, DONTCARE)]
+    acts += tuple(Act("unknown", (item,)) for item in lacking)
+    complete = (*NEVER_IN_CORPORA, *("unknown",) * (NAME not in exchange.goal and "food" not in unsure))
     return Example(table, exchange.system, exchange.text, acts or NULL, unsure, complete)
