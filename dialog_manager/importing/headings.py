@@ -36,7 +36,7 @@ _SAME_THINGS = (
 # fmt: on
 _UNITS = words(
     "kg g lb lbs oz km cm mm ml mph kw hp bhp gb tb mb kcal mins minutes hours sqm sqft m2 gbp usd eur"
-    " mah chf jpy aud inr"
+    " mah chf jpy aud inr years yrs months"
 )
 HOURS = ("opening hours", "open hours", "business hours", "office hours", "visiting hours")
 _SHORT_WORDS = words("is of in on to by at id tv sys max min num avg wifi colour flavour")

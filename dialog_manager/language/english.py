@@ -44,6 +44,8 @@ _AMOUNTS = {
     "a dozen": "12",
 }
 _AMOUNTS |= {f"{word} a grand": f"{word} 1 grand" for word in ("under", "over", "than", "about", "around")}
+_UNITS = ("metre", "kilo")
+_AMOUNTS |= {f"{words} {unit}": f"{n} {unit}" for words, n in (("half a", 0.5), ("a", 1)) for unit in _UNITS}
 _AMOUNT = re.compile(rf"\b(?:{'|'.join(_AMOUNTS)})\b")
 _RATE = re.compile(r"(\d|pounds|quid|dollars|euros) an hour\b")
 _PARTY = re.compile(r"(?<!\S)(\d\d?) adults (?:and |, |\+ )?(\d\d?) (kids?|children|child)\b")
@@ -73,7 +75,7 @@ def tokenise(text: str) -> list[str]:
 def _normalised(words: list[str]) -> list[str]:
     if not READ_AS.keys().isdisjoint(words):
         words = [read for word in words for read in READ_AS.get(word, (word,))]
-    if "hour" in words or "grand" in words or "dozen" in words:
+    if not {"hour", "grand", "dozen", *_UNITS}.isdisjoint(words):
         text = _RATE.sub(r"\1 hourly", " ".join(words))
         words = _AMOUNT.sub(lambda match: _AMOUNTS[match[0]], text).split()
     words = in_digits(words)

@@ -190,10 +190,10 @@ def _kind_by_name(domain: Domain, name: str, label: str) -> str | None:
     for each in (f"{domain.ontology.entity} {label}", name, label, _LIMIT.sub("", label)):
         if kind := _kinds().get(key_of(each)):
             return kind
+    if words[0] == "distance" or words == ["age", "years"]:
+        return words[0]
     if (kind := _kinds().get(key_of(words[-1]))) and PHRASES["slots"][kind].get("head"):
         return kind
-    if words[0] == "distance":
-        return "distance"
     if not {"price", "cost", "rent", "fee"}.isdisjoint(words):
         return "price"
     if (len(words) == 2 and words[1] in _PREPOSITIONS) or (words[0].endswith("s") and is_verb(label)):

@@ -28,7 +28,7 @@ def group_of(value: str) -> str | None:
 
 def is_searched_by(word: str) -> bool:
     """Whether it names a value or a feature of some tables."""
-    return word in _groups_by_name()
+    return word in _groups_by_name() or word in _nations()
 
 
 def grade(value: str) -> int:

@@ -19,6 +19,8 @@ TABLES = {
     "Quince,Paris,French,1 GUIDE Star\nRosier,Paris,Creative,3 GUIDE Stars\nSorrel,Lyon,French,Good Value\n",
     "menu": "Name,Course,Allergens\nSatay,starter,Peanuts; soy\nPad Thai,main,Peanuts; egg\n"
     "Fish Pie,main,fish; egg\n",
+    "plants": "Plant,Height (cm),Price,age_years\nFern,50,8,1\nRose,150,12,3\nYew,400,30,9\n",
+    "classes": "Class,Subject,Day\nHola,Spanish,Monday\nCiao,Italian,Tuesday\nFlow,yoga,Saturday\n",
     "suppers": 'venue_name,venue_type,venue_address\nNorthgate Chapel,Church,"12 Ridge Road, Fairmere"\n'
     'St. Oswin Hall,Church,"40 Front Street, Millbrook"\nEastfield Hall,Club,"7 Station Lane, Eastfield"\n',
 }
@@ -51,6 +53,11 @@ def session(request, town, tmp_path_factory):
         ("homes", "a home in the north over £1.1 million", "price>1100000"),
         ("homes", "a home in the north under half a million", "price<500000"),
         ("homes", "in the south under two twenty pounds", "price<220"),
+        ("homes", "between 900 and 990 thousand pounds", "price>=900000,price<=990000"),
+        ("plants", "one that grows to over 2 metres", "inform(height>200)"),
+        ("plants", "under half a metre", "height<50"),
+        ("plants", "no taller than a metre", "height<=100"),
+        ("plants", "the youngest", "age_years=1"),
         ("freezers", "min temperature below -20", "min_temperature<-20"),
         ("staff", "someone who knows C#", 'language="C#"'),
         ("menu", "a peanut-free main", "allergens!=Peanuts,course=main"),
@@ -99,6 +106,11 @@ def test_a_value_that_the_table_lacks_is_not_taken_for_its_neighbour(encoder, tm
     make_domain(tmp_path / "campsites.csv", tmp_path)
     heard = Understanding(Domain.load(tmp_path), lambda: encoder).text("a campsite in Somerset")
     assert format_acts(heard[0].acts) == "unknown(county=somerset)"
+
+
+@pytest.mark.parametrize(("text", "wish"), [("a class in French", "french"), ("yoga on Sunday", "sunday")])
+def test_a_language_or_a_day_that_no_row_has_is_named(session, text, wish):
+    assert wish in session("classes").say(text).text.lower()
 
 
 def test_a_common_noun_is_not_the_venue_of_that_name(session):

@@ -82,6 +82,9 @@ class Timetable:
             held = (value for value in self._domain.values(self._weekday) if value[:3].title() == name[:3])
             yield Item(self._weekday, next(held, name), op if op == "!=" else "=")
 
+    def _holds(self, day: date) -> bool:
+        return any(self._domain.position(item.slot, item.value or "") is not None for item in self._on(day))
+
     def _days(self, words: Words, scene: Scene) -> Iterator[Item]:
         if not (self._dates or self._weekday):
             return
@@ -95,6 +98,7 @@ class Timetable:
                 self._weekday
                 and not self._travels
                 and pattern(WEEKDAY).fullmatch(words.said, found.start, found.end)
+                and (days[1:] or self._holds(date.fromisoformat(found.value)))
             ):
                 words.text = before  # the table's own values, with "or" and "not", are its understander's
                 return

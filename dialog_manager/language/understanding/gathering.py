@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from dialog_manager.acts import DONTCARE, NAME, THIS, Acts, Item
 from dialog_manager.language.anaphora import points_back
-from dialog_manager.language.english import COMMON_WORDS, FUNCTION_WORDS, PRAISE, tokenise
+from dialog_manager.language.english import COMMON_WORDS, FUNCTION_WORDS, NATIONALITIES, PRAISE, tokenise
 from dialog_manager.language.understanding import candidates as finders
 from dialog_manager.language.understanding.candidates import DEGREES, Candidate, Role, Utterance
 from dialog_manager.language.understanding.claims import Claim, acts_of, combinations
@@ -42,6 +42,7 @@ class Gatherer:
         found += self._slots(utterance, reading, vectors)
         _add_proposals(found, utterance, reading)
         found = [each for each in found if each.proposed or not _is_everyday(each, utterance)]
+        found = [each for each in found if not _is_another_nation(each, utterance)]
         strangers = [
             (claim.items[0], words_of(claim.items[0], utterance.words))
             for claim in reading.claims()
@@ -157,6 +158,12 @@ def _is_everyday(candidate: Candidate, utterance: Utterance) -> bool:
     """ "Good", or a venue called Ask, is meant only where the grammar finds its slot named or asked about."""
     idle = COMMON_WORDS if candidate.slot == NAME else FUNCTION_WORDS | PRAISE
     return candidate.kind == "value" and all(utterance.words[at] in idle for at in candidate.words)
+
+
+def _is_another_nation(candidate: Candidate, utterance: Utterance) -> bool:
+    """French is near to Spanish in meaning, and is never another word for it."""
+    said = {utterance.words[at] for at in candidate.words} & NATIONALITIES
+    return bool(said) and candidate.text.lower() in NATIONALITIES - said and not candidate.proposed
 
 
 def _proposed(claim: Claim, words: set[int]) -> Candidate:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from dialog_manager.acts import Item
+from dialog_manager.domain.amounts import in_unit, is_measure
 from dialog_manager.domain.currencies import NAMES, called
 from dialog_manager.domain.kinds.number import COMPARE, currency_of, with_currency
 from dialog_manager.language.english import key_of
@@ -14,10 +15,11 @@ from dialog_manager.language.understanding.clauses import Sentence
 
 OPPOSITE = {"=": "!=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _YEAR = re.compile(r"1\d{3}|20\d\d")
+_MIRRORED = str.maketrans("<>", "><")
 _YEARS_OFF = 100
 _ROUGHLY = 0.15
 _PARTIES = ("family", "group", "party")
-_MINUTES = {"min": 1, "minute": 1, "h": 60, "hr": 60, "hour": 60}
+_IMPLIED_UNITS = {"duration": "minutes", "age": "years"}
 
 
 class Quantity(NamedTuple):
@@ -37,7 +39,7 @@ def comparison_at(sentence: Sentence, at: int) -> str:
     is_year = _YEAR.fullmatch(sentence.mentions[at].text)
     if before.kind in COMPARE and not before.used and (is_year or before.text not in ("before", "after")):
         before.used = True
-        return before.kind
+        return before.kind.translate(_MIRRORED) if is_year and "older" in before.words else before.kind
     if after.kind in ("_<=", "_>="):
         return after.kind[1:]
     following = next(sentence.walk(at, 1, ("word", "money", "slot"), 4), at)
@@ -80,6 +82,7 @@ class Quantities(Scales):
         span = self._range_end(sentence, at)
         if span is not None:
             low, high = sorted((bounds[0][1], float(mentions[span].text[:15])))
+            low *= 1000 if high % 1000 == 0 and high / 4 <= 1000 * low < high else 1  # "11 to 13 thousand"
             mentions[span].used, last = True, span
         before = sentence.beside(at, -1)
         currencies = _currencies_beside(sentence, at, last)
@@ -101,12 +104,13 @@ class Quantities(Scales):
         if unit == "s" and (years := self._of_kind("year")) and (decade := quantity.bounds[0][1]) % 10 == 0:
             decade += 1900 if 20 < decade < 100 else 2000 if decade < 100 else 0
             return Quantity(((">=", decade), ("<=", decade + 9)), years, False)
-        minutes = _MINUTES.get(unit.removesuffix("s"))
-        for name in self._values if minutes else ():
+        for name in (*quantity.slots, *self._values) if is_measure(unit) else ():
             profile = self._senses[name]
-            implied = "minutes" if profile.kind == "duration" and not profile.slot.unit else profile.label
-            if minutes and (own := _MINUTES.get((profile.slot.unit or implied).lower().removesuffix("s"))):
-                return Quantity(tuple((op, n * minutes / own) for op, n in quantity.bounds), (name,), False)
+            own = profile.slot.unit or _IMPLIED_UNITS.get(profile.kind, profile.label)
+            amounts = [in_unit((written(n), unit), own) for _, n in quantity.bounds]
+            if is_measure(own) and all(amounts):
+                bounds = tuple((op, float(amount or 0)) for (op, _), amount in zip(quantity.bounds, amounts))
+                return Quantity(bounds, quantity.slots if name in quantity.slots else (name,), False)
         return quantity
 
     def _range_end(self, sentence: Sentence, at: int) -> int | None:
