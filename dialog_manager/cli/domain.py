@@ -186,11 +186,11 @@ def learn(
         return print_json({"tasks": [each.summary() for each in taught]})
     for each in taught:
         learnt = each.fitted.adaptation
-        print(f"{each.examples:,} examples, of which {each.fitted.right_before:,} were understood already.")
+        print(f"Examples: {each.examples:,}. Understood already: {each.fitted.right_before:,}.")
         for phrase in learnt.phrases:
             print(printable(f'  "{phrase.words}" now means {Item(phrase.slot, phrase.value)}'))
         if learnt.sentences:
-            print(f"  {len(learnt.sentences):,} are known only word for word; more like them would help.")
+            print(f"  Known only word for word: {len(learnt.sentences):,}. More like them would help.")
         for example in each.fitted.still_wrong:
             print(printable(f'  Still misread, since the examples disagree: "{example.text}"'))
         print(printable(f"Wrote {each.path}."))

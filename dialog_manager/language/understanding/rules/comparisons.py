@@ -59,7 +59,7 @@ def read_comparisons(reading: Reading) -> None:
     for at, mention in enumerate(reading.mentions):
         # Without a number, "cheaper than Sakura" and "and cheaper" compare with a venue.
         if mention.kind in ("<", ">") and mention.words[0] in words:
-            if reading.sentence.beside(at, 1, reach=2).is_value_of(NAME):
+            if reading.sentence.beside(at, 1, reach=2).is_value_of(NAME) or not numbered:
                 mention.words, mention.kind = mention.words[:1], "than"
         elif mention.kind in ("_<=", "_>=") and mention.words[0] == "and" and not numbered:
             mention.words = mention.words[1:]
