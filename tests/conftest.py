@@ -11,7 +11,7 @@ from dialog_manager.domain.domain import Domain
 from dialog_manager.language.understanding.encoder import SETTING, find_encoder
 
 # The tests, and the commands that they start, need no network. The encoder is had by its fixture.
-_ENCODER = os.environ.get(SETTING, "")
+_ENCODER = os.environ.setdefault("ENCODER_FOR_TESTS", os.environ.get(SETTING, ""))  # workers inherit it
 os.environ[SETTING] = "none"
 # A background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
