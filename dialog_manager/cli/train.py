@@ -20,7 +20,9 @@ if TYPE_CHECKING:
 
 
 def train(
-    more_logs: Annotated[list[Path] | None, Argument(hidden=True, metavar="")] = None,
+    more_logs: Annotated[
+        list[Path] | None, Argument(hidden=True, metavar="", help="The logs after the first.")
+    ] = None,
     logs: Annotated[
         list[Path] | None,
         Option(

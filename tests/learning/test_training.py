@@ -39,7 +39,7 @@ def finish(town, out, *arguments, **options):
 
 @pytest.mark.parametrize("learner", [*LEARNERS, "examples.own_learner:Reinforce"])
 def test_each_learner_learns_and_its_file_loads(town, tmp_path, learner):
-    training = finish(town, tmp_path / "out.json", learner, 12, 2000)
+    training = finish(town, tmp_path / "out.json", learner, 12, 8000 if learner == "shared" else 2000)
     gain = 0.5 if learner == "shared" else 1  # it starts from the rules
     assert training.history[-1].reward > training.history[0].reward + gain
     assert not training.checkpoint.exists()

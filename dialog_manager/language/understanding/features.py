@@ -210,9 +210,8 @@ def _unmet_prior(case: Case, at: int) -> float:
         return UNPROPOSED / 2
     following = case.reading.sentence.touching(utterance.owners[at], 1)
     slot = case.reading.goal_slot(following) if following.kind == "slot" else None
-    if slot and slot != NAME and case.reading.lexicon.profiles[slot].slot.kind == "text":
-        return 1.0
-    return 0.0 if is_searched_by(utterance.words[at]) else UNPROPOSED / 2
+    worded = slot and slot != NAME and case.reading.lexicon.profiles[slot].slot.kind == "text"
+    return 1.0 if worded or is_searched_by(utterance.words[at]) else UNPROPOSED / 2
 
 
 def _marks(case: Case) -> dict[str, Array]:

@@ -23,6 +23,7 @@ class Likeness:
             for value in lexicon.domain.values(slot)[:FEW_VALUES]
         ]
         common = [(slot, value) for slot, value in values if kinds[slot] in _KINDS_OF_COMMON_WORDS]
+        self._lexicon, self._common_slots = lexicon, {slot for slot, _ in common}
         keys = [key for key, senses in lexicon.senses.items() if senses[0].role == "slot"]
         keys += [key_of(value) for _, value in common]
         self._by_stem = {
@@ -47,7 +48,9 @@ class Likeness:
         """ "Cooking" for "cookery", and "adres" for "address"."""
         if (senses := self._by_single_letters.get(_undoubled(word))) and not is_word(word):
             return senses
-        return self._by_stem.get(stem(word)) or self._by_stem.get(word, ())
+        noun = self._lexicon.senses.get(stem(word), ()) if word.endswith("y") else ()  # "sunny"
+        described = tuple(sense for sense in noun if sense.slot in self._common_slots and sense.values)
+        return self._by_stem.get(stem(word)) or self._by_stem.get(word, described)
 
     def slot_of_words_like(self, word: str) -> str | None:
         """The slot that has most values with this word's ending, as "Martian" has that of "Italian"."""

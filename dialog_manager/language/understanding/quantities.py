@@ -19,7 +19,7 @@ _MIRRORED = str.maketrans("<>", "><")
 _YEARS_OFF = 100
 _ROUGHLY = 0.15
 _PARTIES = ("family", "group", "party")
-_IMPLIED_UNITS = {"duration": "minutes", "age": "years"}
+_IMPLIED_UNITS = {"duration": "minutes", "age": "years", "year": "AD"}
 
 
 class Quantity(NamedTuple):

@@ -20,6 +20,7 @@ _NEGLIGIBLE = 0.15
 _LEAST_WISH = 0.3
 """Nor are words that so seldom mean anything: the tracker takes a faint wish for one that was half heard."""
 _SLIP = 0.97
+_UNMET = 0.55  # in logits, a little above even odds
 _COHERENCE = 5.0  # in logits
 _LIKE_ALL_VALUES = 0.45
 _LEAST_GUESS = 0.25
@@ -31,8 +32,9 @@ _MAY_REFUSE = frozenset({"other", "not", "not_after", "no", "negate", "but", "do
 
 def choices(case: Case, outputs: Outputs) -> tuple[list[Choice], Choice]:
     """The rival claims of each part of the passage, and what the whole is if it makes none of them."""
-    groups = _verdicts(case, outputs.roles)
-    placed = [*((group.order, group.claims) for group in groups), *_unmet(case, outputs.unmet, groups)]
+    roles, unmet = _with_compounds(case, outputs)
+    groups = _verdicts(case, _with_replacements(case.candidates, _without_guesswork(case, roles)))
+    placed = [*((group.order, group.claims) for group in groups), *_unmet(case, unmet, groups)]
     chances = dict(zip(ACTS, 1 / (1 + np.exp(-outputs.acts))))
     made = {act for act, p in chances.items() if p > (0.5 if act in case.acts else _LEAST.get(act, 0.5))}
     for order, (at, choice) in enumerate(case.reading.proposals()):
@@ -85,7 +87,7 @@ class _Rivals(NamedTuple):
 
 
 def _verdicts(case: Case, logits: Array) -> list[_Rivals]:
-    verdicts, logits = [], _with_replacements(case.candidates, logits)
+    verdicts = []
     for rows in _exclusive(case.candidates):
         options = [(row, role) for row in rows for role in case.candidates[row].claims]
         options = [(row, role) for row, role in options if _has_grounds(case, case.candidates[row], role)]
@@ -100,6 +102,29 @@ def _verdicts(case: Case, logits: Array) -> list[_Rivals]:
             claims = [(_as_said(case, each, role), p * _sureness(each)) for each, role, p in kept]
             verdicts.append(_Rivals(best.words, first if best.order is None else best.order, claims))
     return verdicts
+
+
+def _with_compounds(case: Case, outputs: Outputs) -> tuple[Array, Array]:
+    """A part of a value is not that value where an unmet word stands for its other part: "police station"."""
+    roles, unmet = np.array(outputs.roles), np.array(outputs.unmet)
+    for candidate in case.candidates:
+        first = min(candidate.words, default=0)
+        is_its_end = candidate.text.lower().split()[1:][-1:] == case.utterance.words[first : first + 1]
+        if is_its_end and first and unmet[first - 1] > 0 and candidate.slot != NAME:
+            unmet[list(candidate.words)] = unmet[first - 1 : first + 1].max()
+            overlapping = [row for row, each in enumerate(case.candidates) if each.words & candidate.words]
+            roles[overlapping, Role.IDLE] += 2 * _COHERENCE
+    return roles, unmet
+
+
+def _without_guesswork(case: Case, logits: Array) -> Array:
+    """A value of two slots that is said alone gives the model nothing to choose between them by."""
+    said = {at for at, word in enumerate(case.utterance.words) if word not in PUNCTUATION}
+    tied = [row for row, each in enumerate(case.candidates) if each.words == said and each.proposed]
+    logits = np.array(logits)
+    if tied[1:]:
+        logits[tied] = logits[tied].mean(axis=0)
+    return logits
 
 
 def _with_replacements(candidates: Sequence[Candidate], logits: Array) -> Array:
@@ -185,7 +210,8 @@ def _unmet(case: Case, logits: Array, groups: Sequence[_Rivals]) -> Iterator[tup
             yield owners[max(own, default=0)], [(Claim("unknown", (item,)), 1.0)]
     for is_wished, places in groupby(range(len(words)), wished.__contains__):
         run = list(places) if is_wished else []
-        if telling := [at for at in run if words[at] not in FUNCTION_WORDS | PRAISE]:
+        telling = [at for at in run if words[at] not in FUNCTION_WORDS | PRAISE]
+        if telling and logits[telling].max() > _UNMET:
             said = " ".join(words[telling[0] : telling[-1] + 1])
             yield owners[run[-1]], [(Claim("unknown", (Item(_sort_of(case, set(run)), said),)), 1.0)]
 
