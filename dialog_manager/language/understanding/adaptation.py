@@ -3,7 +3,6 @@
 None of it depends on the shipped weights, so the file stays good when they change.
 """
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
 
@@ -68,16 +67,14 @@ class Adaptation(BaseModel):
         return outputs._replace(roles=roles)
 
 
-def signs(case: Case, candidate: Candidate) -> Iterator[str]:
-    """What may tell this domain's owner something about a candidate that the shipped model cannot know."""
+def signs(case: Case, candidate: Candidate) -> dict[str, float]:
+    """What may tell of a candidate in this domain, each with how readily it is learnt: the narrow most."""
     slot, words, own = candidate.slot, case.utterance.words, sorted(candidate.words)
-    yield f"{slot}: found as {candidate.kind}, {'said' if own else 'unsaid'}"
-    if own:
-        said = " ".join(words[at] for at in own)
-        yield f"{slot}: said as {said}"
-        yield f"{slot}={candidate.text}: said as {said}"
-        yield from (f"{slot}: after {word}" for word in dict.fromkeys(words[max(0, own[0] - 2) : own[0]]))
-        yield from (f"{slot}: before {word}" for word in words[own[-1] + 1 : own[-1] + 2])
-    else:
-        telling = dict.fromkeys(word for word in words if word not in FUNCTION_WORDS | PUNCTUATION)
-        yield from (f"{slot}={candidate.text}: with {word}" for word in telling)
+    found = {f"{slot}: found as {candidate.kind}, {'said' if own else 'unsaid'}": 0.15}
+    if not own:
+        telling = (word for word in words if word not in FUNCTION_WORDS | PUNCTUATION)
+        return found | {f"{slot}={candidate.text}: with {word}": 0.2 for word in telling}
+    found[f"{slot}={candidate.text}: said as {' '.join(words[at] for at in own)}"] = 0.6
+    near = [("after", word) for word in words[max(0, own[0] - 2) : own[0]]]
+    near += [("before", word) for word in words[own[-1] + 1 : own[-1] + 2]]
+    return found | {f"{slot}: {side} {word}": 0.25 if word in FUNCTION_WORDS else 0.6 for side, word in near}

@@ -93,9 +93,10 @@ class Lexicon:
         """Another name for a slot, or for a value wherever it is held: a town may be an origin or a goal."""
         if slot in self.profiles and value is None:
             self._add(phrase, Sense("slot", slot))
-        for other in self.senses.get(key_of(value), ()) if value else ():
-            if other.values == (value,):
-                self._add(phrase, other)
+        key, known = key_of(phrase), self.senses.get(key_of(value), ()) if value else ()
+        for other in (sense for sense in known if sense.values == (value,)):
+            self.senses[key] = tuple(sense for sense in self.senses.get(key, ()) if sense[:2] != other[:2])
+            self._add(phrase, other)
 
     def is_title(self, slot: str, value: str) -> bool:
         """Whether the table is named after this one of its types, as that of hotels and guest houses is."""

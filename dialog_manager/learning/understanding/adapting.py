@@ -36,8 +36,9 @@ from dialog_manager.learning.understanding.examples import (
 _RESTRAINT = 0.02
 """The cost of a weight's square. One example can then overturn a reading, and only where it applies."""
 _LEAST_WEIGHT = 0.02
-_ANCHORS = 4  # values of each slot
-_LIKE_A_FEATURE = 0.25
+_ANCHORS = 12  # values of each slot
+_LONGEST_PHRASE = 4  # words
+_LEAST_LIKENESS = 0.3
 
 
 class Fitted(NamedTuple):
@@ -88,6 +89,12 @@ def _phrases(reader: Understanding, examples: Sequence[Example], encoder: Encode
         topics = {topic for _, item in stated(example.acts) for topic in (item.slot, item.value or "")}
         for word in set(case.utterance.words):
             meant_with[word].append(topics)
+
+    def is_free(span: range, taken: set[int], topic: str, words: Sequence[str]) -> bool:
+        """Nothing else accounts for it, and a word of it comes only in examples about the topic."""
+        loyal = (all(topic in topics for topics in meant_with[words[at]]) for at in span)
+        return len(span) <= _LONGEST_PHRASE and taken.isdisjoint(span) and any(loyal)
+
     for example, case in cases:
         lexicon, words = case.reading.lexicon, case.utterance.words
         roles, _ = roles_for(case, meaning(example.acts, lexicon, case.reading.context.asked))
@@ -98,14 +105,14 @@ def _phrases(reader: Understanding, examples: Sequence[Example], encoder: Encode
             if any(each.slot == phrase.slot and phrase.value in (None, each.text) for each in spelt):
                 continue
             topic = phrase.value or phrase.slot
-            spans = [
-                span
-                for span in strange_phrases(case.utterance)
-                if taken.isdisjoint(span)
-                and any(all(topic in t for t in meant_with[words[at]]) for at in span)
-            ]
+            spans = [span for span in strange_phrases(case.utterance) if is_free(span, taken, topic, words)]
             guessed = [each.words for each in found if (each.slot, each.text) == (phrase.slot, phrase.value)]
             spans = [span for span in spans if any(own <= set(span) for own in guessed)] or spans
+            # The words may be known already, as another value of the slot.
+            rivals = (each for each in case.candidates if (each.kind, each.slot) == ("value", phrase.slot))
+            mistaken = [range(min(each.words), max(each.words) + 1) for each in rivals]
+            mistaken = [span for span in mistaken if phrase.value and is_free(span, taken, topic, words)]
+            spans = mistaken or spans
             texts = {" ".join(words[span.start : span.stop]): span for span in spans}
             if said := _likeliest(list(texts), phrase, encoder):
                 taken.update(texts[said])
@@ -132,13 +139,14 @@ def _unspelt(example: Example, lexicon: Lexicon) -> Iterator[Phrase]:
 
 
 def _likeliest(texts: Sequence[str], meant: Phrase, encoder: Encoder | None) -> str | None:
-    """A longer phrase is the safer lesson, and an everyday word alone too weak a one."""
+    """Words that are unlike their meaning, as slang is, are learnt only where no others could be meant."""
     if encoder is None:
         rare = [text for text in texts if not all(map(is_everyday, text.split()))]
         return max(rare, key=len) if meant.value and rare else None
     scores = {text: float(encoder.phrase(text) @ encoder.phrase(meant.words)) for text in texts}
+    is_lone = bool(meant.value) and all(text in max(texts, key=len) for text in texts)
     fitting = [
-        text for text in texts if scores[text] >= _LIKE_A_FEATURE or (meant.value and not is_everyday(text))
+        text for text in texts if scores[text] >= _LEAST_LIKENESS or (is_lone and not is_everyday(text))
     ]
     return max(fitting, key=lambda text: scores[text] + 0.05 * text.count(" "), default=None)
 
@@ -156,19 +164,22 @@ def _anchors(domain: Domain) -> Iterator[Example]:
 def _weights(reader: Understanding, examples: Sequence[Example]) -> dict[str, dict[str, float]]:
     """A softmax regression of each candidate's role on its signs, with the model's logits as offsets."""
     places: dict[str, int] = {}
-    offsets, truths, columns = [], [], []
+    offsets, truths, columns, readiness = [], [], [], dict[str, float]()
     for example, case in _cases(reader, examples):
         for candidate, logits, role in zip(
             case.candidates, reader.outputs(case).roles, labels(example, case).roles
         ):
             if role != UNLABELLED:
-                columns.append([places.setdefault(sign, len(places)) for sign in signs(case, candidate)])
+                own = signs(case, candidate)
+                readiness |= own
+                columns.append([places.setdefault(sign, len(places)) for sign in own])
                 offsets.append(logits)
                 truths.append(role)
     if not places:
         return {}
     flat = [column for row in columns for column in row]
-    shown = csr_array((np.ones(len(flat)), flat, np.cumsum([0, *map(len, columns)])))
+    scales = np.array([readiness[sign] for sign in places])
+    shown = csr_array((scales[flat], flat, np.cumsum([0, *map(len, columns)])))
     given, true = np.array(offsets, np.float64), np.eye(len(Role))[truths]
 
     def loss(theta: np.ndarray) -> tuple[float, np.ndarray]:
@@ -179,6 +190,6 @@ def _weights(reader: Understanding, examples: Sequence[Example]) -> dict[str, di
     fitted = minimize(loss, np.zeros(len(places) * len(Role)), jac=True, method="L-BFGS-B").x
     weights = {
         sign: {role.name: round(float(w), 3) for role, w in zip(Role, row) if abs(w) > _LEAST_WEIGHT}
-        for sign, row in zip(places, fitted.reshape(-1, len(Role)))
+        for sign, row in zip(places, fitted.reshape(-1, len(Role)) * scales[:, None])
     }
     return {sign: own for sign, own in weights.items() if own}
