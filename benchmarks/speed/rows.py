@@ -41,7 +41,7 @@ ROWS = {
     "http": Row("Through `serve`", lambda given: http(given, given.town())),
     "http-acts": Row("An act list through `serve`", lambda given: http(given, given.acts(), _LISTS)),
     "websocket": Row("Over its WebSocket", lambda given: websocket(given, given.acts(), _LISTS)),
-    "bare": Row("FastAPI and a commit alone", lambda given: http(given, given.acts(), _LISTS, "bare")),
+    "bare": Row("FastAPI and a commit alone", lambda given: http(given, given.acts(), _LISTS, "bare"), "0.3"),
     "load": Row(f"{OPEN_DIALOGUES:,} dialogues in rotation", under_load),
     "wait": Row(
         f"99th percentile, {STEADY_RATE} turns a second", lambda given: under_load(given, STEADY_RATE)
