@@ -46,7 +46,7 @@ ROWS = {
     "wait": Row(
         f"99th percentile, {STEADY_RATE} turns a second", lambda given: under_load(given, STEADY_RATE)
     ),
-    "voice": Row("A second of speech, heard and answered", http_audio),
+    "voice": Row("A second of speech, heard and answered", http_audio, "0.3"),
     "replay": Row("`replay` of DSTC2 dev", commands.replay),
     "score": Row("`score` of that", commands.score),
     "report": Row(f"`report`, {REPORTED_TURNS:,} turns", commands.report, "0.3"),
