@@ -110,6 +110,7 @@ def is_number(word: str) -> bool:
 FUNCTION_WORDS = frozenset(PHRASES["function_words"].split())
 NATIONALITIES = frozenset(PHRASES["nationalities"].values())
 PRAISE = frozenset(PHRASES["praise"].split())
+IDLE_WORDS = FUNCTION_WORDS | PRAISE
 NAME_WORDS = frozenset(PHRASES["name_words"].split())
 # The dictionary is American, and our spellings British.
 _NEWER_WORDS = frozenset((*PHRASES["newer_words"].split(), *PHRASES["spellings"]))

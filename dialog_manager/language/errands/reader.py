@@ -8,15 +8,22 @@ from itertools import product
 from math import prod
 from typing import TYPE_CHECKING
 
-from dialog_manager.acts import DONTCARE, GREETING, NAME, NULL, THIS, Act, Acts, Hypothesis, Item, NBest
+from dialog_manager.acts import GREETING, NAME, NULL, THIS, Act, Acts, Hypothesis, Item, NBest
 from dialog_manager.domain.actions import Action
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import Ontology, Slot
 from dialog_manager.domain.reading import no_venues
-from dialog_manager.language.anaphora import SAME, points_back
+from dialog_manager.language.anaphora import SAME
 from dialog_manager.language.errands import bookings, counts, requests
 from dialog_manager.language.errands.dates import WEEKDAY, take_dates
 from dialog_manager.language.errands.inputs import InputReader
+from dialog_manager.language.errands.joining import (
+    at_same_venue,
+    one_inform,
+    together,
+    without_any,
+    without_noise,
+)
 from dialog_manager.language.errands.keypad import read_keys
 from dialog_manager.language.errands.opening import Opening
 from dialog_manager.language.errands.places import NEAR, Journeys, Nearness
@@ -38,8 +45,6 @@ Readings = list[tuple[Acts, float]]
 _CERTAIN: Readings = [((), 1.0)]
 _READINGS = 4  # of each part of an utterance that has several
 _READINGS_ALONE = 16  # a long turn has many, and each that is cut takes from the wishes that they share
-_NOISE = ("null", "repeat", "unsupported", "silence")
-_ANY = Item(THIS, DONTCARE)
 _LISTS = Act("options"), Act("options", (Item(NAME),))
 _SHARED = {
     "area": "area|(?:part|section|side) of (?:the )?(?:town|city)|neighbou?rhood|location",
@@ -110,7 +115,7 @@ class ErrandReader:
         if not any(asked for asked, _, _ in split):
             return self._errand(texts, scene)
         return summed(
-            ((*asked, *(_without_noise(each.acts) if asked else each.acts)) or NULL, p * each.score)
+            ((*asked, *(without_noise(each.acts) if asked else each.acts)) or NULL, p * each.score)
             for asked, rest, p in split
             for each in (self._errand([(rest, 1.0)], scene) if rest else (Hypothesis(()),))
         )
@@ -165,7 +170,7 @@ class ErrandReader:
             *((each or _CERTAIN)[: _READINGS if read[1:] else None] for each in read[:3]),
             *((each or _CERTAIN)[:1] for each in read[3:]),
         )
-        return [(_together([acts for acts, _ in choice]), prod(p for _, p in choice)) for choice in options]
+        return [(together([acts for acts, _ in choice]), prod(p for _, p in choice)) for choice in options]
 
     def _part(self, part: Part, scene: Scene, later: bool, alone: bool) -> Readings | None:
         several, task = bool(self._domain.parts), part.task
@@ -213,9 +218,9 @@ class ErrandReader:
         chosen = self._choices(words, action, scene) if action and action.task in (None, task) else None
         readings, stays = [], self._is_for_form(words, form, task, scene)
         for acts, score in chosen or self._left(words, task, scene):
-            acts = _at_same_venue(acts) if stays else acts
-            acts = _without_noise(_without_any(acts)) if own or form or particulars else acts
-            acts = _one_inform((*acts, *own)) if own else acts
+            acts = at_same_venue(acts) if stays else acts
+            acts = without_noise(without_any(acts)) if own or form or particulars else acts
+            acts = one_inform((*acts, *own)) if own else acts
             if table.journeys.is_route and find(
                 own, "inform"
             ):  # a list of train numbers tells nobody anything
@@ -417,42 +422,3 @@ def _named(acts: Acts, asked: str | None) -> Iterator[Act]:
                 for i in act.items
             ),
         )
-
-
-def _without_noise(acts: Acts) -> Acts:
-    """What is left of a sentence may read as nonsense, or as a request for something else."""
-    return tuple(act for act in acts if act.type not in _NOISE)
-
-
-def _at_same_venue(acts: Acts) -> Acts:
-    """Without what would turn from the venue on offer. A wish that names a value, such as a food, stands."""
-
-    def turns(act: Act, item: Item) -> bool:
-        refused = item.slot == NAME and (act.type == "deny" or item.op == "!=")
-        return act.type in ("inform", "deny", "reqalts") and (refused or points_back(item) or item == _ANY)
-
-    kept = (
-        Act("inform" if act.type == "reqalts" else act.type, tuple(i for i in act.items if not turns(act, i)))
-        for act in acts
-    )
-    return tuple(act for act in kept if act.items or act.type not in ("inform", "deny"))
-
-
-def _without_any(acts: Acts) -> Acts:
-    """ "Anything after nine" waives nothing."""
-    kept = (Act(act.type, tuple(item for item in act.items if item != _ANY)) for act in acts)
-    return tuple(act for act, whole in zip(kept, acts) if act.items or not whole.items)
-
-
-def _one_inform(acts: Acts) -> Acts:
-    """With the last word on each slot, since the readers here know more of theirs than the understander."""
-    slots: dict[str, list[Item]] = {}
-    for act in (act for act in acts if act.type == "inform"):
-        slots |= {item.slot: [each for each in act.items if each.slot == item.slot] for item in act.items}
-    items = tuple(item for own in slots.values() for item in own)
-    return *(Act("inform", items),) * bool(items), *dict.fromkeys(act for act in acts if act.type != "inform")
-
-
-def _together(parts: Sequence[Acts]) -> Acts:
-    acts = tuple(act for part in parts for act in part)
-    return (_without_noise(acts) or acts[:1]) if parts[1:] else acts

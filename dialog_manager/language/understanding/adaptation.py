@@ -72,7 +72,7 @@ def signs(case: Case, candidate: Candidate) -> dict[str, float]:
     slot, words, own = candidate.slot, case.utterance.words, sorted(candidate.words)
     found = {f"{slot}: found as {candidate.kind}, {'said' if own else 'unsaid'}": 0.15}
     if not own:
-        telling = (word for word in words if word not in FUNCTION_WORDS | PUNCTUATION)
+        telling = (word for word in words if word not in FUNCTION_WORDS and word not in PUNCTUATION)
         return found | {f"{slot}={candidate.text}: with {word}": 0.2 for word in telling}
     found[f"{slot}={candidate.text}: said as {' '.join(words[at] for at in own)}"] = 0.6
     near = [("after", word) for word in words[max(0, own[0] - 2) : own[0]]]

@@ -194,7 +194,8 @@ def _arrays(case: Case, nearness: Nearness) -> dict[str, Array]:
         measures[:, 5] = measures[:, 3] - measures[:, 3].max()
         measures[:, 6] = pairs[..., 5].max(axis=1)
         measures[:, 7:9] = [[4 * lead for lead in candidate.nearness] for candidate in candidates]
-        measures[:, 9], measures[:, 10] = (4 * known @ whole(case.vectors) for known in (labels, values))
+        sentence = whole(case.vectors)
+        measures[:, 9], measures[:, 10] = (4 * known @ sentence for known in (labels, values))
         word_measures[:, 1:5] = pairs[..., [3, 5, 6, 7]].max(axis=0)
         word_measures[:, 5] = 3 * alone @ nearness.topic
         arrays |= {"labels": labels, "vectors": case.vectors}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from dialog_manager.acts import DONTCARE, NAME, THIS, Acts, Item
 from dialog_manager.language.anaphora import points_back
-from dialog_manager.language.english import COMMON_WORDS, FUNCTION_WORDS, NATIONALITIES, PRAISE, tokenise
+from dialog_manager.language.english import COMMON_WORDS, IDLE_WORDS, NATIONALITIES, tokenise
 from dialog_manager.language.understanding import candidates as finders
 from dialog_manager.language.understanding.candidates import DEGREES, Candidate, Role, Utterance
 from dialog_manager.language.understanding.claims import Claim, acts_of, combinations
@@ -156,7 +156,7 @@ def _merged(found: Iterable[Candidate]) -> list[Candidate]:
 
 def _is_everyday(candidate: Candidate, utterance: Utterance) -> bool:
     """ "Good", or a venue called Ask, is meant only where the grammar finds its slot named or asked about."""
-    idle = COMMON_WORDS if candidate.slot == NAME else FUNCTION_WORDS | PRAISE
+    idle = COMMON_WORDS if candidate.slot == NAME else IDLE_WORDS
     return candidate.kind == "value" and all(utterance.words[at] in idle for at in candidate.words)
 
 

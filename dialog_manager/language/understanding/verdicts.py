@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dialog_manager.acts import DONTCARE, NAME, THIS, Item, parse_acts
-from dialog_manager.language.english import FUNCTION_WORDS, PRAISE, PUNCTUATION
+from dialog_manager.language.english import IDLE_WORDS, PUNCTUATION
 from dialog_manager.language.understanding.candidates import Candidate, Role
 from dialog_manager.language.understanding.claims import COURTESIES, Choice, Claim
 from dialog_manager.language.understanding.features import HINT, Case
@@ -210,7 +210,7 @@ def _unmet(case: Case, logits: Array, groups: Sequence[_Rivals]) -> Iterator[tup
             yield owners[max(own, default=0)], [(Claim("unknown", (item,)), 1.0)]
     for is_wished, places in groupby(range(len(words)), wished.__contains__):
         run = list(places) if is_wished else []
-        telling = [at for at in run if words[at] not in FUNCTION_WORDS | PRAISE]
+        telling = [at for at in run if words[at] not in IDLE_WORDS]
         if telling and logits[telling].max() > _UNMET:
             said = " ".join(words[telling[0] : telling[-1] + 1])
             yield owners[run[-1]], [(Claim("unknown", (Item(_sort_of(case, set(run)), said),)), 1.0)]

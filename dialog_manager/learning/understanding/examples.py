@@ -12,7 +12,7 @@ from dialog_manager.language.anaphora import THAN, THAT, points_back
 from dialog_manager.language.english import key_of
 from dialog_manager.language.numerals import NUMBER
 from dialog_manager.language.understanding.candidates import DEGREES, Candidate, Role
-from dialog_manager.language.understanding.claims import Claim
+from dialog_manager.language.understanding.claims import COURTESIES, Claim
 from dialog_manager.language.understanding.expectation import Expectation
 from dialog_manager.language.understanding.features import HINT, Case
 from dialog_manager.language.understanding.gathering import gist_of, stated, words_of
@@ -20,7 +20,6 @@ from dialog_manager.language.understanding.lexicon import Lexicon
 from dialog_manager.language.understanding.network import ACTS, GISTS, Array
 
 _ABOUT_THE_TABLE = ("inform", "deny", "confirm", "request")
-_COURTESIES = ("hello", "ack", "thankyou", "null")
 _ANSWERS = {"affirm", "negate"}
 UNLABELLED = -100
 GUESSED_KINDS = ("sound", "meaning", "context", "letters", "implied", "homophones", "sentence")
@@ -94,7 +93,7 @@ def in_brief(acts: Acts, example: Example, lexicon: Lexicon) -> Meaning:
         for act, item in items
         if item.value not in (THAT.value, THAN.value)
     }
-    kinds = {act.type for act in acts} - {*_ABOUT_THE_TABLE, *_COURTESIES, *["reqalts"] * bool(items)}
+    kinds = {act.type for act in acts} - {*_ABOUT_THE_TABLE, *COURTESIES, "null", *["reqalts"] * bool(items)}
     if items or kinds - _ANSWERS:
         kinds -= _ANSWERS
     return items | {(kind, Item("")) for kind in kinds}
