@@ -19,9 +19,10 @@ from dialog_manager.belief.signs import note_trust, read_turn
 from dialog_manager.belief.state import Belief, Discourse, History, Method, clear, mention
 from dialog_manager.compiled import Floats, jitable, kernel
 from dialog_manager.domain.index import NOTHING, Index
-from dialog_manager.domain.observation import Move, Observation, is_first
+from dialog_manager.domain.observation import Move, Observation, is_first, is_settled
 
 _HISTORIES, _METHODS = len(History), len(Method)
+_TRACE = 1e-30  # a score that measures a hypothesis's likelihood and adds nothing to the belief
 
 
 class BudsTracker(NamedTuple):
@@ -95,6 +96,8 @@ def _weigh_hypotheses(tracker: BudsTracker, index: Index, observation: Observati
         if judged:
             score *= factor(index, judge, observation, number, belief, tracker.messages)
         read_mentions(index, items, silence, belief, tracker.messages)
+        if is_settled(observation):  # Jeffrey's rule: the score is to be the posterior
+            score *= _TRACE / propagate(index, tracker.model, belief, tracker.messages, _TRACE)
         mass = propagate(index, tracker.model, belief, tracker.messages, score)
         total += mass
         if judged:

@@ -24,7 +24,7 @@ from dialog_manager.belief.signs import (
 from dialog_manager.belief.state import Belief
 from dialog_manager.compiled import Floats, Ints, Records, jitable, kernel
 from dialog_manager.domain.index import Index
-from dialog_manager.domain.observation import Move, Observation
+from dialog_manager.domain.observation import Move, Observation, is_settled
 from dialog_manager.errors import ParameterError
 
 # People say what no simulated caller would, so the surer the recogniser is, the less it is overruled. The
@@ -107,7 +107,7 @@ def factor(
 def is_judged(judge: Plausibility, observation: Observation, number: int) -> bool:
     """Only what simulation teaches: one list, and no refusal, restart or mere courtesy."""
     hypotheses, telling = observation.hypotheses, False
-    if len(judge.theta) == 0 or number >= len(hypotheses) or hypotheses[-1].from_asr:
+    if len(judge.theta) == 0 or number >= len(hypotheses) or not _is_a_recognisers(observation):
         return False
     for place in (0, number):  # or "in the centre" would be raised above "not in the centre"
         telling = False
@@ -120,10 +120,15 @@ def is_judged(judge: Plausibility, observation: Observation, number: int) -> boo
 
 
 @jitable
+def _is_a_recognisers(observation: Observation) -> bool:
+    return not (observation.hypotheses[-1].from_asr or is_settled(observation))
+
+
+@jitable
 def least_doubt(judge: Plausibility, observation: Observation) -> float:
     """A real list's scores add up to 1 even where the truth is not in it. Typed words are certain."""
     hypotheses = observation.hypotheses
-    if len(hypotheses) == 0 or hypotheses[-1].from_asr:
+    if len(hypotheses) == 0 or not _is_a_recognisers(observation):
         return 0.0
     corrections = judge.trust[0].corrections  # one may be only a change of mind
     return (

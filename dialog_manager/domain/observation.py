@@ -75,6 +75,8 @@ class Observation(NamedTuple):
     """What their scores leave below 1 is "something else was said"."""
     stated: bool = False
     """The system's act came with the turn, so it is news to the tracker even if the user said nothing."""
+    weighed: bool = False
+    """The hypotheses are readings of certain words, so their scores allow for the context already."""
 
 
 @jitable
@@ -103,6 +105,12 @@ def apply_context(observation: Observation) -> None:
             item.slot, item.implied = asked, True
         elif checks == 1 and (item.move == Move.NEGATE or (item.move == Move.AFFIRM and explicit)):
             item.slot, item.value, item.implied = checked, value, True
+
+
+@jitable
+def is_settled(observation: Observation) -> bool:
+    """Whether it holds a doubt that a tracker must take as it is. A recogniser's is open to the context."""
+    return observation.weighed and len(observation.hypotheses) > 0 and observation.hypotheses[0].score < 1
 
 
 @jitable

@@ -182,9 +182,10 @@ class Errand:
             )
         understood = parts if hearing.understood is heard else self._parts(hearing.understood)
         beside = request.asr if request.acts is not None else None
-        return task.state.hear(
-            Request(request.session, asr=beside, acts=understood, system=system), hearing.restart, tracked
+        own_request = Request(
+            request.session, asr=beside, acts=understood, system=system, weighed=request.is_weighed
         )
+        return task.state.hear(own_request, hearing.restart, tracked)
 
     def _parts(self, heard: NBest) -> NBest:
         """What each hypothesis holds for the task in focus."""

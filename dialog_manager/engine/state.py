@@ -70,16 +70,23 @@ class TaskState:
             self._noted, self._prompt = said, self.codec.system_items(said.prompt, said.venue)
             note_system(self.codec.index, np.array(self._prompt, ITEM), self.situation.memory)
 
-    def listen(self, heard: NBest, from_asr: NBest | None = None, system: Acts | None = None) -> None:
+    def listen(
+        self, heard: NBest, from_asr: NBest | None = None, system: Acts | None = None, weighed: bool = False
+    ) -> None:
         """Track a turn whose reply is known. `system` is what the user was asked, if the caller states it."""
-        observation = self._observe(heard, from_asr, system)  # first, as it may extend the index
+        observation = self._observe(heard, from_asr, system, weighed)  # first, as it may extend the index
         listen(self.codec.index, self.tracker, observation, self.situation)
 
     def step(
-        self, policy: Policy, heard: NBest, from_asr: NBest | None = None, system: Acts | None = None
+        self,
+        policy: Policy,
+        heard: NBest,
+        from_asr: NBest | None = None,
+        system: Acts | None = None,
+        weighed: bool = False,
     ) -> Decision:
         """Track a turn, and decide what to do."""
-        observation, situation = self._observe(heard, from_asr, system), self.situation
+        observation, situation = self._observe(heard, from_asr, system, weighed), self.situation
         choice = Choice(BEST, True, np.empty(len(situation.actions)), np.empty(MAX_ITEMS, ITEM))
         action, length = step(self.codec.index, self.tracker, policy, observation, situation, choice)
         items, reason = choice.act[:length].tolist(), situation.facts["reason"].item()
@@ -94,11 +101,13 @@ class TaskState:
             answered=tuple({self.codec.slots[s]: 0 for move, s, _, _ in items if move == _ANSWER}),
         )
 
-    def _observe(self, heard: NBest, from_asr: NBest | None, system: Acts | None) -> Observation:
+    def _observe(
+        self, heard: NBest, from_asr: NBest | None, system: Acts | None, weighed: bool
+    ) -> Observation:
         self.settle(system)
         # After "could you repeat that?" the user answers the question before it.
         items = [_REPEAT, *self._prompt] if system is not None and not prompt_in(system) else self._prompt
-        return self.codec.observation(items, heard, from_asr, system is not None)
+        return self.codec.observation(items, heard, from_asr, system is not None)._replace(weighed=weighed)
 
     def belief(self, negligible: float = NEGLIGIBLE) -> BeliefReport:
         return report(self.codec, self.situation.belief, self.ground.exclusions(), negligible)

@@ -30,6 +30,7 @@ class Hearing(NamedTuple):
     """A second list, where an ASR list came beside the acts."""
     system: Acts | None
     restart: bool
+    weighed: bool = False
 
     @property
     def acts(self) -> Acts:
@@ -76,7 +77,8 @@ class State:
         if restart:
             self.clear()
         self.transcript.add_heard(Heard(likely(heard), likely(understood), heard[0].score if heard else 0.0))
-        return Hearing(understood, heard, from_asr, None if restart else request.system, restart)
+        system = None if restart else request.system
+        return Hearing(understood, heard, from_asr, system, restart, request.is_weighed)
 
     def hear_again(self, turn: LoggedTurn, asr: bool = False) -> Hearing:
         """A logged turn as it was heard then. `asr` adds an ASR list that was left unused."""
@@ -84,10 +86,12 @@ class State:
 
     def listen(self, hearing: Hearing) -> None:
         """Track a turn whose reply is in the log."""
-        self.focus.listen(_trackable(hearing), hearing.from_asr, hearing.system)
+        self.focus.listen(_trackable(hearing), hearing.from_asr, hearing.system, hearing.weighed)
 
     def decide(self, hearing: Hearing) -> Decision:
-        return self.focus.step(self._policy, _trackable(hearing), hearing.from_asr, hearing.system)
+        return self.focus.step(
+            self._policy, _trackable(hearing), hearing.from_asr, hearing.system, hearing.weighed
+        )
 
     def answer(self, hearing: Hearing) -> Response:
         return self.respond(hearing, self.decide(hearing))
@@ -146,9 +150,14 @@ def as_request(turn: LoggedTurn, asr: bool) -> tuple[Request, bool | None, NBest
         dtmf=turn.dtmf,
         now=turn.now,
         position=turn.position,
+        weighed=turn.heard is not None and (turn.text is not None or _was_heard_alone(turn)),
     )
     restart = None if turn.reply is None else _RESTART in turn.reply
     return request, restart, turn.heard if turn.understood else None
+
+
+def _was_heard_alone(turn: LoggedTurn) -> bool:
+    return turn.asr_use == "alone" and Request("", asr=turn.asr).is_weighed
 
 
 def likely(heard: NBest) -> Acts:

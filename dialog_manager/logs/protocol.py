@@ -60,6 +60,14 @@ class Request:
     position: tuple[float, float] | None = None
     rating: float | None = None
     """A verdict on the dialogue, from 0 to 1. It may also come alone."""
+    weighed: bool = False
+    """The acts are what an understander made of words that were certain."""
+
+    @property
+    def is_weighed(self) -> bool:
+        """Whether any doubt is about what the words meant, and none about which they were."""
+        certain = self.text is not None or [score for _, score in self.asr or ()] == [1]
+        return self.weighed or (certain and self.acts is None)
 
     @property
     def only_rates(self) -> bool:

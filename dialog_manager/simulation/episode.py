@@ -150,7 +150,9 @@ def note_outcome(call: Call, outcome: np.record) -> None:
 def observed(call: Call) -> Observation:
     lengths, channel = call.lengths[0], call.channel
     hypotheses = channel.hypotheses[: lengths.hypotheses]
-    return Observation(call.system[: lengths.system], channel.items[: lengths.items], hypotheses, False)
+    return Observation(
+        call.system[: lengths.system], channel.items[: lengths.items], hypotheses, False, False
+    )
 
 
 @jitable

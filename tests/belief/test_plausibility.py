@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from dialog_manager import compiled
+from dialog_manager import DialogManager, compiled
 from dialog_manager.acts import nbest, parse_acts
 from dialog_manager.belief import plausibility
 from dialog_manager.belief.buds import BudsTracker
@@ -125,3 +125,24 @@ def test_ruling_a_value_out_keeps_its_score(town):
     )
     assert posteriors[0] == 0.6
     assert state.situation.memory.state[0].exclusions == 1
+
+
+class Doubtful:
+    """An understander that thinks the words most likely meant nothing."""
+
+    def __init__(self, domain):
+        pass
+
+    def understand(self, texts, context):
+        return nbest([("null()", 0.8 * texts[0][1]), ("inform(food=indian)", 0.2 * texts[0][1])])
+
+
+def test_doubt_about_the_meaning_of_certain_words_is_taken_as_it_is():
+    manager = DialogManager.load(understander=f"{__name__}:Doubtful")
+    session = manager.session()
+    typed = session.say("something warm").belief.goal["food"]["indian"]
+    listed = manager.session().act([("null()", 0.8), ("inform(food=indian)", 0.2)]).belief.goal["food"]
+    assert typed == pytest.approx(0.2, abs=0.01) and listed["indian"] > 0.6
+    session.say("something warm")
+    session.undo()  # which tracks the first turn again, from its record
+    assert session.belief.goal["food"]["indian"] == pytest.approx(typed)

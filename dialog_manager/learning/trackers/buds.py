@@ -140,6 +140,7 @@ def _track(
                 episode.items[items : ends[1]],
                 episode.hypotheses[hypotheses : ends[2]],
                 False,
+                False,
             )
             tracker.update(index, observation, belief)
             _add_errors(belief, episode, turn, errors[variant])
