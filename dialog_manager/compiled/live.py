@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from dialog_manager.compiled import direct
 from dialog_manager.compiled.builder import Builder
 from dialog_manager.compiled.cache import has_entries
 from dialog_manager.compiled.marked import NotLoadedError, compiled_form
@@ -141,7 +142,7 @@ def call(function: Function, arguments: tuple[Any, ...]) -> Any:
     key = function, tuple(map(type, arguments))
     if run := _fetcher.loaded.get(key):
         try:
-            return run(*arguments)
+            return direct.call(run, arguments)
         except NotLoadedError:
             _fetcher.forget(key)
     return _fetcher.interpret(key, arguments)

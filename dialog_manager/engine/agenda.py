@@ -12,9 +12,10 @@ from dialog_manager.domain.kinds.date import WEEKDAYS, day_of
 from dialog_manager.domain.kinds.hours import read_wish
 from dialog_manager.domain.kinds.place import Point, point
 from dialog_manager.engine.form import Form
-from dialog_manager.engine.routing import OWN, Router
+from dialog_manager.engine.routing import OWN, Router, of_types_other_than
 from dialog_manager.engine.setup import Setup
-from dialog_manager.engine.task import TaskSearch, Untracked
+from dialog_manager.engine.task import TaskSearch
+from dialog_manager.engine.untracked import Untracked
 from dialog_manager.language.anaphora import MARK, SAME, points_back
 from dialog_manager.language.errands.senses import HERE, THERE, weekday_slot
 from dialog_manager.language.message import remark
@@ -48,7 +49,7 @@ class Agenda:
         self.weekday: int | None = None
         """That of the last date, or of the last wish or question about opening hours, that had one."""
         self._heard: dict[str | None, Acts] = {}
-        self._beside = {name: Untracked(task) for name, task in self.tasks.items()}
+        self._untracked = {name: Untracked(part) for name, part in setup.domain.parts.items()}
 
     @property
     def task(self) -> TaskSearch:
@@ -84,15 +85,15 @@ class Agenda:
                 due, name, acts = self.waiting[0], self.waiting[0].task, ()
         if name is None:
             return acts
-        task, own, rest = self.tasks[name], self._router.part(acts, name), self._router.rest(acts, name)
-        before = own
+        task, own = self.tasks[name], self._router.part(acts, name)
+        before, rest = own, () if own is acts else self._router.rest(acts, name)
         if due:
             own = *self._revived(task, due, by_slot(wishes(own))), *own
         own = self._with_kind(task, own, form, rest)
         if self._several:
             own = tuple(self._carried(name, self._by_area(task, act), form) for act in own)
         own = task.preferences.resolved(task.ground, own, lambda origin: self._locate(origin, position))
-        tracked = tuple([act for act in own if act.type not in OWN])
+        tracked = of_types_other_than(OWN, own)
         if tracked and (spelt := references.spelt_out(task.ground, tracked) or NULL) != tracked:
             own = *spelt, *(act for act in own if act.type in OWN)
         same = rest and tuple(
@@ -133,12 +134,7 @@ class Agenda:
     def _with_kind(task: TaskSearch, own: Acts, form: Form, rest: Acts) -> Acts:
         """To ask for a table, with no venue in mind, is to look for a restaurant."""
         parent = task.domain.ontology.parent
-        if (
-            parent is None
-            or form.action
-            or not form.is_addressed((*own, *rest))
-            or task.state.on_offer is not None
-        ):
+        if parent is None or form.action or not form.is_addressed(own + rest) or task.on_offer is not None:
             return own
         named = [form.actions[item.slot] for item in items_of(own, "perform") if item.slot in form.actions]
         kinds = [
@@ -237,33 +233,39 @@ class Agenda:
             return
         acts, score = heard[0].acts, heard[0].score
         self.focus = focus = self._task_in(acts, actions)
-        self._day = next((i.value or "" for i in items_of(acts, "about") if i.slot == THIS), self._day)
+        spoken_of = self._router.tasks_in(acts)
+        self._note_days(acts)
         self._heard[focus] = self._router.part(acts, focus)
-        for name in self.tasks if self._several else ():
-            if name in (focus, *self._router.tasks_in(acts)):
-                self._beside[name].note([Hypothesis(self._router.part(e.acts, name), e.score) for e in heard])
-        days = (self._weekday_in(item) for act in acts for item in act.items if item.op != "!=")
-        self.weekday = next((day for day in days if day is not None), self.weekday)
-        self.waiting = [each for each in self.waiting if not self._is_due(each, focus, wishes(acts))]
-        if focus is not None:
-            self._recent = [focus, *(name for name in self._recent if name != focus)]
-        else:
+        for name, untracked in self._untracked.items():
+            if name in (focus, *spoken_of):
+                untracked.note([Hypothesis(self._router.part(e.acts, name), e.score) for e in heard])
+        if self.waiting:
+            self.waiting = [each for each in self.waiting if not self._is_due(each, focus, wishes(acts))]
+        if focus is None:
             self._wait(None, tuple(wishes(acts)), score)
-        for act in (act for act in acts if act.type == "later" and score >= LIKELY):
-            self.waiting = [*self.waiting, Waiting(focus, act.items, score)][-_MOST_WAITING:]
-        for name in (name for name in self._router.tasks_in(acts) if name != focus):
-            own = self._router.part(
-                tuple(Act(a.type, tuple(i for i in a.items if self._router.task_of(i))) for a in acts), name
-            )
-            self._wait(
-                name,
-                (
-                    *wishes(own),
-                    *items_of(own, "prefer"),
-                    *(i for i in items_of(own, "request") if not i.value),
-                ),
-                score,
-            )
+        elif self._recent[:1] != [focus]:
+            self._recent = [focus, *(name for name in self._recent if name != focus)]
+        for act in acts:
+            if act.type == "later" and score >= LIKELY:
+                self.waiting = [*self.waiting, Waiting(focus, act.items, score)][-_MOST_WAITING:]
+        for name in spoken_of:
+            if name != focus:
+                self._wait(name, self._asked_of(name, acts), score)
+
+    def _asked_of(self, task: str, acts: Acts) -> tuple[Item, ...]:
+        """The wishes and questions that name a task."""
+        named = tuple(Act(act.type, tuple(filter(self._router.task_of, act.items))) for act in acts)
+        own = self._router.part(named, task)
+        return *wishes(own), *items_of(own, "prefer"), *(i for i in items_of(own, "request") if not i.value)
+
+    def _note_days(self, acts: Acts) -> None:
+        """Backwards, since the first that is named counts."""
+        for act in reversed(acts):
+            for item in reversed(act.items):
+                if act.type == "about" and item.slot == THIS:
+                    self._day = item.value or ""
+                if item.value and item.op != "!=" and (weekday := self._weekday_in(item)) is not None:
+                    self.weekday = weekday
 
     def _weekday_in(self, item: Item) -> int | None:
         slot = item.slot.partition(".")[2] if self._router.task_of(item) else item.slot
@@ -293,11 +295,11 @@ class Agenda:
             self.waiting[0] = replace(self.waiting[0], announced=True)
 
     def belief(self, negligible: float) -> BeliefReport:
-        own = self.task.state.focus.belief(negligible)
+        own = self.task.belief(negligible)
         if not self._several:
             return own
         reports = {
-            name: own if name == self.focus else self.tasks[name].state.focus.belief(negligible)
+            name: own if name == self.focus else self.tasks[name].belief(negligible)
             for name in reversed(self._recent)
         }
         goal, requested, excluded = (
@@ -308,8 +310,8 @@ class Agenda:
             }
             for part in ("goal", "requested", "excluded")
         )
-        for name, beside in self._beside.items():
-            goal |= {f"{name}.{slot}": values for slot, values in beside.goal.items()}
+        for name, untracked in self._untracked.items():
+            goal |= {f"{name}.{slot}": values for slot, values in untracked.goal.items()}
         for each in (each for each in self.waiting if each.task):
             for slot, items in by_slot(
                 i for i in each.items if i.value and i.op != "!=" and not points_back(i)

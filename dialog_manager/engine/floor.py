@@ -11,7 +11,7 @@ from functools import cached_property
 from dialog_manager.acts import MAX_TEXT_LENGTH, NULL, Acts, ranked
 from dialog_manager.engine.errand import Errand
 from dialog_manager.engine.setup import Language, Setup
-from dialog_manager.engine.turn import State
+from dialog_manager.engine.task import TaskSearch
 from dialog_manager.language.interruption import Interruption
 from dialog_manager.language.message import lead
 from dialog_manager.language.speakable import speakable, spoken_words
@@ -50,7 +50,9 @@ class Floor:
     def after(cls, turn: Turn | None) -> "Floor":
         return cls(turn.words, turn.delivered, turn.passed) if turn and turn.passed else _UNTOUCHED
 
-    def given(self, request: Request, state: Errand | State) -> "Floor":
+    def given(self, request: Request, state: Errand | TaskSearch) -> "Floor":
+        if request.acts is not None and request.interrupted is None and not self.passed:
+            return _UNTOUCHED
         held = (self.words or ()) if self.passed else ()
         last = _LastReply(state.setup.language, request.system or state.transcript.last.acts)
         cut = None if request.interrupted is None or held else last.cut_at(request.interrupted)
@@ -80,9 +82,11 @@ class Floor:
                 return Floor(whole, delivered, "unfinished", last.language.text(lead("go_on")))
         if delivered and whole and last.is_asked_for(whole):
             delivered = None
+        if whole == given and delivered is None:
+            return _UNTOUCHED
         return Floor(None if whole == given else whole, delivered)
 
-    def given_again(self, turn: LoggedTurn, state: Errand | State) -> tuple["Floor", LoggedTurn]:
+    def given_again(self, turn: LoggedTurn, state: Errand | TaskSearch) -> tuple["Floor", LoggedTurn]:
         """The same for a bare request in a log, with the turn as it is to be heard."""
         request = Request("", turn.text, turn.asr, interrupted=turn.interrupted, utterance=turn.utterance)
         floor = self.given(request, state)
@@ -99,7 +103,7 @@ class Floor:
         return replace(request, system=self.delivered) if self.delivered and not request.system else request
 
     def noted(self, turn: Turn, request: Request) -> Turn:
-        if self == _UNTOUCHED and request.interrupted is None and request.utterance is None:
+        if self is _UNTOUCHED and request.interrupted is None and request.utterance is None:
             return turn
         return replace(
             turn,

@@ -18,6 +18,7 @@ from dialog_manager.domain.kinds import KINDS
 from dialog_manager.domain.kinds.hours import Week
 from dialog_manager.engine.checks import fault_in
 from dialog_manager.engine.confirming import Answers, Confirming, Evidence, shipped
+from dialog_manager.engine.hearing import score_of
 from dialog_manager.language.message import counted, remark
 from dialog_manager.logs.effect import Effect
 from dialog_manager.moves import COURTESIES, find, items_of, wishes
@@ -27,16 +28,8 @@ FIRM, DISSENT = 0.8, 0.15  # the least score of a yes, and the most of a no or a
 PATIENCE = 2  # times that what to change is asked again
 
 CHANGE = Act("request", (Item("change"),))
-_ASIDES = (
-    "request",
-    "confirm",
-    "reqalts",
-    "reqmore",
-    "options",
-    "count",
-    "repeat",
-    "help",
-)  # no failure to hear
+_ASIDES = ("request", "confirm", "reqalts", "reqmore", "options", "count", "repeat", "help")
+"""A turn of one of these is no failure to hear."""
 _HARMLESS = frozenset({"affirm", "perform", "bye", "request", "focus", "about", *COURTESIES})
 
 
@@ -71,16 +64,20 @@ class Form:
         self._is_unheard = False
 
     def is_addressed(self, acts: Acts) -> bool:
-        return any(act.type == "perform" or any(i.slot in self.inputs for i in act.items) for act in acts)
+        for act in acts:
+            for item in act.items:
+                if item.slot in self.inputs:
+                    return True
+        return find(acts, "perform") is not None
 
     def listen(self, heard: NBest, task: str | None) -> None:
         self._yes = self._no = self._dissent = self._news = 0.0
-        self._aside = sum(each.score for each in heard if find(each.acts, *_ASIDES))
-        self._unusable, self._is_unheard = [], not heard or heard[0].acts == NULL
         if self.actions:
             self._choose(heard, task)
         if self.action is None:
             return
+        self._aside = score_of(heard, *_ASIDES)
+        self._unusable, self._is_unheard = [], not heard or heard[0].acts == NULL
         self._doubts += (1 - trusted(each.score) for each in heard[:1])
         given: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
         checked = {i.slot: i.value or "" for i in items_of(self.question, "confirm") if i.slot in self.inputs}
@@ -144,7 +141,7 @@ class Form:
     def _choose(self, heard: NBest, task: str | None) -> None:
         """The action that is probably asked for, by name or by giving one of its inputs."""
         addressed = [each for each in heard if self.is_addressed(each.acts)]
-        if sum(each.score for each in addressed) < (LIKELY if self.action else HEARD):
+        if not addressed or sum(each.score for each in addressed) < (LIKELY if self.action else HEARD):
             return
         acts, near = addressed[0].acts, sorted(self.actions.values(), key=lambda action: action.task != task)
         named = [self.actions[i.slot] for i in items_of(acts, "perform") if i.slot in self.actions]
@@ -251,6 +248,8 @@ class Form:
                 done[0].slot,
                 {i.slot: i.value for i in items_of(said, "agreed") if i.value},
             )
+        if find(said, "dropped"):
+            self.action = None
         if find(said, "done", "cannot"):
             self.amending = Item("change") in items_of(said, "cannot")
         if find(said, "done", "cancel", "cannot"):

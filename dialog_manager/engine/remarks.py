@@ -30,47 +30,48 @@ _MAX_MARK_LENGTH = 60
 _REPEAT = Act("repeat")
 
 
-def unusable(ground: Ground, acts: Acts) -> list[Item]:
+def unusable(ground: Ground, wished: Sequence[Item]) -> list[Item]:
     """The wishes that bear on no search. To want what every row is, as in `type=restaurant`, is met."""
-    unused = [item for item in wishes(acts) if item.value != DONTCARE and not ground.codec.can_use(item)]
-    return [item for item in unused if fold(item.value or "") != fold(ground.domain.ontology.entity)]
-
-
-def left_aside(ground: Ground, acts: Acts) -> Acts:
-    """What the reply says of the wishes that it cannot use."""
-    slots, parent = ground.domain.ontology.slots, ground.domain.ontology.parent
-    wanted = [
-        item for item in wishes(acts) if item.op == "=" and item.slot in slots and item.value != DONTCARE
+    return [
+        item
+        for item in wished
+        if item.value != DONTCARE
+        and not ground.codec.can_use(item)
+        and fold(item.value or "") != fold(ground.domain.ontology.entity)
     ]
+
+
+def left_aside(ground: Ground, wished: Sequence[Item], ignored: Sequence[Item]) -> Acts:
+    """What the reply says of the `unusable` wishes, and of those that do not apply to the kind wanted."""
+    slots, parent = ground.domain.ontology.slots, ground.domain.ontology.parent
+    said = remark("ignored", *ignored)
+    wanted = [item for item in wished if item.op == "=" and item.slot in slots and item.value != DONTCARE]
     kinds = [item for item in wanted if item.slot == parent and item in ground.constraints()]
-    foreign = (
-        w
-        for w in wanted
-        if kinds and (having := ground.search.kinds_with(w.slot)) and having.isdisjoint(kinds)
-    )
-    return *remark("ignored", *unusable(ground, acts)), *(Act("inapplicable", (w, kinds[0])) for w in foreign)
+    for item in wanted if kinds else ():
+        if (having := ground.search.kinds_with(item.slot)) and having.isdisjoint(kinds):
+            said += (Act("inapplicable", (item, kinds[0])),)
+    return said
 
 
-def said_for(ground: Ground, acts: Acts, decision: Decision) -> Acts:
-    """All that is said for a decision, in reply to the user's `acts`."""
-    move, transcript = decision.acts[0], ground.transcript
-    if move == _REPEAT:
+def repetition(ground: Ground, decision: Decision) -> Acts:
+    """All that is said, if the decision is to ask for the turn again or to say the last reply again."""
+    if (move := decision.acts[0]).type == "repeat" and not move.items:
         return again(ground, move, *suggestions.for_prompt(ground) if ground.unheard > 1 else ())
-    if decision.action == "repeat":
-        return _said_again(ground)
-    attempt = transcript.attempts(moves_in(decision.acts))
+    return _said_again(ground) if decision.action == "repeat" else ()
+
+
+def with_remarks(ground: Ground, acts: Acts, decision: Decision) -> Acts:
+    """All that is said for any other decision, in reply to the user's `acts`."""
     if decision.venue is not None:
         remarks = _about_venue(ground, acts, decision, decision.venue)
-    elif (failed := failed_search(decision.acts)) is not None:
-        ways = suggestions.relaxations(ground, failed, attempt)
-        remarks = (
-            *(way.act() for way in ways),
-            *suggestions.unrecorded(ground, failed),
-            *counted("attempt", attempt),
-        )
     else:
-        remarks = *_opening(ground, acts, move), *_around_question(ground, acts, move, attempt)
-    return *decision.acts, *lead("repeat") * bool(ground.unheard), *remarks
+        move, attempt = decision.acts[0], ground.transcript.attempts(moves_in(decision.acts))
+        if (failed := failed_search(decision.acts)) is not None:
+            ways = [way.act() for way in suggestions.relaxations(ground, failed, attempt)]
+            remarks = *ways, *suggestions.unrecorded(ground, failed), *counted("attempt", attempt)
+        else:
+            remarks = *_opening(ground, acts, move), *_around_question(ground, acts, move, attempt)
+    return decision.acts + (lead("repeat") if ground.unheard else ()) + remarks
 
 
 def _said_again(ground: Ground) -> Acts:
@@ -126,7 +127,8 @@ def _about_venue(ground: Ground, acts: Acts, decision: Decision, venue: int) -> 
     offer, new = decision.acts[0], venue != ground.venue
     named = len(offer.items) == 1 and find(acts, "request")
     remarks = remark("asked", *map(Item, decision.answered or ((NAME,) if named else ())))
-    remarks += _verdicts(ground, venue, [i for i in items_of(acts, "confirm") if i.slot in decision.answered])
+    if checked := items_of(acts, "confirm"):
+        remarks += _verdicts(ground, venue, [item for item in checked if item.slot in decision.answered])
     if find(decision.acts, "reqmore") and find(acts, "reqmore"):
         remarks += lead("nothing_more")
     if not new:

@@ -20,12 +20,13 @@ from dialog_manager.engine.floor import Floor
 from dialog_manager.engine.plugins import Source
 from dialog_manager.engine.setup import Language, Setup
 from dialog_manager.engine.state import Decision, TaskState
-from dialog_manager.engine.turn import Response, State
+from dialog_manager.engine.task import Response, TaskSearch
 from dialog_manager.errors import LimitError, LogError
 from dialog_manager.logs.dialogue import Dialogue, LoggedTurn
 from dialog_manager.logs.tracker_output import DialogueOutput, Joint, TurnOutput
 from dialog_manager.logs.turn_log import nbest_json
 from dialog_manager.moves import find, moves_in
+from dialog_manager.records import value_class
 
 ASIDE = "(not asked)"
 
@@ -33,7 +34,7 @@ _log = logging.getLogger(__name__)
 _doubted: WeakSet[Domain] = WeakSet()  # one warning serves for a whole corpus
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class ReplayedTurn:
     logged: LoggedTurn
     heard: NBest
@@ -95,7 +96,7 @@ class Step(NamedTuple):
     response: Response
 
 
-def follow(state: Errand | State, dialogue: Dialogue, asr: bool = False) -> Iterator[Step]:
+def follow(state: Errand | TaskSearch, dialogue: Dialogue, asr: bool = False) -> Iterator[Step]:
     """Yields once each turn is tracked, and goes on with the logged reply.
 
     Where a turn log has none, it goes on with the policy's, as `pipe` did.
@@ -140,17 +141,18 @@ def replay(
     `afresh` understands the logged words again, in place of taking the log's reading of them.
     """
     domain = setup.domain
-    state = State(setup) if not (asr or afresh) and _is_mere_search(domain, dialogue) else Errand(setup)
-    if domain not in _doubted and not domain.parts and (stranger := _stranger(state.focus.codec, dialogue)):
+    is_simple = not (asr or afresh) and _is_mere_search(domain, dialogue)
+    call = TaskSearch(setup, terse=True) if is_simple else Errand(setup)
+    if domain not in _doubted and not domain.parts and (stranger := _stranger(call.state.codec, dialogue)):
         _doubted.add(domain)
         _log.warning(
             "%s: the domain has no %s. If the log is of another, give --domain.", dialogue.place, stranger
         )
     turns, belief = [], BeliefReport({}, {"none": 1.0}, {})
     played = replace(dialogue, turns=tuple(map(_unread, dialogue.turns))) if afresh else dialogue
-    for turn, (_, heard, (said, _, decision)) in zip(dialogue.turns, follow(state, played, asr)):
-        belief = _with_faded(state.belief(0.0), belief)
-        turns.append(ReplayedTurn(turn, heard, belief, _joint(state.focus), moves_in(said), decision))
+    for turn, (_, heard, (said, _, decision)) in zip(dialogue.turns, follow(call, played, asr)):
+        belief = _with_faded(call.belief(0.0), belief)
+        turns.append(ReplayedTurn(turn, heard, belief, _joint(call.state), moves_in(said), decision))
     return turns
 
 

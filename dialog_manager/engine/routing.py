@@ -6,42 +6,30 @@ from dataclasses import replace
 from dialog_manager.acts import Act, Acts, Item
 from dialog_manager.moves import find
 
-OWN = frozenset(
-    {
-        "answer",
-        "perform",
-        "cancel",
-        "handover",
-        "later",
-        "focus",
-        "prefer",
-        "about",
-        "lacking",
-        "next",
-        "nobody",
-        "cannot",
-    }
-)
+# fmt: off
+OWN = frozenset({
+    "answer", "perform", "cancel", "handover", "later", "focus", "prefer", "about", "lacking", "next",
+    "nobody", "cannot",
+})
 """The types of act that no task's tracker is given."""
 ANSWERS = frozenset({"affirm", "negate", "ack", "repeat", "help", "thankyou", "hello"})
 _BUSINESS = (
-    "inform",
-    "request",
-    "confirm",
-    "deny",
-    "reqalts",
-    "reqmore",
-    "bye",
-    "restart",
-    "options",
-    "count",
-    "unknown",
-    "unsupported",
+    "inform", "request", "confirm", "deny", "reqalts", "reqmore", "bye", "restart", "options", "count",
+    "unknown", "unsupported",
 )
+# fmt: on
 
 
 def has_business(acts: Acts) -> bool:
+    """Whether any of it is for a search."""
     return find(acts, *_BUSINESS) is not None
+
+
+def of_types_other_than(act_types: Collection[str], acts: Acts) -> Acts:
+    for act in acts:  # nearly always there is none to leave out
+        if act.type in act_types:
+            return tuple(each for each in acts if each.type not in act_types)
+    return acts
 
 
 class Router:
@@ -64,15 +52,15 @@ class Router:
 
     def part(self, acts: Acts, task: str | None) -> Acts:
         """What is for a task, in its own names for its slots: its items, and those that name no task."""
-        return acts if self._is_all_one(acts) else tuple(self._part(acts, task))
+        return tuple(self._part(acts, task)) if self._tasks or self.has_inputs(acts) else acts
 
-    def _is_all_one(self, acts: Acts) -> bool:
-        """Whether there is one task, and nothing here is the form's."""
+    def has_inputs(self, acts: Acts) -> bool:
+        """Whether any item is the form's."""
         for act in acts if self._inputs else ():
             for item in act.items:
                 if item.slot in self._inputs:
-                    return False
-        return not self._tasks
+                    return True
+        return False
 
     def _part(self, acts: Acts, task: str | None) -> Iterator[Act]:
         for act in acts:
@@ -86,8 +74,6 @@ class Router:
 
     def rest(self, acts: Acts, task: str | None) -> Acts:
         """What `part` leaves."""
-        if self._is_all_one(acts):
-            return ()
         others = (
             Act(
                 act.type,
@@ -100,7 +86,6 @@ class Router:
     def split_reply(self, said: Acts) -> tuple[Acts, Acts]:
         """What a task said, and what the form did. A stated reply has no `acting` to mark that."""
         for at, act in enumerate(said):
-            asks = act.type in ("request", "confirm") and any(i.slot in self._inputs for i in act.items)
-            if act.type == "acting" or asks:
+            if act.type == "acting" or (act.type in ("request", "confirm") and self.has_inputs((act,))):
                 return said[:at], said[at:]
         return said, ()

@@ -243,7 +243,7 @@ class Session:
             act=moves,
             said=None if said == moves else said,
             reply=text,
-            venue=None if venue in (None, NOTHING) else state.focus.domain.venues.keys[venue],
+            venue=None if venue in (None, NOTHING) else state.task.domain.venues.keys[venue],
             ended=find(moves, "bye") is not None,
             policy=setup.policy.name,
             tracker=setup.tracker.name,
@@ -263,10 +263,10 @@ class Session:
 
     def _reply(self, number: int, state: Errand, decision: Decision | None = None) -> Reply:
         """That of a recorded turn. `state` is the one that it left."""
-        turn, task = self._turns[number - 1], state.focus
+        turn, task = self._turns[number - 1], state.task
         said = turn.heard or (), turn.said or turn.act or (), turn.reply or "", turn.ended
         voicing = Voicing.after(self._turns[:number], self._setup.language, state.transcript.prompt.prompt)
-        venue = None if (row := state.on_offer) is None else task.domain.venues.row(row)
+        venue = None if (row := task.on_offer) is None else task.domain.venues.row(row)
         return Reply(
             self.id,
             number,
@@ -286,7 +286,8 @@ class Session:
         """Past replies are never decided again."""
         state = Errand(self._setup)
         for turn in logged_turns(turns):
-            state.listen(state.hear_again(turn))
+            state.hear_again(turn)
+            state.listen()
             state.say_again(turn)
         return state
 

@@ -12,6 +12,7 @@ import numpy as np
 from dialog_manager.acts import Acts
 from dialog_manager.belief.state import Tracker
 from dialog_manager.compiled import Ints
+from dialog_manager.compiled.direct import KnownTypes
 from dialog_manager.domain.domain import Domain, per_domain
 from dialog_manager.domain.index import NOTHING, slot_names
 from dialog_manager.engine.confirming import Confirming
@@ -151,6 +152,11 @@ class Setup:
     @property
     def domain(self) -> Domain:
         return self.language.domain
+
+    @cached_property
+    def known_types(self) -> KnownTypes:
+        """Every dialogue gives the kernels a policy and a tracker of the same make."""
+        return KnownTypes()
 
     @cached_property
     def parameters(self) -> str:

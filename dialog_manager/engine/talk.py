@@ -40,10 +40,13 @@ class Talk(NamedTuple):
 
 
 def talk_about(ground: Ground, acts: Acts) -> Talk | None:
-    return next(filter(None, (row(ground, acts) for row in _TABLE)), None)
+    for row in _TABLE:
+        if talk := row(ground, acts):
+            return talk
+    return None
 
 
-def has_business(acts: Acts) -> bool:
+def is_for_policy(acts: Acts) -> bool:
     """Whether a turn holds something for the policy: a wish, or a request about venues."""
     return bool(wishes(acts) or find(acts, "request", "confirm", "reqalts", "reqmore", "bye"))
 
@@ -62,7 +65,7 @@ def _attempt(ground: Ground, move: Act) -> Acts:
 
 
 def _aside(ground: Ground, acts: Acts, move: Act, *remarks: Act) -> Talk:
-    return Talk((move, *remarks), True) if has_business(acts) else Talk(again(ground, move, *remarks))
+    return Talk((move, *remarks), True) if is_for_policy(acts) else Talk(again(ground, move, *remarks))
 
 
 def _request(slot: str) -> Act:
@@ -92,6 +95,8 @@ def _unknown(ground: Ground, acts: Acts) -> Talk | None:
 
 
 def _options(ground: Ground, acts: Acts) -> Talk | None:
+    if not find(acts, "options", "reqalts", "reqmore"):
+        return None
     pages = list(ground.transcript.pages())
     reading = pages[0][0].slot if pages and asked_slot(ground.prompt) == pages[0][0].slot else None
     more = reading is not None and is_only(acts, "reqalts", "reqmore")
@@ -141,8 +146,9 @@ def _count(ground: Ground, acts: Acts) -> Talk | None:
 
 def _several_names(ground: Ground, acts: Acts) -> Talk | None:
     """Each is answered for, or the user picks one."""
-    search = ground.search
-    names = next((names for act in acts if (names := wanted_names((act,)))[1:]), [])
+    search, lists = ground.search, [wanted_names((act,)) for act in acts if act.items[1:]]
+    if not lists or not (names := next((names for names in lists if names[1:]), [])):
+        return None
     venues = [venue for name in names for venue in search.called(name)]
     venues = (venues and search.among(venues, without(wishes(acts), NAME))) or venues
     if len(venues) < 2:
@@ -179,7 +185,7 @@ def _unsupported(ground: Ground, acts: Acts) -> Talk | None:
     if (asked := find(acts, "unsupported")) is None or find(acts, "bye"):
         return None
     current = ground.transcript.current
-    if current is None or has_business(acts) or asked_slot(ground.prompt):
+    if current is None or is_for_policy(acts) or asked_slot(ground.prompt):
         return _aside(ground, acts, Act("unsupported"))
     act = Act("unsupported", (Item(NAME, current.name),))
     return Talk((act, *remark("asked", *(Item(item.slot) for item in asked.items)), *_attempt(ground, act)))
@@ -188,9 +194,9 @@ def _unsupported(ground: Ground, acts: Acts) -> Talk | None:
 def _help(ground: Ground, acts: Acts) -> Talk | None:
     if not find(acts, "help") or find(acts, "bye"):
         return None
-    if find(acts, "negate") and not has_business(acts):  # a complaint, which a long lesson would not mend
+    if find(acts, "negate") and not is_for_policy(acts):  # a complaint, which a long lesson would not mend
         return Talk((Act("help"), *lead("apology"), *counted("attempt", 1)))
-    return _aside(ground, acts, Act("help"), *() if has_business(acts) else suggestions.for_prompt(ground))
+    return _aside(ground, acts, Act("help"), *() if is_for_policy(acts) else suggestions.for_prompt(ground))
 
 
 _TABLE: tuple[Callable[[Ground, Acts], Talk | None], ...] = (

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from dialog_manager.acts import Acts, NBest, Scale, ranked
 from dialog_manager.errors import LogError
 from dialog_manager.language.vendors import Utterance
+from dialog_manager.records import value_class
 
 if TYPE_CHECKING:
     from dialog_manager.logs.turn_log import Turn
@@ -29,7 +30,7 @@ class Label:
     """False if the label leaves `goal` out, which is not to say that nothing is wanted."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class LoggedTurn:
     """One turn of the user, between what the system did before and after it. None is "not logged"."""
 

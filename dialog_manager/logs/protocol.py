@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from difflib import get_close_matches
 from operator import itemgetter
@@ -24,6 +23,7 @@ from dialog_manager.acts import (
 )
 from dialog_manager.errors import DialogManagerError, LimitError, explain
 from dialog_manager.language.vendors import Utterance, is_vendor_result, log_offset, read_result, utterance_in
+from dialog_manager.records import value_class
 
 MAX_REQUEST_BYTES = 1_000_000
 MAX_TOTAL_LENGTH = 50_000
@@ -40,7 +40,7 @@ AsrList = tuple[tuple[str, float], ...]
 """Distinct texts with their probabilities, best first."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Request:
     """Holds exactly one of `start`, `text`, `dtmf`, and a list: `asr`, `acts` or both."""
 

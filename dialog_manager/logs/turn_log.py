@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from difflib import get_close_matches
 from functools import lru_cache
@@ -33,6 +33,7 @@ from dialog_manager.logs.protocol import (
     request_fields,
     validated,
 )
+from dialog_manager.records import value_class
 
 FORMAT = 2
 RATED = "rating"
@@ -48,7 +49,7 @@ class Chosen(NamedTuple):
     reason: str
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Turn:
     """Turn 0 is the greeting. In a bare request or a captured reply, what the line lacks is None."""
 

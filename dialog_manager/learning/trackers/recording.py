@@ -15,7 +15,7 @@ from dialog_manager.domain.observation import ITEM, Observation, apply_context
 from dialog_manager.engine.plugins import Plugin, find_policy
 from dialog_manager.engine.replay import follow, placed
 from dialog_manager.engine.setup import Language, Setup
-from dialog_manager.engine.turn import State
+from dialog_manager.engine.task import TaskSearch
 from dialog_manager.learning.trackers.examples import Episode, Example, Truth
 from dialog_manager.logs.dialogue import Dialogue, Label
 from dialog_manager.logs.scoring.schedules import label_of
@@ -44,16 +44,16 @@ def episodes(language: Language, dialogues: Sequence[Dialogue], asr: bool = Fals
     """With `asr`, turns that have both lists give both, as in `replay --asr`."""
     setup = Setup(language, find_policy(language.domain, "handcrafted"), Plugin("recorder", _Recorder), None)
     for dialogue in dialogues:
-        state = State(setup)
-        recorder = state.focus.tracker
+        search = TaskSearch(setup)
+        recorder = search.state.tracker
         assert isinstance(recorder, _Recorder)
-        for step in follow(state, dialogue, asr):
+        for step in follow(search, dialogue, asr):
             observation, recorder.observation = recorder.observation, None
             if observation is not None:  # an aside is not tracked
                 with placed(dialogue, step.turn):
-                    example = _example(state.focus.codec, observation, label_of(step.turn))
+                    example = _example(search.state.codec, observation, label_of(step.turn))
                 recorder.episodes[-1].examples.append(example)
-                recorder.episodes[-1].index = state.focus.codec.index
+                recorder.episodes[-1].index = search.state.codec.index
         yield from (episode for episode in recorder.episodes if episode.examples)
 
 
