@@ -37,7 +37,7 @@ _log = logging.getLogger(__name__)
 class Answer(BaseModel):
     """A function may also give None for done, or a text for the reference."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True)
+    model_config = ConfigDict(coerce_numbers_to_str=True, defer_build=True)
 
     status: Literal["done", "refused", "failed"] | None = None
     reference: str | None = None

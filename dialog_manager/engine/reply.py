@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, takewhile
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 from dialog_manager.acts import Acts, NBest, format_acts
@@ -19,8 +17,6 @@ from dialog_manager.moves import find, moves_in
 SILENCES = 3
 """In a row, after which the caller is taken to have walked away."""
 
-_is_silent = attrgetter("is_silent")
-
 
 class Voicing(NamedTuple):
     """What a reply's spoken side is worked out from, when someone asks for it."""
@@ -32,8 +28,13 @@ class Voicing(NamedTuple):
 
     @classmethod
     def after(cls, turns: Sequence[Turn], language: Language, prompt: Acts) -> "Voicing":
-        own = (turn for turn in reversed(turns) if turn.passed != "echo")
-        return cls(language, prompt, len(list(islice(takewhile(_is_silent, own), SILENCES))) == SILENCES)
+        silences = 0
+        for turn in reversed(turns):
+            if turn.passed != "echo":
+                if silences == SILENCES or not turn.is_silent:
+                    break
+                silences += 1
+        return cls(language, prompt, silences == SILENCES)
 
 
 @dataclass(frozen=True, slots=True)

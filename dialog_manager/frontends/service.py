@@ -6,9 +6,9 @@ import threading
 import time
 import tracemalloc
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Callable, Iterator
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -24,11 +24,14 @@ from dialog_manager.engine.session import Session
 from dialog_manager.engine.setup import Setup
 from dialog_manager.errors import DialogManagerError, LimitError, ParameterError, TurnConflictError
 from dialog_manager.files import DATA
+from dialog_manager.frontends.flushing import Flusher
 from dialog_manager.frontends.limits import Limits
 from dialog_manager.language.understander import Context
 from dialog_manager.logs.effect import Effect
 from dialog_manager.logs.protocol import Request
-from dialog_manager.store.dialogues import Head, OvertakenError, Scope, Selection, Store, StoreError
+from dialog_manager.logs.turn_log import Turn
+from dialog_manager.store.database import OvertakenError, StoreError
+from dialog_manager.store.dialogues import Head, Scope, Selection, Store
 
 MAX_LOG_BYTES = 16_000_000
 _THREADS = 4
@@ -105,26 +108,6 @@ class _Cache:
                 self._bytes -= self._live.popitem(last=False)[1].bytes
 
 
-class _Flusher:
-    """Waits for the disk in a thread of its own. The turns taken during one flush share the next."""
-
-    def __init__(self, store: Store) -> None:
-        self._store, self._thread, self._lock = store, ThreadPoolExecutor(1), asyncio.Lock()
-        self._begun = self._done = 0
-
-    async def flushed(self) -> None:
-        """Wait for a flush that begins after now."""
-        needed = self._begun + 1
-        async with self._lock:
-            if self._done < needed:
-                self._begun += 1
-                await asyncio.get_running_loop().run_in_executor(self._thread, self._store.flush)
-                self._done = self._begun
-
-    def close(self) -> None:
-        self._thread.shutdown()
-
-
 def _warm_up(setup: Setup) -> int:
     """Load what the first caller would wait for, and weigh a session: that depends on domain and tracker."""
     Session(setup, "first").say("hello")
@@ -154,7 +137,7 @@ class Service:
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._threads = ThreadPoolExecutor(_THREADS)
         self._slow_until = 0.0
-        self._flusher = _Flusher(store)
+        self._flusher = Flusher(store)
 
     @cached_property
     def policies(self) -> dict[str, Setup]:
@@ -200,17 +183,13 @@ class Service:
             )
             while pending is not None:
                 # The action is on disk with its key before it is tried, so whoever comes next can finish it.
-                await self._flushed()
+                await self._flusher.flushed()
                 tried = await self._performers.carry_out_async(pending.effect, request.session)
                 reply, pending = await loop.run_in_executor(
                     self._threads, self._conclude, pending, tried, work
                 )
-        await self._flushed()
+        await self._flusher.flushed()
         return reply
-
-    async def _flushed(self) -> None:
-        if self.store.is_local:
-            await self._flusher.flushed()
 
     def _conclude(self, pending: _Pending, outcome: Effect, work: Callable[[], _Taken]) -> _Taken:
         reply = pending.session.conclude(outcome)
@@ -229,8 +208,8 @@ class Service:
 
         Those are the ones with much text, a store across a network, or a slow turn shortly before them.
         """
-        short = len(request.text or "") + sum(len(text) for text, _ in request.asr or ()) < _QUICK_CHARACTERS
-        return short and self.store.is_local and time.monotonic() > self._slow_until
+        length = sum(len(text) for text, _ in request.asr) if request.asr else len(request.text or "")
+        return length < _QUICK_CHARACTERS and self.store.is_local and time.monotonic() > self._slow_until
 
     def _turn(self, scope: Scope, seat: str, request: Request, policy: str) -> _Taken:
         for _ in range(_ATTEMPTS):
@@ -238,15 +217,10 @@ class Service:
                 return self._attempt(scope, seat, request, policy)
         raise TurnConflictError("other turns of this dialogue keep coming first; send one at a time")
 
-    @contextmanager
-    def _timed(self) -> Iterator[None]:
-        """For the engine's work only: threads do not help with a slow store, which they all wait for."""
-        began = time.monotonic()
-        try:
-            yield
-        finally:
-            if (spent := time.monotonic() - began) > _SLOW_SECONDS:
-                self._slow_until = max(self._slow_until, began + _WARY_FACTOR * spent)
+    def _note_time(self, began: float) -> None:
+        """Of the engine's work only: threads do not help with a slow store, which they all wait for."""
+        if (spent := time.monotonic() - began) > _SLOW_SECONDS:
+            self._slow_until = max(self._slow_until, began + _WARY_FACTOR * spent)
 
     def _attempt(self, scope: Scope, seat: str, request: Request, policy: str) -> _Taken:
         live = self._cache.take(seat)
@@ -255,39 +229,47 @@ class Service:
         head = (
             live.head if live and is_next and not request.start else self.store.head(scope, request.session)
         )
-        if live is not None and live.head == head:
-            session = live.session
-            if live.policy != policy:  # the dialogue keeps the table that it began with
-                with self._timed():
-                    setup = replace(self.chosen(policy), language=session.setup.language)
-                    session = Session(setup, session.id, session.turns)
-        else:
-            log = () if head is None or request.start else self.store.log(head)
-            with self._timed():
-                session = Session(self.setup(policy), request.session, log)
-        before, follows = session.last_turn, session.comes_after_pending(request)
-        with self._timed():
-            reply = session.take(request)
-        turn = session.last_turn  # None after `start`
-        if head is not None and turn is not None and turn is before:
-            pass  # a retry
-        elif request.only_rates and head is not None and turn is not None:
-            head = self.store.amend(head, turn)
-        elif head is None or head.ended or turn is None:
-            if head is None or head.ended:
-                self._admit(scope)
-            head = self.store.begin(scope, request.session, head, turn, self.limits.life)
-        elif head.size >= MAX_LOG_BYTES:
-            raise LimitError(f"a dialogue's log may have {MAX_LOG_BYTES:,} bytes; start a new one")
-        else:
-            head = self.store.append(head, turn, self.limits.life)
-        if effect := session.pending:
-            return reply, _Pending(
-                head, session, effect, follows or (request.turn or head.turns) < head.turns
+        live = live if live and live.head == head else None
+        log = () if live or head is None or request.start else self.store.log(head)
+        began = time.monotonic()
+        try:
+            session = (
+                self._session(live, policy) if live else Session(self.setup(policy), request.session, log)
             )
+            before, follows = session.last_turn, session.comes_after_pending(request)
+            reply = session.take(request)
+        finally:
+            self._note_time(began)
+        turn = session.last_turn
+        if head is None or turn is None or turn is not before:  # a retry changes nothing
+            head = self._keep(scope, request, head, turn)
+        if effect := session.pending:
+            follows = follows or (request.turn or head.turns) < head.turns
+            return reply, _Pending(head, session, effect, follows)
         if not head.ended:
             self._cache.put(seat, _Live(head, policy, session, self._session_bytes + _LOG_GROWTH * head.size))
         return reply, None
+
+    def _session(self, live: _Live, policy: str) -> Session:
+        """Under another policy, a dialogue still keeps the table that it began with."""
+        session = live.session
+        if live.policy == policy:
+            return session
+        return Session(
+            replace(self.chosen(policy), language=session.setup.language), session.id, session.turns
+        )
+
+    def _keep(self, scope: Scope, request: Request, head: Head | None, turn: Turn | None) -> Head:
+        """Store what a request did. `turn` is None after `start`."""
+        if head is not None and turn is not None and request.only_rates:
+            return self.store.amend(head, turn)
+        if head is None or head.ended:
+            self._admit(scope)
+        elif turn is not None:
+            if head.size >= MAX_LOG_BYTES:
+                raise LimitError(f"a dialogue's log may have {MAX_LOG_BYTES:,} bytes; start a new one")
+            return self.store.append(head, turn, self.limits.life)
+        return self.store.begin(scope, request.session, head, turn, self.limits.life)
 
     def _admit(self, scope: Scope) -> None:
         """Counting takes milliseconds in a large store, so one count admits many dialogues."""

@@ -19,7 +19,8 @@ from dialog_manager.errors import DialogManagerError, LimitError
 from dialog_manager.frontends.address import address_of, is_loopback
 from dialog_manager.frontends.service import Service
 from dialog_manager.logs.protocol import MAX_REQUEST_BYTES, parse_request
-from dialog_manager.store.dialogues import Scope, StoreError
+from dialog_manager.store.database import StoreError
+from dialog_manager.store.dialogues import Scope
 
 ACCOUNT = "wyoming"
 IDLE_SECONDS = 600

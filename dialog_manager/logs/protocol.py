@@ -1,14 +1,17 @@
 """The requests of the turn protocol, checked and normalised."""
 
+import math
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import datetime
 from difflib import get_close_matches
+from itertools import starmap
 from operator import itemgetter
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, NotRequired, TypeVar
 
 import orjson
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, with_config
+from typing_extensions import TypedDict  # the only one that pydantic takes before Python 3.12
 
 from dialog_manager.acts import (
     MAX_HYPOTHESES,
@@ -33,6 +36,7 @@ MAX_TURN = 2**31 - 1
 
 _ROUNDING = 1e-12
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_text_of, _act_of = itemgetter("text"), itemgetter("act")
 
 Parser = Callable[[str], Acts]
 Line = bytes | str | Mapping[str, Any]
@@ -78,17 +82,19 @@ class Request:
 class Wire(BaseModel):
     """JSON as it is written: no key is ignored and no type is guessed."""
 
-    model_config = ConfigDict(strict=True, extra="forbid")
+    model_config = ConfigDict(strict=True, extra="forbid", defer_build=True)
 
 
-class _TextEntry(Wire):
+@with_config(Wire.model_config)
+class _TextEntry(TypedDict):
     text: str
-    score: float | None = None
+    score: NotRequired[float | None]
 
 
-class _ActEntry(Wire):
+@with_config(Wire.model_config)
+class _ActEntry(TypedDict):
     act: str
-    score: float | None = None
+    score: NotRequired[float | None]
 
 
 def _entries(key: str) -> BeforeValidator:
@@ -100,19 +106,15 @@ def _entries(key: str) -> BeforeValidator:
         return {key: entry} if isinstance(entry, str) else entry
 
     def spelt_out(entries: Any) -> Any:
-        if isinstance(entries, str):
-            return [{key: entries}]
         if isinstance(entries, (list, tuple)):
-            return [entry_of(entry) for entry in entries]
-        return entries
+            return [entry if type(entry) is dict else entry_of(entry) for entry in entries]
+        return [{key: entries}] if isinstance(entries, str) else entries
 
     return BeforeValidator(spelt_out)
 
 
 TextEntries = Annotated[list[_TextEntry], _entries("text")]
 ActEntries = Annotated[list[_ActEntry], _entries("act")]
-
-
 _Latitude = Annotated[float, Field(ge=-90, le=90)]
 _Longitude = Annotated[float, Field(ge=-180, le=180)]
 
@@ -133,25 +135,15 @@ class RequestFields(Wire):
     position: Annotated[tuple[_Latitude, _Longitude], Field(strict=False)] | None = None
     rating: float | None = Field(default=None, ge=0, le=1)
 
-    @property
-    def strings(self) -> list[str]:
-        """Every text and act."""
-        lists = (*(entry.text for entry in self.asr or ()), *(entry.act for entry in self.acts or ()))
-        return [self.text or "", self.system or "", self.interrupted or "", *lists]
-
-    def normalised(self, parse: Parser = parse_acts) -> Request:
+    def normalised(self, parse: Parser = parse_acts, most: float = math.inf) -> Request:
+        """`most` limits the characters of all its texts and acts."""
+        self._check_strings(most)
         scale = self.scale or "probability"
-        texts = [self.text or "", *(entry.text for entry in self.asr or ())]
-        if (longest := max(map(len, texts))) > MAX_TEXT_LENGTH:
-            raise LimitError(f"a text has {longest:,} characters; the limit is {MAX_TEXT_LENGTH:,}")
-        for text in self.strings:
-            if not text.isascii() and _SURROGATE.search(text):  # no log could hold it
-                raise DialogManagerError(f"{text[:40]!r} holds bytes that are not text in UTF-8")
         return Request(
             self.session,
             self.text,
-            read_field("asr", self.asr, lambda asr: _settled([(e.text, e.score) for e in asr], scale)),
-            read_field("acts", self.acts, lambda acts: read_nbest(acts, scale, parse)),
+            read_field("asr", self.asr, _read_texts, scale),
+            read_field("acts", self.acts, read_nbest, scale, parse),
             bool(self.start),
             read_field("system", self.system, parse),
             self.turn,
@@ -163,16 +155,24 @@ class RequestFields(Wire):
             rating=self.rating,
         )
 
+    def _check_strings(self, most: float) -> None:
+        texts = [self.text or ""]
+        texts += map(_text_of, self.asr or ())
+        strings = [*texts, self.system or "", self.interrupted or "", *map(_act_of, self.acts or ())]
+        if len(whole := "".join(strings)) > most:
+            raise LimitError(
+                f"the request's texts and acts have {len(whole):,} characters in all; "
+                f"the limit is {most:,}, so send fewer hypotheses"
+            )
+        if len(whole) > MAX_TEXT_LENGTH and (longest := max(map(len, texts))) > MAX_TEXT_LENGTH:
+            raise LimitError(f"a text has {longest:,} characters; the limit is {MAX_TEXT_LENGTH:,}")
+        if not whole.isascii() and (broken := next(filter(_SURROGATE.search, strings), None)):
+            raise DialogManagerError(f"{broken[:40]!r} holds bytes that are not text in UTF-8")
+
 
 def parse_request(line: Line) -> Request:
     """Raises a `DialogManagerError` that names the key and the cause."""
-    fields = request_fields(line)
-    if (total := sum(map(len, fields.strings))) > MAX_TOTAL_LENGTH:
-        raise LimitError(
-            f"the request's texts and acts have {total:,} characters in all; "
-            f"the limit is {MAX_TOTAL_LENGTH:,}, so send fewer hypotheses"
-        )
-    return fields.normalised()
+    return request_fields(line).normalised(most=MAX_TOTAL_LENGTH)
 
 
 def request_fields(line: Line) -> RequestFields:
@@ -206,7 +206,7 @@ def read_object(line: Line, limit: int = MAX_REQUEST_BYTES) -> Mapping[str, Any]
             line = orjson.loads(line)
         except orjson.JSONDecodeError as error:
             raise DialogManagerError(f"not JSON: {error.msg} at column {error.pos + 1}") from error
-    if not isinstance(line, Mapping):
+    if not isinstance(line, (dict, Mapping)):  # a dict is told far sooner
         raise DialogManagerError('expected a JSON object, such as {"session": "a", "text": "hello"}')
     return line
 
@@ -216,7 +216,7 @@ Model = TypeVar("Model", bound=Wire)
 
 def validated(model: type[Model], data: Mapping[str, Any]) -> Model:
     try:
-        return model.model_validate(_with_own_asr(data))
+        return model.model_validate(_with_own_asr(data) if "asr" in data else dict(data))
     except ValidationError as error:
         # A misspelt key also leaves one missing; the misspelling is the cause.
         for fault in error.errors(include_url=False):
@@ -247,14 +247,15 @@ def _unknown_key(path: Sequence[int | str], known: Collection[str]) -> str:
     return f"unknown key {key!r}; the keys are {', '.join(known)}"
 
 
-Raw = TypeVar("Raw")
 Read = TypeVar("Read")
 
 
-def read_field(key: str, raw: Raw | None, read: Callable[[Raw], Read]) -> Read | None:
-    """Read an optional field, and name it in any error."""
+def read_field(key: str, raw: object, read: Callable[..., Read], *more: Any) -> Read | None:
+    """Read an optional field, and name it in any error. `more` is passed on after it."""
+    if raw is None:
+        return None
     try:
-        return None if raw is None else read(raw)
+        return read(raw, *more)
     except DialogManagerError as error:
         raise type(error)(f"{key}: {error}") from error
 
@@ -269,8 +270,12 @@ def read_moment(text: str) -> datetime:
 
 
 def read_nbest(entries: ActEntries, scale: Scale, parse: Parser) -> NBest:
-    pairs = _settled([(parse(entry.act), entry.score) for entry in entries], scale)
-    return tuple(Hypothesis(acts, score) for acts, score in pairs)
+    pairs = _settled([(parse(entry["act"]), entry.get("score")) for entry in entries], scale)
+    return tuple(starmap(Hypothesis, pairs))
+
+
+def _read_texts(entries: TextEntries, scale: Scale) -> AsrList:
+    return _settled([(entry["text"], entry.get("score")) for entry in entries], scale)
 
 
 def _settled(entries: list[tuple[Said, float | None]], scale: Scale) -> tuple[tuple[Said, float], ...]:

@@ -1,7 +1,6 @@
 """A record of the turn log: a request of the turn protocol, with what came of it."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import field
 from datetime import datetime
 from difflib import get_close_matches
@@ -99,9 +98,10 @@ class Turn:
     @property
     def moment(self) -> datetime | None:
         """What "today" and "now" meant in this turn."""
-        with suppress(DialogManagerError):  # another logger may write its own kind of time
-            return self.now or read_moment(self.time or "")
-        return None
+        try:
+            return self.now or (read_moment(self.time) if self.time else None)
+        except DialogManagerError:  # another logger may write its own kind of time
+            return None
 
     @property
     def has_input(self) -> bool:
@@ -126,39 +126,45 @@ class Turn:
 
     def to_dict(self) -> dict[str, Any]:
         acts = None if self.acts is None else nbest_json(self.acts)
-        return _present(
-            format=FORMAT,
-            session=self.session,
-            turn=self.turn,
-            start=self.turn == 0 or None,
-            time=self.time,
-            text=self.text,
-            asr=_texts_json(self.asr),
-            acts=acts,
-            system=_notation(self.system),
-            dtmf=self.dtmf,
-            now=self.now and self.now.isoformat(),
-            position=self.position and list(self.position),
-            interrupted=self.interrupted,
-            utterance=self.utterance,
-            words=_texts_json(self.words),
-            delivered=_notation(self.delivered),
-            passed=self.passed,
-            understood=None if self.understood is None else nbest_json(self.understood),
-            heard=acts if self.heard is self.acts else None if self.heard is None else nbest_json(self.heard),
-            decision=self.decision and self.decision._asdict() | {"options": dict(self.decision.options)},
-            act=_notation(self.act),
-            said=_notation(self.said),
-            effect=self.effect and self.effect.to_dict(),
-            reply=self.reply,
-            venue=self.venue,
-            ended=self.ended,
-            rating=self.rating,
-            policy=self.policy,
-            tracker=self.tracker,
-            parameters=self.parameters,
-            label=self.label and _label_json(self.label),
-        )
+        decision = self.decision
+        fields = {
+            "format": FORMAT,
+            "session": self.session,
+            "turn": self.turn,
+            "start": self.turn == 0 or None,
+            "time": self.time,
+            "text": self.text,
+            "asr": texts_json(self.asr),
+            "acts": acts,
+            "system": _notation(self.system),
+            "dtmf": self.dtmf,
+            "now": self.now and self.now.isoformat(),
+            "position": self.position and list(self.position),
+            "interrupted": self.interrupted,
+            "utterance": self.utterance,
+            "words": texts_json(self.words),
+            "delivered": _notation(self.delivered),
+            "passed": self.passed,
+            "understood": None if self.understood is None else nbest_json(self.understood),
+            "heard": acts
+            if self.heard is self.acts
+            else None
+            if self.heard is None
+            else nbest_json(self.heard),
+            "decision": decision and decision._asdict() | {"options": dict(decision.options)},
+            "act": _notation(self.act),
+            "said": _notation(self.said),
+            "effect": self.effect and self.effect.to_dict(),
+            "reply": self.reply,
+            "venue": self.venue,
+            "ended": self.ended,
+            "rating": self.rating,
+            "policy": self.policy,
+            "tracker": self.tracker,
+            "parameters": self.parameters,
+            "label": self.label and _label_json(self.label),
+        }
+        return _present(fields)
 
     def to_json(self) -> bytes:
         """One line, without its line break."""
@@ -178,11 +184,11 @@ def nbest_json(hypotheses: NBest) -> list[dict[str, Any]]:
     return [{"act": format_acts(each.acts), "score": float(each.score)} for each in hypotheses]
 
 
-def _texts_json(texts: AsrList | None) -> list[dict[str, Any]] | None:
+def texts_json(texts: AsrList | None) -> list[dict[str, Any]] | None:
     return None if texts is None else [{"text": text, "score": score} for text, score in texts]
 
 
-def _present(**fields: Any) -> dict[str, Any]:
+def _present(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value is not None}
 
 
@@ -191,13 +197,9 @@ def _notation(acts: Acts | None) -> str | None:
 
 
 def _label_json(label: Label) -> dict[str, Any]:
-    return _present(
-        goal=dict(label.goal) if label.states_goal else None,
-        method=label.method,
-        requested=label.requested,
-        acts=_notation(label.acts),
-        transcription=label.transcription,
-    )
+    goal, acts = dict(label.goal) if label.states_goal else None, _notation(label.acts)
+    fields = {"goal": goal, "method": label.method, "requested": label.requested, "acts": acts}
+    return _present(fields | {"transcription": label.transcription})
 
 
 class _LabelFields(Wire):
@@ -212,7 +214,7 @@ class _LabelFields(Wire):
     def converted(self) -> Label:
         acts = read_field("acts", self.acts, parse_acts)
         stated = "goal" in self.model_fields_set
-        return Label(_present(**self.goal), self.method, self.requested, acts, self.transcription, stated)
+        return Label(_present(self.goal), self.method, self.requested, acts, self.transcription, stated)
 
 
 class _DecisionFields(Wire):
@@ -308,10 +310,6 @@ def _likely_meant(key: str) -> str | None:
     return next(iter(get_close_matches(key.lower(), _KEYS.difference(_SINCE_FORMAT_2), 1, 0.75)), None)
 
 
-def _logged_list(entries: ActEntries) -> NBest:
-    return read_nbest(entries, "probability", parse_logged_acts)
-
-
 def _read(data: Mapping[str, Any]) -> Turn:
     if fault := newer_format(data.get("format"), FORMAT):
         raise LogError(fault)
@@ -326,6 +324,7 @@ def _read(data: Mapping[str, Any]) -> Turn:
         request = fields.normalised(parse_logged_acts)
     else:
         request = request_fields({k: data[k] for k in RequestFields.model_fields if k in data}).normalised()
+    words = fields.words
     turn = Turn(
         session=request.session,
         turn=0 if request.start else request.turn,
@@ -333,15 +332,15 @@ def _read(data: Mapping[str, Any]) -> Turn:
         asr=request.asr,
         acts=request.acts,
         system=request.system,
-        heard=read_field("heard", fields.heard, _logged_list),
+        heard=read_field("heard", fields.heard, read_nbest, "probability", parse_logged_acts),
         time=fields.time,
-        understood=read_field("understood", fields.understood, _logged_list),
+        understood=read_field("understood", fields.understood, read_nbest, "probability", parse_logged_acts),
         decision=fields.decision.converted() if fields.decision else None,
         said=read_field("said", fields.said, parse_logged_acts),
         parameters=fields.parameters,
         interrupted=request.interrupted,
         utterance=request.utterance,
-        words=read_field("words", fields.words, lambda words: tuple((e.text, e.score or 0.0) for e in words)),
+        words=None if words is None else tuple((each["text"], each.get("score") or 0.0) for each in words),
         delivered=read_field("delivered", fields.delivered, parse_logged_acts),
         passed=fields.passed,
         dtmf=request.dtmf,

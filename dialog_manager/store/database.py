@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, Self
 
 import platformdirs
 import sqlalchemy as sql
@@ -26,6 +26,8 @@ FORMAT = 1
 DUPLICATES = (IntegrityError, sqlite3.IntegrityError)
 _PATIENCE = 5  # seconds to wait for a connection or a lock
 _SILENCE = 30  # seconds after which the other end of a connection is taken to have gone
+
+sync_data = getattr(os, "fdatasync", os.fsync)  # as SQLite does: a file's times need not wait for the disk
 
 
 class StoreError(DialogManagerError):
@@ -96,6 +98,12 @@ class _Direct(NamedTuple):
 
     connection: sqlite3.Connection
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *failure: Any) -> None:
+        self.connection.__exit__(*failure)
+
     def execute(self, statement: sql.ClauseElement, values: dict[str, Any], /) -> Rows:
         return self.connection.execute(_sqlite_text(statement, tuple(values)), values)
 
@@ -113,6 +121,7 @@ class StoreDatabase:
         self._lock: AbstractContextManager[Any] = nullcontext()
         self._files: dict[str, os.stat_result] = {}
         self._direct: _Direct | None = None
+        self._log: io.FileIO | None = None
         text = str(source or platformdirs.user_data_path("dialog-manager") / "dialogues.sqlite3")
         if re.match(r"[a-z][\w+]+:(?!//)", text):
             raise StoreError(f"{without_password(text)} is not a URL of the form dialect://user@host/name")
@@ -124,20 +133,20 @@ class StoreDatabase:
             self._engine = sql.create_engine("sqlite://", creator=self._open_sqlite, poolclass=sql.StaticPool)
             # One connection, taken in turn: SQLite has one writer, and its own way to wait is to sleep.
             self._lock = threading.Lock()
+        self.is_local = self._engine.dialect.name == "sqlite"
+        """Whether it is SQLite, in this process."""
         self._check_format(create)
         if self.is_local and self.location != ":memory:":
             self.check()  # the first read makes the side files
             paths = (self.location + suffix for suffix in ("", "-wal", "-shm"))
             self._files = {path: found for path in paths if (found := _status(path))}
 
-    @property
-    def is_local(self) -> bool:
-        """Whether it is SQLite, in this process."""
-        return self._engine.dialect.name == "sqlite"
-
     def close(self) -> None:
         with self._lock:
             self._engine.dispose()
+        if self._log:
+            self._log.close()
+            self._log = None
 
     def flush(self) -> None:
         """Make the writes so far outlive a power cut. PostgreSQL has done so at each commit.
@@ -147,8 +156,10 @@ class StoreDatabase:
         """
         if self.is_local:
             try:
-                with suppress(FileNotFoundError), io.FileIO(f"{self.location}-wal", "r+") as log:
-                    os.fsync(log)
+                self._log = self._log or io.FileIO(f"{self.location}-wal", "r+")
+                sync_data(self._log)
+            except FileNotFoundError:
+                pass  # in memory, or on a disk that cannot have such a log
             except OSError as error:
                 raise StoreError(f"the store {self.location}: {error.strerror}") from error
             self._check_files()
@@ -178,27 +189,19 @@ class StoreDatabase:
     def _damaged(self, what: str) -> StoreError:
         return StoreError(f"the store {self.location} is damaged: {what}")
 
-    @contextmanager
-    def transaction(self) -> Iterator[sql.Connection]:
-        with self._guarded(), self._engine.begin() as connection:
-            yield connection
+    def transaction(self) -> AbstractContextManager[sql.Connection]:
+        return self._guarded(self._engine.begin())
 
-    @contextmanager
-    def _quick_transaction(self) -> Iterator[Executor]:
+    def _quick_transaction(self) -> AbstractContextManager[Executor]:
         """For statements that are built once and hold no values of their own."""
-        if self._direct is None:
-            with self.transaction() as connection:
-                yield connection
-        else:
-            with self._guarded(), self._direct.connection:
-                yield self._direct
+        return self._guarded(self._direct or self._engine.begin())
 
     @contextmanager
-    def _guarded(self) -> Iterator[None]:
+    def _guarded(self, transaction: AbstractContextManager[Any]) -> Iterator[Any]:
         self._check_files()
         try:
-            with self._lock:
-                yield
+            with self._lock, transaction as connection:
+                yield connection
         except DUPLICATES:
             raise OvertakenError from None
         except (*SQL_FAULTS, sqlite3.Error) as error:

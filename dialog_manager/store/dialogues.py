@@ -5,6 +5,7 @@ import secrets
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import orjson
@@ -22,14 +23,11 @@ from dialog_manager.store.database import (
     StoreError,
 )
 
-__all__ = ["Entry", "Head", "OvertakenError", "Scope", "Selection", "Store", "StoreError"]
-
 _BATCH = 200
 _TRIAL_RECORD = " " * 65_536  # longer than nearly any turn's
 
 
-@dataclass(frozen=True, slots=True)
-class Scope:
+class Scope(NamedTuple):
     """Whose dialogues are meant. One session id in two scopes names two dialogues."""
 
     domain: str
@@ -39,7 +37,12 @@ class Scope:
 
     def seat(self, session: str) -> str:
         """The key of a session's current dialogue."""
-        return hashlib.sha256(orjson.dumps([self.domain, self.account, self.owner, session])).hexdigest()
+        return _digest(*self, session)
+
+
+@lru_cache(maxsize=256)  # a turn asks several times
+def _digest(*names: str) -> str:
+    return hashlib.sha256(orjson.dumps(names)).hexdigest()
 
 
 class Head(NamedTuple):

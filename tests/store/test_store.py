@@ -8,7 +8,8 @@ from dialog_manager.errors import DialogManagerError
 from dialog_manager.logs.corpus import read_logs
 from dialog_manager.logs.turn_log import Turn
 from dialog_manager.store import database
-from dialog_manager.store.dialogues import OvertakenError, Scope, Selection, Store, StoreError
+from dialog_manager.store.database import OvertakenError, StoreError
+from dialog_manager.store.dialogues import Scope, Selection, Store
 
 MINE = Scope("town", "account", "me")
 HOUR = 3600

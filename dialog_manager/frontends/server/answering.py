@@ -21,6 +21,7 @@ from dialog_manager.frontends.server.wire import read_body, refusal, respond
 from dialog_manager.frontends.service import Service
 from dialog_manager.logs import protocol
 from dialog_manager.logs.protocol import Line, parse_request, session_of
+from dialog_manager.logs.turn_log import texts_json
 from dialog_manager.store.dialogues import Scope
 
 _QUICK_BYTES = 2_000  # a larger request is parsed off the event loop
@@ -87,8 +88,7 @@ class Server:
                     raise LimitError(f"the audio has more than {MAX_AUDIO_BYTES:,} bytes, which is the limit")
                 began = time.perf_counter()
                 request = parse_request({**fields, "asr": await self.voice.hear(await self._domain(), audio)})
-                heard = [{"text": text, "score": score} for text, score in request.asr or ()]
-                return await self._turn(scope, request, wishes, began) | {"asr": heard}
+                return await self._turn(scope, request, wishes, began) | {"asr": texts_json(request.asr)}
         except Exception as error:
             return self.refused(session_of(fields), error)
 

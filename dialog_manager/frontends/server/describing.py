@@ -7,6 +7,7 @@ from dialog_manager.engine.session import Session
 from dialog_manager.engine.setup import Setup
 from dialog_manager.frontends.service import public_name
 from dialog_manager.logs.protocol import AsrList
+from dialog_manager.logs.turn_log import texts_json
 
 
 def about(setup: Setup) -> dict[str, Any]:
@@ -38,6 +39,5 @@ def about(setup: Setup) -> dict[str, Any]:
 def explanation(
     setup: Setup, asr: AsrList | None, action: str | None, actions: Mapping[str, float]
 ) -> dict[str, Any]:
-    texts = None if asr is None else [{"text": text, "score": score} for text, score in asr]
     parts = {"policy": public_name(setup.policy.name), "tracker": public_name(setup.tracker.name)}
-    return {"asr": texts, "action": action, "actions": actions, **parts}
+    return {"asr": texts_json(asr), "action": action, "actions": actions, **parts}

@@ -20,7 +20,8 @@ from dialog_manager.logs.dialogue import Dialogue
 from dialog_manager.logs.dstc_calls import LOG
 from dialog_manager.logs.log_file import logged_turns
 from dialog_manager.logs.turn_log import Turn
-from dialog_manager.store.dialogues import OvertakenError, Selection
+from dialog_manager.store.database import OvertakenError
+from dialog_manager.store.dialogues import Selection
 
 MAX_LOG_BYTES = 16_000_000
 _FAULTS_SHOWN = 3

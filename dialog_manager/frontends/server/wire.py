@@ -11,7 +11,7 @@ from starlette.responses import Response
 
 from dialog_manager.engine.reply import error_reply
 from dialog_manager.errors import DialogManagerError, LimitError
-from dialog_manager.store.dialogues import StoreError
+from dialog_manager.store.database import StoreError
 
 BODY_SECONDS = 30
 STATUS = {
@@ -42,18 +42,18 @@ class ServerFaultError(DialogManagerError):
 
 async def read_body(call: Request, limit: int) -> bytes:
     """Whatever its content type. One past the limit is refused before the rest of it has come."""
-    too_large = f"the request has more than {limit:,} bytes, which is the limit"
-    if int(call.headers.get("content-length", 0)) > limit:
-        raise LimitError(too_large)
-    body = bytearray()
+    stated, body, more = int(call.headers.get("content-length", 0)), bytearray(), True
     try:
         async with asyncio.timeout(BODY_SECONDS):
-            async for chunk in call.stream():
-                body += chunk
-                if len(body) > limit:
-                    raise LimitError(too_large)
+            while more and max(stated, len(body)) <= limit:
+                if (message := await call.receive())["type"] == "http.disconnect":
+                    raise ClientDisconnect
+                body += message.get("body", b"")
+                more = message.get("more_body", False)
     except (TimeoutError, ClientDisconnect):
         raise DialogManagerError(f"the request did not come whole within {BODY_SECONDS} seconds") from None
+    if max(stated, len(body)) > limit:
+        raise LimitError(f"the request has more than {limit:,} bytes, which is the limit")
     return bytes(body)
 
 

@@ -1,5 +1,4 @@
 import json
-import os
 import shutil
 import sqlite3
 import threading
@@ -18,6 +17,7 @@ from dialog_manager.frontends import service
 from dialog_manager.frontends.server.schema import TurnReply
 from dialog_manager.logs.protocol import RequestFields, parse_request
 from dialog_manager.policy.handcrafted import HandcraftedPolicy
+from dialog_manager.store import database
 from dialog_manager.store.dialogues import Selection
 
 SCRIPT = [
@@ -139,7 +139,7 @@ def test_no_reply_leaves_before_its_turn_is_on_the_disk_and_turns_share_the_wait
     def is_flushed(session):
         return client.say("a bar", session).is_success and session in flushed[-1]
 
-    monkeypatch.setattr(os, "fsync", slow_fsync)
+    monkeypatch.setattr(database, "sync_data", slow_fsync)
     with ThreadPoolExecutor(16) as pool:
         assert all(pool.map(is_flushed, map(str, range(16))))
     assert len(flushed) < 16
@@ -205,7 +205,7 @@ def test_no_turn_is_answered_while_a_file_of_the_store_is_gone(client, tmp_path,
 
 
 def test_a_turn_is_not_answered_if_the_store_is_deleted_while_it_is_flushed(client, tmp_path, monkeypatch):
-    monkeypatch.setattr(os, "fsync", lambda _: (tmp_path / "store.db").unlink())
+    monkeypatch.setattr(database, "sync_data", lambda _: (tmp_path / "store.db").unlink())
     assert client.say("a bar").status_code == 503
 
 
