@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Literal, NoReturn, TypeVar
 
 from dialog_manager.errors import ActError, LimitError
+from dialog_manager.records import value_class
 
 DONTCARE = "dontcare"
 NONE = "none"  # in a system act: `name=none` is "nothing matches", `phone=none` an empty cell
@@ -51,8 +52,6 @@ class Item:
     op: str = "="
 
     def __str__(self) -> str:
-        if self.value is None:
-            return _quoted(self.slot)
         return _written(self.slot, self.op, self.value)
 
 
@@ -62,14 +61,14 @@ class Act:
     items: tuple[Item, ...] = ()
 
     def __str__(self) -> str:
-        return f"{self.type}({','.join(map(str, self.items))})"
+        return format_acts((self,))
 
 
 Acts = tuple[Act, ...]
 """All that one speaker does in a turn."""
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class Hypothesis:
     acts: Acts
     score: float = 1.0
@@ -99,7 +98,9 @@ def _quoted(text: str, always: bool = False) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _written(slot: str, op: str, value: str) -> str:
+def _written(slot: str, op: str, value: str | None) -> str:
+    if value is None:
+        return _quoted(slot)
     always = slot.rpartition(".")[2] == NAME and value not in (NONE, DONTCARE)
     return f"{slot and _quoted(slot)}{op}{_quoted(value, always)}"
 
@@ -112,7 +113,10 @@ def _unquoted(text: str) -> str:
 
 
 def format_acts(acts: Acts) -> str:
-    return "|".join(map(str, acts or NULL))
+    texts = []
+    for act in acts or NULL:  # a turn writes a dozen acts, and `str` on each part would cost twice as much
+        texts.append(f"{act.type}({','.join([_written(i.slot, i.op, i.value) for i in act.items])})")
+    return "|".join(texts)
 
 
 @lru_cache(maxsize=4096)

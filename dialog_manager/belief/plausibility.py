@@ -61,7 +61,7 @@ class Plausibility(NamedTuple):
     def create(index: Index, theta: Floats | None, doubt: Floats | None) -> "Plausibility":
         if theta is not None and theta.shape != (WEIGHTS,):
             raise ParameterError(f"the table 'plausibility' should hold {WEIGHTS} weights")
-        if doubt is not None and (doubt.shape != (2,) or not ((doubt >= 0) & (doubt < 1)).all()):
+        if doubt is not None and (doubt.shape != (2,) or not all(0 <= p < 1 for p in doubt.tolist())):
             raise ParameterError("the table 'doubt' should hold two probabilities")
         return Plausibility(
             doubt=np.zeros(2) if doubt is None else doubt,

@@ -1,13 +1,13 @@
 """A belief by name."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from operator import itemgetter
 
 from dialog_manager.acts import Item
 from dialog_manager.belief.state import FIRST_VALUE, Belief, History, Method
 from dialog_manager.domain.encoding import Codec
-from dialog_manager.moves import by_slot
+from dialog_manager.records import value_class
 
 NEGLIGIBLE = 1e-4
 _METHODS = [method.name.lower() for method in Method]
@@ -17,7 +17,7 @@ _probability = itemgetter(1)
 Distribution = Mapping[str, float]
 
 
-@dataclass(frozen=True, slots=True)
+@value_class
 class BeliefReport:
     """Each distribution has its likeliest entry first."""
 
@@ -43,18 +43,15 @@ def report(
     for slot, groups in enumerate(belief.groups.tolist()):
         if groups == FIRST_VALUE:
             continue
-        values: dict[str, float] = {}
-        for value, p in zip(
-            belief.value[slot, FIRST_VALUE:groups].tolist(), belief.goal[slot, FIRST_VALUE:groups].tolist()
-        ):
-            if p > negligible:
-                for name in (names := codec.names(slot, value)):
-                    values[name] = values.get(name, 0.0) + p / len(names)
-        if values:
-            goal[codec.slots[slot]] = _likeliest_first(values.items(), negligible)
+        values = belief.value[slot, FIRST_VALUE:groups].tolist()
+        named = codec.shared_out(slot, values, belief.goal[slot, FIRST_VALUE:groups].tolist(), negligible)
+        if named:
+            goal[codec.slots[slot]] = _likeliest_first(named.items(), negligible)
     requested = zip(codec.slots, belief.history[:, _REQUESTED].tolist())
     method = zip(_METHODS, belief.method.tolist())
-    excluded = {slot: tuple(item.value or "" for item in items) for slot, items in by_slot(refusals).items()}
+    excluded: dict[str, tuple[str, ...]] = {}
+    for item in dict.fromkeys(refusals):
+        excluded[item.slot] = *excluded.get(item.slot, ()), item.value or ""
     return BeliefReport(
         goal, _likeliest_first(method, negligible), _likeliest_first(requested, negligible), excluded
     )

@@ -31,6 +31,7 @@ class Preferences:
         )
         self._hours = next(iter(ontology.of_kind("hours")), None)
         self._place = next(iter(ontology.of_kind("place")), None)
+        self._has_own = bool(timed or ontology.untracked)
         self._wanted: dict[str, Item] = {}
         self._question: Act | None = None
         """About the hours or the distance, until a reply has answered it."""
@@ -44,7 +45,7 @@ class Preferences:
 
     def resolved(self, ground: Ground, acts: Acts, locate: Callable[[str], Point | None]) -> Acts:
         """With "a later one" as a bound, "near me" as a point, and "the nearest" or "the last" by name."""
-        if not (find(acts, "prefer") or any(self._is_own_wish(item) for item in wishes(acts))):
+        if not (find(acts, "prefer") or (self._has_own and any(map(self._is_own_wish, wishes(acts))))):
             return acts
         acts = tuple(part for act in acts for part in self._spelt_out(ground, act, locate))
         preferred, said = items_of(acts, "prefer"), wishes(acts)
@@ -110,6 +111,8 @@ class Preferences:
 
     def note(self, ground: Ground, acts: Acts) -> None:
         """Of the acts that the caller probably made, before they are tracked."""
+        if not (self._timed or self._wanted or self._hours or self._place or find(acts, "prefer")):
+            return
         said, parent = wishes(acts), self._domain.ontology.parent
         bounds = [
             item for item in said if item.slot in self._timed and (item.op != "=" or item.value == DONTCARE)
@@ -165,12 +168,9 @@ class Preferences:
 
     def completed(self, ground: Ground, said: Acts, venue: int | None, position: Point | None) -> Acts:
         """A reply about a venue, with what it owes the caller of all this."""
-        offers = [act for act in said if offered_name((act,))]
-        if (
-            venue is None
-            or len(offers) != 1
-            or not (self._timed or self._wanted or self._question or self._hours)
-        ):
+        if venue is None or not (self._timed or self._wanted or self._question or self._hours):
+            return said
+        if len(offers := [act for act in said if offered_name((act,))]) != 1:
             return said
         offer, new = offers[0], find(said, "new") is not None
         remarks: list[Act] = []

@@ -4,6 +4,7 @@ One that points to nothing becomes `unknown(slot=@...)`, so that the reply can s
 """
 
 from dataclasses import replace
+from operator import is_
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -58,16 +59,25 @@ _scales: WeakKeyDictionary[Domain, Scales] = WeakKeyDictionary()
 
 def resolved(ground: Ground, heard: NBest) -> NBest:
     """The list, with each hypothesis spelt out."""
-    spelt = [(spelt_out(ground, each.acts), each.score) for each in heard]
-    return heard if all(acts is each.acts for (acts, _), each in zip(spelt, heard)) else nbest(spelt)
+    spelt = [spelt_out(ground, each.acts) for each in heard]
+    same = all(map(is_, spelt, [each.acts for each in heard]))
+    return heard if same else nbest(zip(spelt, [each.score for each in heard]))
 
 
 def spelt_out(ground: Ground, acts: Acts) -> Acts:
-    if [item for act in acts for item in act.items if _is_reference(ground, item)]:
+    if _refers(ground, acts):
         acts = _Resolver(ground, acts).acts()
-    for rule in (_departed, _leaves_the_pick, _next_best) if len(ground.domain.venues) else ():
+    for rule in (_departed, _leaves_the_pick, _next_best) if ground.codec.index.venues else ():
         acts = rule(ground, acts) or acts
     return acts
+
+
+def _refers(ground: Ground, acts: Acts) -> bool:
+    for act in acts:
+        for item in act.items:
+            if item.value and item.value.startswith(MARK) and _is_reference(ground, item):
+                return True
+    return False
 
 
 def _departed(ground: Ground, acts: Acts) -> Acts | None:

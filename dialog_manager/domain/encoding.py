@@ -1,6 +1,7 @@
 """The edge between names and integers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,7 +16,9 @@ from dialog_manager.domain.observation import ASKED, HYPOTHESIS, ITEM, Aside, Mo
 from dialog_manager.errors import LimitError
 
 MAX_SETS = 500
+_MOST_RECALLED = 4096
 
+Found = TypeVar("Found")
 Coded = tuple[int, int, int, bool]
 """An ITEM: move, slot, value, implied."""
 
@@ -45,6 +48,17 @@ class Codec:
         self._numbers = _slot_numbers(domain)
         self._sizes: list[int] = self.index.slots["values"].tolist()
         self._sets: list[tuple[Item, ...]] = []
+        self._known = _translations(domain)
+
+    def _recalled(self, key: Hashable, translate: Callable[..., Found], *what: Any) -> Found:
+        """Both sides say much the same in every dialogue, and only a set is one dialogue's own."""
+        if (found := self._known.get(key)) is None:
+            found = translate(*what)
+            if not self._sets:
+                if len(self._known) >= _MOST_RECALLED:
+                    self._known.clear()
+                self._known[key] = found
+        return found
 
     def order(self, rank: Floats | None) -> None:
         """Have venues offered from the lowest rank, or with None in the table's order."""
@@ -82,6 +96,23 @@ class Codec:
             return [item.value or "" for item in items]
         return [" and ".join(f"{item.op}{item.value}" for item in items)]
 
+    def shared_out(
+        self, slot: int, values: Sequence[int], probabilities: Sequence[float], negligible: float
+    ) -> dict[str, float]:
+        """The probability of each name. An "either" shares its own among its values."""
+        plain = self.domain.values(self.slots[slot])
+        named: dict[str, float] = {}
+        for value, p in zip(values, probabilities):
+            if p <= negligible:
+                continue
+            if ANY <= value <= len(plain):
+                name = plain[value - 1] if value != ANY else DONTCARE
+                named[name] = named.get(name, 0.0) + p
+            else:
+                for name in (names := self.names(slot, value)):
+                    named[name] = named.get(name, 0.0) + p / len(names)
+        return named
+
     def observation(
         self, system: Sequence[Coded], heard: NBest, from_asr: NBest | None = None, stated: bool = False
     ) -> Observation:
@@ -90,12 +121,15 @@ class Codec:
         share = 0.5 if from_asr else 1.0
         for source, hypotheses_of in enumerate((heard, from_asr or ())):
             for hypothesis in hypotheses_of:
-                start = len(items)
-                items += self.user_items(hypothesis.acts)
-                score = hypothesis.score * share
-                hypotheses.append((start, len(items), score, source, score, *_beside(hypothesis.acts)))
+                coded, aside, namesake = self._recalled(hypothesis.acts, self._hypothesis, hypothesis.acts)
+                start, score = len(items), hypothesis.score * share
+                items += coded
+                hypotheses.append((start, len(items), score, source, score, aside, namesake))
         arrays = np.array(system, ITEM), np.array(items, ITEM), np.array(hypotheses, HYPOTHESIS)
         return Observation(*arrays, stated)
+
+    def _hypothesis(self, acts: Acts) -> tuple[list[Coded], int, int]:
+        return self.user_items(acts), *_beside(acts)
 
     def user_items(self, acts: Acts) -> list[Coded]:
         """Parts that are ill-formed or outside the domain are left out."""
@@ -199,6 +233,9 @@ class Codec:
 
     def system_items(self, acts: Acts, venue: int | None = None) -> list[Coded]:
         """`venue` says which of several with one name is meant."""
+        return self._recalled((acts, venue), self._system_items, acts, venue).copy()
+
+    def _system_items(self, acts: Acts, venue: int | None) -> list[Coded]:
         coded: list[Coded] = []
         for act in acts:
             if act.type == "inform":
@@ -260,8 +297,12 @@ class Codec:
 
     def system_acts(self, coded: Records) -> Acts:
         """The act that expansion or a plug-in wrote, by name."""
+        items = tuple(coded.tolist())
+        return self._recalled(("reply", items), self._system_acts, items)
+
+    def _system_acts(self, coded: Sequence[Coded]) -> Acts:
         parts: dict[str, list[Item]] = {}
-        for move, slot, value, _ in coded.tolist():
+        for move, slot, value, _ in coded:
             kind = _NAMES[move]
             if kind == "offer":
                 name = self.domain.venues.cell(value, NAME)[0]
@@ -306,6 +347,11 @@ class Codec:
 
     def refusal(self, slot: int, value: int) -> Item:
         return Item(self.slots[slot], self.items(slot, value)[0].value, "!=")
+
+
+@per_domain
+def _translations(_: Domain) -> dict[Hashable, Any]:
+    return {}
 
 
 @per_domain

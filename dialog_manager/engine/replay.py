@@ -56,7 +56,7 @@ class ReplayedTurn:
     def is_read_otherwise(self) -> bool:
         """Whether the best reading is another than the log's."""
         then = self.logged.heard
-        return then is not None and _best(then) != _best(self.heard)
+        return then is not None and then is not self.heard and _best(then) != _best(self.heard)
 
     @property
     def is_answered_otherwise(self) -> bool:
@@ -65,7 +65,7 @@ class ReplayedTurn:
             find(self.acts, "unconfirmed") and find(then, "done", "failed")
         ):
             return False
-        return _items(then) != _items(self.acts)
+        return _types(then) != _types(self.acts) or _items(then) != _items(self.acts)
 
     @property
     def output(self) -> TurnOutput:
@@ -201,7 +201,7 @@ class Tally:
             if (logged := turn.logged.reply) is not None:
                 self.compared += 1
                 same = not turn.is_answered_otherwise
-                self.same_type += same or {act.type for act in logged} == {act.type for act in turn.acts}
+                self.same_type += same or _types(logged) == _types(turn.acts)
                 self.same_act += same
 
 
@@ -237,6 +237,10 @@ def _with_faded(belief: BeliefReport, before: BeliefReport) -> BeliefReport:
     slots = {**belief.goal, **before.goal}
     goal = {slot: kept(belief.goal.get(slot, {}), before.goal.get(slot, {})) for slot in slots}
     return BeliefReport(goal, kept(belief.method, before.method), belief.requested, belief.excluded)
+
+
+def _types(acts: Acts) -> set[str]:
+    return {act.type for act in acts}
 
 
 def _items(acts: Acts) -> set[object]:

@@ -6,7 +6,7 @@ import threading
 import time
 import tracemalloc
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
@@ -233,9 +233,7 @@ class Service:
         log = () if live or head is None or request.start else self.store.log(head)
         began = time.monotonic()
         try:
-            session = (
-                self._session(live, policy) if live else Session(self.setup(policy), request.session, log)
-            )
+            session = self._under(policy, live) if live else self._resumed(policy, request.session, log)
             before, follows = session.last_turn, session.comes_after_pending(request)
             reply = session.take(request)
         finally:
@@ -250,14 +248,16 @@ class Service:
             self._cache.put(seat, _Live(head, policy, session, self._session_bytes + _LOG_GROWTH * head.size))
         return reply, None
 
-    def _session(self, live: _Live, policy: str) -> Session:
+    def _resumed(self, policy: str, session: str, log: Sequence[Turn]) -> Session:
+        return Session(self.setup(policy), session, log)
+
+    def _under(self, policy: str, live: _Live) -> Session:
         """Under another policy, a dialogue still keeps the table that it began with."""
         session = live.session
         if live.policy == policy:
             return session
-        return Session(
-            replace(self.chosen(policy), language=session.setup.language), session.id, session.turns
-        )
+        setup = replace(self.chosen(policy), language=session.setup.language)
+        return Session(setup, session.id, session.turns)
 
     def _keep(self, scope: Scope, request: Request, head: Head | None, turn: Turn | None) -> Head:
         """Store what a request did. `turn` is None after `start`."""

@@ -125,7 +125,7 @@ class Turn:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        acts = None if self.acts is None else nbest_json(self.acts)
+        acts = _list_json(self.acts)
         decision = self.decision
         fields = {
             "format": FORMAT,
@@ -145,12 +145,8 @@ class Turn:
             "words": texts_json(self.words),
             "delivered": _notation(self.delivered),
             "passed": self.passed,
-            "understood": None if self.understood is None else nbest_json(self.understood),
-            "heard": acts
-            if self.heard is self.acts
-            else None
-            if self.heard is None
-            else nbest_json(self.heard),
+            "understood": _list_json(self.understood),
+            "heard": acts if self.heard is self.acts else _list_json(self.heard),
             "decision": decision and decision._asdict() | {"options": dict(decision.options)},
             "act": _notation(self.act),
             "said": _notation(self.said),
@@ -182,6 +178,10 @@ class Turn:
 def nbest_json(hypotheses: NBest) -> list[dict[str, Any]]:
     """An N-best list as the protocol writes it."""
     return [{"act": format_acts(each.acts), "score": float(each.score)} for each in hypotheses]
+
+
+def _list_json(hypotheses: NBest | None) -> list[dict[str, Any]] | None:
+    return None if hypotheses is None else nbest_json(hypotheses)
 
 
 def texts_json(texts: AsrList | None) -> list[dict[str, Any]] | None:

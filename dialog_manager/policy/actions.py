@@ -1,6 +1,7 @@
 """The summary actions: nine global ones, then three for each slot that the system may ask about."""
 
 from enum import IntEnum
+from functools import lru_cache
 
 import numpy as np
 
@@ -33,7 +34,11 @@ ACTION = record(kind=np.int64, slot=np.int64)
 
 
 def summary_actions(index: Index) -> Records:
-    askable = np.flatnonzero(index.slots["askable"]).tolist()
+    return _summary_actions(tuple(index.slots["askable"].nonzero()[0].tolist())).copy()
+
+
+@lru_cache(maxsize=64)  # each dialogue asks
+def _summary_actions(askable: tuple[int, ...]) -> Records:
     actions = [(kind, NOTHING) for kind in range(GLOBAL_ACTIONS)]
     kinds = list(map(int, SLOT_KINDS))
     return np.array(actions + [(kind, slot) for slot in askable for kind in kinds], ACTION)

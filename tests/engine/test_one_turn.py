@@ -1,11 +1,14 @@
 """A live session decides as the simulator does, whichever way the words come in."""
 
 import re
+from collections import defaultdict
 
+import numpy as np
 import pytest
 
 from dialog_manager import DialogManager, compiled
 from dialog_manager.acts import format_acts, nbest
+from dialog_manager.compiled import live
 from dialog_manager.engine.plugins import names
 from dialog_manager.simulation.callers import Callers
 from dialog_manager.simulation.evaluation import Contender
@@ -63,3 +66,30 @@ def test_so_does_typed_text(town):
 def test_an_unmet_wish_is_named_though_no_one_hypothesis_is_likely(town):
     heard = [(f"unknown(=halal)|inform(area={area})", 0.45) for area in ("north", "south")]
     assert "halal" in DialogManager(town).session().act(heard).text
+
+
+@pytest.mark.parametrize("parts", [("shared", None), ("nabc", None), ("handcrafted", "his-plus")])
+def test_every_dialogue_gives_a_kernel_the_same_types_so_they_need_no_check(town, parts, monkeypatch):
+    met = defaultdict(set)
+
+    def interpreted(function, arguments):
+        met[function].add(str(layout(arguments)))
+        return function(*arguments)
+
+    def layout(value):
+        if isinstance(value, tuple):
+            return type(value), list(map(layout, value))
+        if isinstance(value, np.ndarray):
+            return value.dtype, value.ndim, value.flags.c_contiguous
+        return type(value.item() if isinstance(value, np.generic) else value)
+
+    monkeypatch.setattr(compiled, "_enabled", False)
+    monkeypatch.setattr(live, "call", interpreted)
+    manager = DialogManager(town, *parts)
+    for first in ("inform(food=thai,food=indian)", "inform(stars>=3)", "prefer(area=north)", "null()"):
+        session = manager.session()
+        session.act([(first, 0.6), ("inform(type=bar)", 0.3)])
+        session.act([], system="request(area)")
+        session.act("request(phone)")
+    assert len(met) > 5
+    assert {function.__qualname__: types for function, types in met.items() if len(types) > 1} == {}
