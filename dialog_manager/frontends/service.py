@@ -5,7 +5,6 @@ import logging
 import threading
 import time
 import tracemalloc
-from collections import OrderedDict
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
@@ -26,6 +25,7 @@ from dialog_manager.errors import DialogManagerError, LimitError, ParameterError
 from dialog_manager.files import DATA
 from dialog_manager.frontends.flushing import Flusher
 from dialog_manager.frontends.limits import Limits
+from dialog_manager.frontends.session_cache import Live, SessionCache
 from dialog_manager.language.understander import Context
 from dialog_manager.logs.effect import Effect
 from dialog_manager.logs.protocol import Request
@@ -41,9 +41,6 @@ _WARY_FACTOR = 10  # turns stay in threads for this many times as long as a slow
 _ATTEMPTS = 5
 _SWEEP_SECONDS = 60.0
 _RECOUNT_AFTER = 1000
-
-_CACHE_BYTES = 64_000_000
-_LOG_GROWTH = 5  # a log as objects, against its JSON
 
 _log = logging.getLogger(__name__)
 
@@ -66,13 +63,6 @@ def public_name(name: str) -> str:
     return Path(name).name
 
 
-class _Live(NamedTuple):
-    head: Head
-    policy: str
-    session: Session
-    bytes: int
-
-
 class _Pending(NamedTuple):
     """A stored turn whose action has no outcome yet."""
 
@@ -86,28 +76,6 @@ class _Pending(NamedTuple):
 _Taken = tuple[Reply, _Pending | None]
 
 
-class _Cache:
-    """The sessions used last. Each is out of the cache during a turn, so a failed turn leaves no trace."""
-
-    def __init__(self) -> None:
-        self._live: OrderedDict[str, _Live] = OrderedDict()
-        self._bytes = 0
-        self._lock = threading.Lock()
-
-    def take(self, seat: str) -> _Live | None:
-        with self._lock:
-            if (live := self._live.pop(seat, None)) is not None:
-                self._bytes -= live.bytes
-            return live
-
-    def put(self, seat: str, live: _Live) -> None:
-        with self._lock:
-            if self._live.setdefault(seat, live) is live:
-                self._bytes += live.bytes
-            while self._bytes > _CACHE_BYTES:
-                self._bytes -= self._live.popitem(last=False)[1].bytes
-
-
 def _warm_up(setup: Setup) -> int:
     """Load what the first caller would wait for, and weigh a session: that depends on domain and tracker."""
     Session(setup, "first").say("hello")
@@ -115,8 +83,9 @@ def _warm_up(setup: Setup) -> int:
         task.understander.understand([("is there anythng cheep", 1.0)], Context())
     tracemalloc.start()
     try:
-        Session(setup, "second").say("hello")
-        return tracemalloc.get_traced_memory()[1]
+        session = Session(setup, "second")
+        session.say("hello")
+        return tracemalloc.get_traced_memory()[0]
     finally:
         tracemalloc.stop()
 
@@ -131,7 +100,7 @@ class Service:
         self._setup, self._performers = manager.setup, manager.performers
         self._performers.keep_in(store, domain)
         self.default_policy = public_name(self._setup.policy.name)
-        self._cache, self._session_bytes = _Cache(), _warm_up(self._setup)
+        self._cache = SessionCache(_warm_up(self._setup))
         self._room: dict[str, int] = {}
         self._room_lock = threading.Lock()
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
@@ -245,13 +214,14 @@ class Service:
             follows = follows or (request.turn or head.turns) < head.turns
             return reply, _Pending(head, session, effect, follows)
         if not head.ended:
-            self._cache.put(seat, _Live(head, policy, session, self._session_bytes + _LOG_GROWTH * head.size))
+            spoke = log[-1].taken if log else None
+            self._cache.put(seat, Live(head, policy, session), spoke.timestamp() if spoke else None)
         return reply, None
 
     def _resumed(self, policy: str, session: str, log: Sequence[Turn]) -> Session:
         return Session(self.setup(policy), session, log)
 
-    def _under(self, policy: str, live: _Live) -> Session:
+    def _under(self, policy: str, live: Live) -> Session:
         """Under another policy, a dialogue still keeps the table that it began with."""
         session = live.session
         if live.policy == policy:

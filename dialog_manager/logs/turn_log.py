@@ -96,12 +96,16 @@ class Turn:
     """A verdict on the dialogue, given with this turn or after it."""
 
     @property
-    def moment(self) -> datetime | None:
-        """What "today" and "now" meant in this turn."""
+    def taken(self) -> datetime | None:
         try:
-            return self.now or (read_moment(self.time) if self.time else None)
+            return read_moment(self.time) if self.time else None
         except DialogManagerError:  # another logger may write its own kind of time
             return None
+
+    @property
+    def moment(self) -> datetime | None:
+        """What "today" and "now" meant in this turn."""
+        return self.now or self.taken
 
     @property
     def has_input(self) -> bool:

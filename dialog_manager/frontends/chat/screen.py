@@ -6,14 +6,27 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 import platformdirs
-from prompt_toolkit import PromptSession, print_formatted_text
-from prompt_toolkit.application import get_app
+from prompt_toolkit import PromptSession
+from prompt_toolkit.application import get_app, get_app_session
 from prompt_toolkit.filters import Condition, is_done
-from prompt_toolkit.formatted_text import FormattedText, StyleAndTextTuples
+from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.history import FileHistory, History, InMemoryHistory
-from prompt_toolkit.layout import ConditionalContainer, FormattedTextControl, HSplit, Window
-from prompt_toolkit.renderer import CPR_Support
+from prompt_toolkit.layout import (
+    BufferControl,
+    CompletionsMenu,
+    ConditionalContainer,
+    Dimension,
+    Float,
+    FloatContainer,
+    FormattedTextControl,
+    HSplit,
+    Layout,
+    Window,
+)
+from prompt_toolkit.layout.processors import BeforeInput
+from prompt_toolkit.renderer import CPR_Support, print_formatted_text
 from prompt_toolkit.styles import Style
+from prompt_toolkit.widgets import SearchToolbar
 
 from dialog_manager.frontends.chat.belief_view import belief_rows, drawn
 from dialog_manager.frontends.chat.chat import Chat
@@ -34,6 +47,7 @@ STYLE = Style.from_dict(
         "title": "reverse",
     }
 )
+_MENU_ROWS = 6
 _WELCOME = "Say what you are looking for. /help lists the commands; Ctrl-D leaves."
 _ENDED = "The dialogue is over. Type to begin another, or Ctrl-D to leave."
 
@@ -67,7 +81,8 @@ def show(lines: Iterable[Line]) -> None:
         rows = [text] if len(text) <= width else textwrap.wrap(text, width, break_on_hyphens=False)
         fragments.append((f"class:{line.style},label", line.label))
         fragments.append((f"class:{line.style}", ("\n" + " " * len(line.label)).join(rows) + "\n"))
-    print_formatted_text(FormattedText(fragments), style=STYLE, end="", include_default_pygments_style=False)
+    output = get_app_session().output
+    print_formatted_text(output, fragments, STYLE, color_depth=output.get_default_color_depth())
 
 
 def _prompt(chat: Chat) -> PromptSession[str]:
@@ -76,18 +91,38 @@ def _prompt(chat: Chat) -> PromptSession[str]:
         history=_history(),
         completer=ChatCompleter(chat),
         complete_while_typing=False,
-        reserve_space_for_menu=6,
+        validate_while_typing=False,
         enable_suspend=True,
         style=STYLE,
         include_default_pygments_style=False,
     )
-    # The library's toolbar needs the cursor's place, and a terminal that does not report it would cost a
-    # second's wait on each line. This panel just follows the prompt.
-    panel = Window(FormattedTextControl(lambda: _panel(chat)), dont_extend_height=True)
-    shown = ~is_done & Condition(lambda: chat.bars)
-    prompt.layout.container = HSplit([prompt.layout.container, ConditionalContainer(panel, shown)])
+    prompt.layout = prompt.app.layout = _layout(chat, prompt)
+    # A terminal that does not report the cursor's place would cost a second's wait on each line.
     prompt.app.renderer.cpr_support = CPR_Support.NOT_SUPPORTED
     return prompt
+
+
+def _layout(chat: Chat, prompt: PromptSession[str]) -> Layout:
+    """Only what the chat shows: the library's own has thrice the parts, and walks them all for each key."""
+    typed, search = prompt.default_buffer, SearchToolbar(prompt.search_buffer)
+    control = BufferControl(
+        typed,
+        [BeforeInput(USER, "class:prompt")],
+        search_buffer_control=search.control,
+        preview_search=True,
+    )
+    line = Window(
+        control,
+        height=lambda: Dimension(min=_MENU_ROWS if typed.complete_state and not is_done() else 1),
+        wrap_lines=True,
+        dont_extend_height=True,
+    )
+    menu = Float(
+        CompletionsMenu(max_height=16, scroll_offset=1), xcursor=True, ycursor=True, transparent=True
+    )
+    panel = Window(FormattedTextControl(lambda: _panel(chat)), dont_extend_height=True)
+    shown = ~is_done & Condition(lambda: chat.bars)
+    return Layout(HSplit([FloatContainer(line, [menu]), search, ConditionalContainer(panel, shown)]), line)
 
 
 def _panel(chat: Chat) -> StyleAndTextTuples:

@@ -16,6 +16,8 @@ from dialog_manager.frontends.server.voice import MAX_AUDIO_BYTES, Voice
 from dialog_manager.frontends.service import Service
 from dialog_manager.logs.protocol import MAX_REQUEST_BYTES
 
+_TICKS_BETWEEN_FULL_SEARCHES = 6000  # ten minutes
+
 
 def serve(
     service: Service,
@@ -50,5 +52,11 @@ def serve(
             gc.freeze()  # looking through all that was loaded would stall a turn
             if self.started:
                 announce(f"{'https' if certificate else 'http'}://{address_of(listener)}/")
+
+        async def on_tick(self, counter: int) -> bool:
+            # Python waits for objects to grow in number. As sessions come and go they do not, so it would
+            # look for garbage seldom, and then stall a turn to look through every session at once.
+            gc.collect(1 if counter % _TICKS_BETWEEN_FULL_SEARCHES else 2)
+            return await super().on_tick(counter)
 
     Announcing(config).run([listener])

@@ -13,7 +13,7 @@ from websockets.sync.client import connect
 
 from dialog_manager.engine.manager import DialogManager
 from dialog_manager.files import DATA
-from dialog_manager.frontends import service
+from dialog_manager.frontends import service, session_cache
 from dialog_manager.frontends.server.schema import TurnReply
 from dialog_manager.logs.protocol import RequestFields, parse_request
 from dialog_manager.policy.handcrafted import HandcraftedPolicy
@@ -43,7 +43,7 @@ def test_http_gives_the_replies_of_the_python_api(client, manager):
 
 
 def test_a_dialogue_that_is_never_cached_goes_the_same(client, manager, monkeypatch):
-    monkeypatch.setattr(service, "_CACHE_BYTES", 0)
+    monkeypatch.setattr(session_cache, "CACHE_BYTES", 0)
     assert [client.post("turn", json={"session": "a", **turn}).json() for turn in SCRIPT] == expected(manager)
 
 
@@ -377,3 +377,13 @@ def test_openapi_describes_the_real_request_and_reply(client):
     body = response.json()["paths"]["/turn"]["post"]["requestBody"]["content"]["application/json"]
     reply = client.post("turn?explain=true", json=body["example"]).json()
     assert TurnReply.model_validate(reply, strict=True).model_dump(exclude_unset=True) == reply
+
+
+def test_with_more_callers_than_room_some_stay_live_and_all_are_answered_alike(site, monkeypatch):
+    client, resumed = site(), []
+    store, cache = client.service.store, client.service._cache
+    monkeypatch.setattr(session_cache, "CACHE_BYTES", 3.9 * cache._session_bytes)
+    monkeypatch.setattr(store, "log", lambda head, log=store.log: resumed.append(head) or log(head))
+    for text in ("a bar", "a cheap one"):
+        assert len({client.say(text, session).json()["text"] for session in "abcdef"}) == 1
+    assert 3 <= len(resumed) < 6
