@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -54,6 +55,9 @@ def cost_so_far(pid: int) -> Cost:
     process = Path(f"/proc/{pid}")
     ticks = sum(map(int, (process / "stat").read_text().rpartition(")")[2].split()[11:15]))
     peak = re.findall(r"VmHWM:\s*(\d+)", (process / "status").read_text()) or [0]
-    children = [int(each) for path in process.glob("task/*/children") for each in path.read_text().split()]
-    own = Cost(ticks / os.sysconf("SC_CLK_TCK"), int(peak[0]) / 2**10)
-    return Cost(*map(sum, zip(own, *map(cost_so_far, children))))
+    total = Cost(ticks / os.sysconf("SC_CLK_TCK"), int(peak[0]) / 2**10)
+    for path in process.glob("task/*/children"):
+        with suppress(FileNotFoundError, ProcessLookupError):  # a thread or a child has just ended
+            for child in path.read_text().split():
+                total = Cost(*map(sum, zip(total, cost_so_far(int(child)))))
+    return total

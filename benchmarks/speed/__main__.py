@@ -71,14 +71,16 @@ def main() -> None:
     others = [f"Against {checkout.version}" for checkout in checkouts[1:]]
     headings = ["Row", "Work", "Time", *others, "MB"]
     table = [_line(*headings), _line(*["---"] * len(headings))]
+    failed = []
     with tempfile.TemporaryDirectory() as folder:
         inputs = Inputs(Path(folder), maker=checkouts[-1])
         for name in given.rows or ROWS:
             row = (ROWS | ON_REQUEST)[name]
             try:
                 own, *beside = measured(row, inputs, checkouts, given.runs)
-            except FileNotFoundError as error:
-                print(f"{name} is left out: {error}", file=sys.stderr)
+            except Exception as error:  # one row must not cost the run all the others
+                print(f"{name} is left out: {error!r}", file=sys.stderr)
+                failed.append(name)
                 continue
             ratios = [f"{own.seconds / cost.seconds:.2f}" for cost in beside] or [""] * len(others)
             table.append(
@@ -89,6 +91,8 @@ def main() -> None:
         PAGE.write_text(
             re.sub(r"(?m)^\| Row \|.*\n(\|.*\n)*", lambda _: "\n".join([*table, ""]), page), "utf-8"
         )
+    if failed:
+        sys.exit(f"The table lacks {', '.join(failed)}.")
 
 
 if __name__ == "__main__":

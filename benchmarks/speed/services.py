@@ -153,7 +153,7 @@ def wyoming(given: Inputs) -> Cost:
 
 
 def under_load(given: Inputs, rate: float | None = None) -> Cost:
-    """Many dialogues take turns in rotation, so that they are resumed from the store.
+    """Many dialogues take turns in rotation, more than stay live, so most are resumed from the store.
 
     Gives the CPU time of a turn; or, at a set rate, the 99th percentile of the wait for a reply.
     """

@@ -8,7 +8,7 @@ from typer import Option
 
 from dialog_manager.cli import options
 from dialog_manager.cli.output import open_log, print_json, progress_bar
-from dialog_manager.cli.simulation import MOST_DIALOGUES, Cores, Mask, Simulation
+from dialog_manager.cli.simulation import MOST_DIALOGUES, ActionMask, Cores, Simulation
 
 
 def evaluate(
@@ -24,7 +24,7 @@ def evaluate(
     sample: Annotated[bool, Option("--sample", help="Draw actions from the policy, as in training.")] = False,
     *,
     simulation: Simulation,
-    mask: Mask = True,
+    mask: ActionMask = True,
     cores: Cores,
     seed: options.Seed = 0,
     json: options.Json = False,

@@ -3,7 +3,7 @@
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -12,6 +12,7 @@ from dialog_manager.files import is_file
 
 if TYPE_CHECKING:
     from dialog_manager.engine.manager import DialogManager
+    from dialog_manager.review.masking import Masking
 
 DEFAULT_DOMAIN = "town-info"
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".ods", ".jsonl", ".db", ".sqlite", ".sqlite3")
@@ -76,6 +77,14 @@ Log = Annotated[Path | None, Option(help="Add each turn to this turn log. What i
 MaskLog = Annotated[
     bool, Option("--mask", help="Hide names and phone numbers in the log. A call is written when it is over.")
 ]
+MaskCallers = Annotated[bool, Option(help="Hide callers' names and phone numbers.")]
+MaskedDomain = Annotated[
+    str | None,
+    Option(
+        callback=not_a_table,
+        help="It tells which inputs are names and phone numbers. Default: all but dates, times and counts.",
+    ),
+]
 Store = Annotated[
     str | None,
     Option(
@@ -88,6 +97,13 @@ StoredName = Annotated[
     str | None,
     Option(help="What the store calls this domain. Default: the places of its ontology and table."),
 ]
+
+
+def masking(domain: str | None, **stand_ins: Any) -> "Masking":
+    from dialog_manager.domain.domain import Domain
+    from dialog_manager.review.masking import Masking
+
+    return Masking(Domain.load(domain) if domain else None, **stand_ins)
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,21 @@ def complain(message: str) -> None:
         print(f"dialog-manager: {printable(message)}", file=sys.stderr)
 
 
+class Skipped:
+    """An `on_error` that reports each bad part of the input as it is met, and counts them."""
+
+    count = 0
+
+    def __call__(self, error: DialogManagerError) -> None:
+        self.count += 1
+        complain(str(error))
+
+    def refuse(self, outcome: str) -> None:
+        """Fail, at the end, if there was any."""
+        if self.count:
+            raise DialogManagerError(f"skipped: {self.count:,}; {outcome}")
+
+
 class Notices(logging.Handler):
     """Prints the package's log messages to whatever standard error is by then, as under a progress bar."""
 

@@ -11,8 +11,8 @@ import orjson
 from typer import Option
 
 from dialog_manager.cli import options
-from dialog_manager.cli.output import complain, progress_bar
-from dialog_manager.errors import DialogManagerError, LogError
+from dialog_manager.cli.output import Skipped, complain, progress_bar
+from dialog_manager.errors import LogError
 from dialog_manager.frontends.terminal import printable
 
 if TYPE_CHECKING:
@@ -51,13 +51,7 @@ def replay(
     from dialog_manager.logs.corpus import read_logs
     from dialog_manager.logs.tracker_output import TRACKER_OUTPUT, write_tracker_output
 
-    skipped = 0
-
-    def skip(error: LogError) -> None:
-        nonlocal skipped
-        skipped += 1
-        complain(str(error))
-
+    skip = Skipped()
     if out:
         TRACKER_OUTPUT.check(out)
     with ExitStack() as stack:
@@ -99,9 +93,8 @@ def replay(
                     report.dialogue(dialogue, changed)
     for each in missing:
         skip(LogError(f"no session {each} in the logs"))
-    report.summary(tally, skipped, setup.policy.name, setup.tracker.name)
-    if skipped:
-        raise DialogManagerError(f"skipped: {skipped:,}; the rest was replayed")
+    report.summary(tally, skip.count, setup.policy.name, setup.tracker_title)
+    skip.refuse("the rest was replayed")
 
 
 def _with_progress(

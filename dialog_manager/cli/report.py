@@ -3,33 +3,14 @@
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import orjson
 from typer import Option
 
 from dialog_manager.cli import options
-from dialog_manager.cli.output import complain
+from dialog_manager.cli.output import Skipped
 from dialog_manager.errors import DialogManagerError, LogError
-
-if TYPE_CHECKING:
-    from dialog_manager.review.masking import Masking
-
-MaskedDomain = Annotated[
-    str | None,
-    Option(
-        callback=options.not_a_table,
-        help="It tells which inputs are names and phone numbers. Default: all but dates, times and counts.",
-    ),
-]
-Mask = Annotated[bool, Option(help="Hide callers' names and phone numbers.")]
-
-
-def masking(domain: str | None, **stand_ins: Any) -> "Masking":
-    from dialog_manager.domain.domain import Domain
-    from dialog_manager.review.masking import Masking
-
-    return Masking(Domain.load(domain) if domain else None, **stand_ins)
 
 
 def report(
@@ -41,8 +22,8 @@ def report(
     propose: Annotated[
         bool, Option("--propose", help="Print only the lines that it proposes for examples.txt, all of them.")
     ] = False,
-    mask: Mask = True,
-    domain: MaskedDomain = None,
+    mask: options.MaskCallers = True,
+    domain: options.MaskedDomain = None,
     json: options.Json = False,
 ) -> None:
     """Show how the calls went, and what to mend first."""
@@ -51,18 +32,12 @@ def report(
     from dialog_manager.logs.corpus import read_logs
     from dialog_manager.review.report import Report
 
-    skipped = 0
-
-    def skip(error: LogError) -> None:
-        nonlocal skipped
-        skipped += 1
-        complain(str(error))
-
+    skip = Skipped()
     if propose and json:
         raise DialogManagerError("give --propose or --json; the JSON holds the proposals too")
     if html:
         HTML_REPORT.check(html)
-    whole = Report(masking(domain, name="[name]", phone="[phone]") if mask else None)
+    whole = Report(options.masking(domain, name="[name]", phone="[phone]") if mask else None)
     write, opening = sys.stdout.buffer.write, b'{"calls":[\n'
     for call in read_logs(logs, on_error=skip):
         line = whole.add(call)
@@ -71,7 +46,7 @@ def report(
             opening = b",\n"
     document = whole.document(top)
     if json and opening == b",\n":
-        write(b"\n]," + orjson.dumps(document | {"skipped": skipped})[1:] + b"\n")
+        write(b"\n]," + orjson.dumps(document | {"skipped": skip.count})[1:] + b"\n")
     if not document["dialogues"]:
         raise LogError("no call in the logs has its replies; `pipe --log` and `dialogues export` write them")
     if propose:
@@ -82,14 +57,13 @@ def report(
     if html:
         with replacing(html, HTML_REPORT) as file:
             file.write(report_page(document).encode())
-    if skipped:
-        raise DialogManagerError(f"skipped: {skipped:,}; the rest is in the report")
+    skip.refuse("the rest is in the report")
 
 
 def mask(
     logs: options.Logs,
     out: Annotated[Path | None, Option(help="Write the log here. Default: standard output.")] = None,
-    domain: MaskedDomain = None,
+    domain: options.MaskedDomain = None,
 ) -> None:
     """Copy turn logs with stand-ins for callers' names and phone numbers."""
     from dialog_manager.files import replacing
@@ -99,7 +73,7 @@ def mask(
 
     if out and any(out.resolve().is_relative_to(log.resolve()) for log in logs):
         raise LogError(f"{out} is among the logs; masking cannot be undone, so give another file")
-    masked = masking(domain)
+    masked = options.masking(domain)
     with replacing(out, TURN_LOG) if out else nullcontext(sys.stdout.buffer) as file:
         for call in map(masked, read_logs(logs)):
             if call.is_call:

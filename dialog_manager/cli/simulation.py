@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 MOST_DIALOGUES = 100_000_000
 
-Mask = Annotated[bool, Option(help="Without the action mask, as in the paper, every action is allowed.")]
+ActionMask = Annotated[
+    bool, Option(help="Without the action mask, as in the paper, every action is allowed.")
+]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ from typer import Argument, Option
 
 from dialog_manager.cli import options
 from dialog_manager.cli.output import print_json
-from dialog_manager.cli.report import Mask, MaskedDomain, masking
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.terminal import one_line
 
@@ -99,15 +98,15 @@ def script(
         Option(metavar="ID", help="Only this session, or the call at this FILE:LINE. May be repeated."),
     ] = None,
     out: Annotated[Path | None, Option(help="Write them to this new file. Default: standard output.")] = None,
-    mask: Mask = True,
-    domain: MaskedDomain = None,
+    mask: options.MaskCallers = True,
+    domain: options.MaskedDomain = None,
 ) -> None:
     """Save logged calls as scripts for `test`."""
     from dialog_manager.files import FileKind, replacing
     from dialog_manager.logs.corpus import read_logs
     from dialog_manager.review.saving import script_lines
 
-    masked = masking(domain)
+    masked = options.masking(domain)
     lines = [
         line
         for call in read_logs(logs)

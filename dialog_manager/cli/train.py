@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from dialog_manager.cli import options
 from dialog_manager.cli.output import complain, print_json, progress_bar
-from dialog_manager.cli.simulation import MOST_DIALOGUES, Cores, Mask, Simulation
+from dialog_manager.cli.simulation import MOST_DIALOGUES, ActionMask, Cores, Simulation
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.terminal import printable
 
@@ -52,7 +52,7 @@ def train(
     tracker: Annotated[str | None, Option(help="The fixed tracker, when only a policy is learnt.")] = None,
     *,
     simulation: Simulation,
-    mask: Mask = True,
+    mask: ActionMask = True,
     cores: Cores,
     seed: options.Seed = 0,
     json: options.Json = False,

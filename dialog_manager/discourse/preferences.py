@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dialog_manager.acts import DONTCARE, NAME, NONE, THIS, Act, Acts, Item
-from dialog_manager.compiled import Floats
+from dialog_manager.compiled import Floats, Ints
 from dialog_manager.discourse.ground import Ground
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.kinds import hours
@@ -146,6 +146,15 @@ class Preferences:
             places = np.argsort(np.argsort(columns[slot].values)) * (-1 if latest else 1)
             keys.append(np.append(places, np.inf)[columns[slot].firsts(venues)])
         return np.argsort(np.lexsort(keys[::-1])).astype(np.float64) if keys else None
+
+    def ordered(self, venues: Ints) -> Ints:
+        """As they would be offered, less those that are closed when the caller wants one open."""
+        if self._hours and (wish := self._wanted.get(self._hours)):
+            column = self._domain.venues.columns[self._hours]
+            is_open = np.array([*(self._meets(value, wish) for value in column.values), False])
+            venues = venues[is_open[column.firsts(venues.astype(np.int32))]]
+        rank = self._rank(self._wanted)
+        return venues if rank is None else venues[rank[venues].argsort()]
 
     def _meets(self, value: str, wish: Item) -> bool:
         if wish.slot != self._hours:

@@ -1,6 +1,6 @@
 """The tasks of a call: which is in focus, whose wishes wait, and what one task's words take from another."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from dialog_manager.acts import NAME, NULL, THIS, Act, Acts, Hypothesis, Item, NBest
@@ -8,6 +8,7 @@ from dialog_manager.belief.report import BeliefReport
 from dialog_manager.discourse import references
 from dialog_manager.discourse.memory import LIKELY
 from dialog_manager.domain.actions import Action
+from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.kinds.date import WEEKDAYS, day_of
 from dialog_manager.domain.kinds.hours import read_wish
 from dialog_manager.domain.kinds.place import Point, point
@@ -34,6 +35,16 @@ class Waiting:
     items: tuple[Item, ...]
     score: float
     announced: bool = False
+
+    def goal(self) -> dict[str, dict[str, float]]:
+        """As a belief shows it."""
+        wanted = (item for item in self.items if item.value and item.op != "!=" and not points_back(item))
+        goal = {}
+        for slot, items in by_slot(wanted if self.task else ()).items():
+            bounds = " and ".join(f"{item.op}{item.value}" for item in items)
+            names = [item.value or "" for item in items] if items[0].op == "=" else [bounds]
+            goal[f"{self.task}.{slot}"] = dict.fromkeys(names, self.score / len(names))
+        return goal
 
 
 class Agenda:
@@ -91,7 +102,8 @@ class Agenda:
             own = *self._revived(task, due, by_slot(wishes(own))), *own
         own = self._with_kind(task, own, form, rest)
         if self._several:
-            own = tuple(self._carried(name, self._by_area(task, act), form) for act in own)
+            placed = (self._by_area(task, act) for act in own)
+            own = tuple(Act(a.type, tuple(self._carried(name, i, form) for i in a.items)) for a in placed)
         own = task.preferences.resolved(task.ground, own, lambda origin: self._locate(origin, position))
         tracked = of_types_other_than(OWN, own)
         if tracked and (spelt := references.spelt_out(task.ground, tracked) or NULL) != tracked:
@@ -151,43 +163,26 @@ class Agenda:
             return inform(Item("area", SAME if origin == THERE else origin))
         return act
 
-    def _carried(self, name: str, act: Act, form: Form) -> Act:
+    def _carried(self, name: str, item: Item, form: Form) -> Item:
         """ "The same area" is that of the task named, or else of the last other one that has an area."""
+        task, source = self.tasks[name], (item.value or "").removeprefix(MARK)
+        refers = points_back(item) and (item.value == SAME or source in self.tasks)
+        stays = item.value == SAME and name == self.focus and task.venue is not None
+        if not refers or stays or item.slot not in task.domain.ontology.slots:
+            return item
+        others = [source] if source in self.tasks else [other for other in self._recent if other != name]
+        values = [value for other in others for value in self._held(self.tasks[other], item.slot)]
+        if item.slot == weekday_slot(task.domain):
+            values = self._as_weekdays(task.domain, item.slot, values, form)
+        return replace(item, value=values[0] if values else SAME)
 
-        def carried(item: Item) -> Iterator[Item]:
-            source = (item.value or "").removeprefix(MARK)
-            stays = item.value == SAME and name == self.focus and self.tasks[name].venue is not None
-            if (
-                not points_back(item)
-                or item.slot not in self.tasks[name].domain.ontology.slots
-                or stays
-                or not (item.value == SAME or source in self.tasks)
-            ):
-                yield item
-                return
-            others = [source] if source in self.tasks else [other for other in self._recent if other != name]
-            values = [value for other in others for value in self._held(self.tasks[other], item.slot)]
-            if item.slot == weekday_slot(self.tasks[name].domain):
-                days = (
-                    day_of(value)
-                    for value in (
-                        *values,
-                        self._day,
-                        *form.done.values(),
-                        *(form.belief.best(s)[0] or "" for s in form.inputs),
-                    )
-                )
-                values = [WEEKDAYS[day.weekday()] for day in days if day] + values
-                domain = self.tasks[name].domain
-                values = [
-                    domain.values(item.slot)[at]
-                    for v in values
-                    for at in (domain.position(item.slot, v), domain.position(item.slot, v[:3]))
-                    if at is not None
-                ] or values
-            yield replace(item, value=values[0] if values else SAME)
-
-        return Act(act.type, tuple(each for item in act.items for each in carried(item)))
+    def _as_weekdays(self, domain: Domain, slot: str, values: list[str], form: Form) -> list[str]:
+        """Any date of the call may be the day that is meant. They are spelt as the table has them."""
+        inputs = (form.belief.best(name)[0] or "" for name in form.inputs)
+        dates = map(day_of, (*values, self._day, *form.done.values(), *inputs))
+        days = [WEEKDAYS[date.weekday()] for date in dates if date] + values
+        places = (domain.position(slot, spelling) for day in days for spelling in (day, day[:3]))
+        return [domain.values(slot)[at] for at in places if at is not None] or days
 
     @staticmethod
     def _held(task: TaskSearch, slot: str) -> list[str]:
@@ -203,19 +198,14 @@ class Agenda:
     def _same_input(self, item: Item, form: Form) -> Item:
         if item.value != SAME or item.slot not in form.inputs:
             return item
-        kind = form.inputs[item.slot].kind
-        tasks = (self.tasks[name] for name in self._recent)
-        alike = (
-            [
-                value
-                for task in tasks
-                for slot in task.domain.ontology.of_kind(kind)
-                for value in self._held(task, slot)
-            ]
-            if kind == "date"
-            else []
+        tasks = [self.tasks[name] for name in self._recent] if form.inputs[item.slot].kind == "date" else []
+        dates = (
+            value
+            for task in tasks
+            for slot in task.domain.ontology.of_kind("date")
+            for value in self._held(task, slot)
         )
-        return replace(item, value=form.done.get(item.slot) or next(iter(alike), SAME))
+        return replace(item, value=form.done.get(item.slot) or next(dates, SAME))
 
     def _locate(self, origin: str, position: Point | None) -> Point | None:
         if origin == HERE:
@@ -276,9 +266,9 @@ class Agenda:
     def _wait(self, task: str | None, items: tuple[Item, ...], score: float) -> None:
         earlier = next((each.items for each in self.waiting if each.task == task), ())
         items = *(item for item in earlier if item.slot not in by_slot(items)), *items
-        self.waiting = [each for each in self.waiting if each.task != task] + [
-            Waiting(task, items, score)
-        ] * bool(task or items)
+        self.waiting = [each for each in self.waiting if each.task != task]
+        if task or items:
+            self.waiting.append(Waiting(task, items, score))
 
     def announced(self, said: Acts) -> Acts:
         """That a search waits, said once, with the first answer of the one before it."""
@@ -312,14 +302,6 @@ class Agenda:
         )
         for name, untracked in self._untracked.items():
             goal |= {f"{name}.{slot}": values for slot, values in untracked.goal.items()}
-        for each in (each for each in self.waiting if each.task):
-            for slot, items in by_slot(
-                i for i in each.items if i.value and i.op != "!=" and not points_back(i)
-            ).items():
-                names = (
-                    [item.value or "" for item in items]
-                    if items[0].op == "="
-                    else [" and ".join(f"{i.op}{i.value}" for i in items)]
-                )
-                goal[f"{each.task}.{slot}"] = dict.fromkeys(names, each.score / len(names))
+        for each in self.waiting:
+            goal |= each.goal()
         return BeliefReport(goal, own.method, requested, excluded)

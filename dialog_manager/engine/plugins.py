@@ -36,7 +36,8 @@ from dialog_manager.policy.softmax import SoftmaxPolicy
 SHIPPED = DATA / "policies"
 DOMAIN_POLICY = "policy.json"  # in a domain's folder, it is the domain's default
 DEFAULT_POLICY = "shared"
-DEFAULT_TRACKER = "buds"
+DEFAULT_TRACKER = "buds"  # for a policy that brings none
+_LEARNERS_TRACKER = "buds-plus"
 
 Made = TypeVar("Made")
 Factory = Callable[[Domain], Made]
@@ -123,9 +124,26 @@ def find_tracker(
     if policy and policy.file and learnt_with:
         if source is None or source == policy.name:
             return _from_file("tracker", TRACKER_KINDS, domain, policy.name, policy.file)
-        if learnt_with.tables or learnt_with.kind != source:
-            _log.warning("The policy %s was learnt with other tracker parameters than these.", policy.name)
-    return _find("tracker", TRACKER_KINDS, domain, source or DEFAULT_TRACKER)
+    found = _find("tracker", TRACKER_KINDS, domain, source or DEFAULT_TRACKER)
+    chosen = (found.file and found.file.tracker) or Part(kind=found.name)
+    if policy and learnt_with and not _are_alike(learnt_with, chosen):
+        _log.warning("The policy %s was learnt with other tracker parameters than these.", policy.name)
+    return found
+
+
+def tracker_title(tracker: Plugin[Tracker]) -> str:
+    """One that came with a policy has that policy's name, which hides that it is the shipped default."""
+    if tracker.file and tracker.file.policy and (own := tracker.file.tracker):
+        shipped = ParameterFile.load(SHIPPED / f"{_LEARNERS_TRACKER}.json").tracker
+        if shipped and _are_alike(own, shipped):
+            return _LEARNERS_TRACKER
+    return tracker.name
+
+
+def _are_alike(part: Part, other: Part) -> bool:
+    if (part.kind, part.settings, set(part.tables)) != (other.kind, other.settings, set(other.tables)):
+        return False
+    return all(np.array_equal(table, other.tables[name]) for name, table in part.tables.items())
 
 
 def find_understander(domain: Domain, source: Source | None) -> Understander:

@@ -7,6 +7,7 @@ from typing import Any
 
 from dialog_manager.acts import GREETING, NULL, Acts, Scale
 from dialog_manager.belief.report import BeliefReport
+from dialog_manager.discourse.preferences import Preferences
 from dialog_manager.domain.index import NOTHING
 from dialog_manager.engine.effects import Performers, key_for
 from dialog_manager.engine.errand import Errand
@@ -63,6 +64,11 @@ class Session:
     @property
     def belief(self) -> BeliefReport:
         return self._state.belief()
+
+    @property
+    def preferences(self) -> Preferences:
+        """What orders the offers of the task in focus. None of it is in the belief."""
+        return self._state.task.preferences
 
     def start(self) -> Reply:
         """Begin a new dialogue, and give the greeting."""
@@ -150,7 +156,7 @@ class Session:
             return self._reply_again(number)
         if len(self._turns) >= MAX_TURNS and not self.ended:
             raise LimitError(f"a dialogue may have {MAX_TURNS:,} turns; start a new one")
-        before = self._setup, self._turns, self._last
+        before = self._setup, self._turns, self._last, self._origin, self._undone
         try:
             if self.ended:
                 self.start()
@@ -158,7 +164,7 @@ class Session:
             if request.rating is not None:
                 self._rate(request.rating)
         except BaseException:
-            self._setup, self._turns, self._last = before
+            self._setup, self._turns, self._last, self._origin, self._undone = before
             self._rebuild()
             raise
         return self._last
@@ -254,10 +260,8 @@ class Session:
         return self._reply(len(self._turns), state, decision)
 
     def _effect(self, said: Acts, turn: Turn) -> Effect:
-        name, values = (
-            items_of(said, "unconfirmed")[0].slot,
-            tuple((i.slot, i.value or "") for i in said[-1].items),
-        )
+        name = items_of(said, "unconfirmed")[0].slot
+        values = tuple((item.slot, item.value or "") for item in said[-1].items)
         origin = self._origin or _origin_of(self._turns[0] if self._turns else turn)
         return Effect(name, key_for(self.id, origin, name, values, self._turns), values)
 

@@ -17,7 +17,14 @@ from dialog_manager.domain.domain import Domain, per_domain
 from dialog_manager.domain.index import NOTHING, slot_names
 from dialog_manager.engine.confirming import Confirming
 from dialog_manager.engine.effects import Performers
-from dialog_manager.engine.plugins import Plugin, Source, find_policy, find_tracker, find_understander
+from dialog_manager.engine.plugins import (
+    Plugin,
+    Source,
+    find_policy,
+    find_tracker,
+    find_understander,
+    tracker_title,
+)
 from dialog_manager.language.errands.senses import as_understood
 from dialog_manager.language.message import Message
 from dialog_manager.language.slots import headline_slots, type_slot
@@ -152,6 +159,11 @@ class Setup:
     @property
     def domain(self) -> Domain:
         return self.language.domain
+
+    @cached_property
+    def tracker_title(self) -> str:
+        """What people are shown. The turn log has `tracker.name`."""
+        return tracker_title(self.tracker)
 
     @cached_property
     def known_types(self) -> KnownTypes:

@@ -16,7 +16,7 @@ from mcp.types import ToolAnnotations
 from pydantic import Field
 
 from dialog_manager import version
-from dialog_manager.acts import Act, Item, format_acts
+from dialog_manager.acts import NAME, Act, Item, format_acts
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.encoding import Codec
 from dialog_manager.domain.ontology import Slot
@@ -28,7 +28,8 @@ from dialog_manager.errors import DialogManagerError, LogError
 from dialog_manager.frontends.pipe import Sessions
 from dialog_manager.logs.log_writer import LogWriter
 from dialog_manager.logs.protocol import parse_request
-from dialog_manager.moves import find, items_of
+from dialog_manager.moves import by_slot, find, items_of
+from dialog_manager.moves import wishes as wishes_in
 
 MOST_ROWS = 5
 _MOST_VALUES = 40
@@ -157,9 +158,19 @@ def _held(values: Mapping[str, float]) -> list[str]:
     return [part for value in best for part in (value.split(" and ") if value[:1] in "<>" else [value])]
 
 
+def _was_picked(session: Session, slot: str) -> bool:
+    """Whether the slot holds the name of the nearest, or the like, which the user did not say."""
+    for turn in reversed(session.turns) if slot.rpartition(".")[2] == NAME else ():
+        if turn.heard and slot in by_slot(wishes_in(acts := turn.heard[0].acts)):
+            as_put = (turn.understood or turn.heard)[0].acts
+            return find(acts, "prefer") is not None and slot not in by_slot(wishes_in(as_put))
+    return False
+
+
 def _result(session: Session, reply: Reply) -> Result:
     domain = session.setup.domain
     wishes = {slot: held for slot, values in reply.belief.goal.items() if (held := _held(values))}
+    wishes = {slot: held for slot, held in wishes.items() if not _was_picked(session, slot)}
     standing = reply.voicing.prompt if find(reply.acts, "repeat") else ()
     questions = (act for act in (*reply.acts, *standing) if act.type in ("request", "select", "confirm"))
     checked = {item.slot: item.value for item in items_of(reply.acts, "confirm")}
@@ -172,7 +183,7 @@ def _result(session: Session, reply: Reply) -> Result:
         "ignored": list(reply.ignored),
         "ask": [] if read_back else list(dict.fromkeys(i.slot for act in questions for i in act.items)),
         "venue": reply.venue,
-        **_rows(domain, reply, wishes),
+        **_rows(session, reply, wishes),
         "read_back": read_back,
         "action": reply.action,
         "handover": reply.handover,
@@ -180,8 +191,9 @@ def _result(session: Session, reply: Reply) -> Result:
     }
 
 
-def _rows(domain: Domain, reply: Reply, wishes: Mapping[str, list[str]]) -> Result:
+def _rows(session: Session, reply: Reply, wishes: Mapping[str, list[str]]) -> Result:
     """The first that meet the wishes, whether or not the policy is ready to offer one."""
+    domain = session.setup.domain
     focus = next((item.slot for item in items_of(reply.said, "focus")), None)
     if (name := focus if domain.parts else next(iter(domain.tasks))) is None:
         return {"matches": None, "rows": []}
@@ -194,7 +206,7 @@ def _rows(domain: Domain, reply: Reply, wishes: Mapping[str, list[str]]) -> Resu
         if slot.startswith(prefix)
         for value in values
     ]
-    venues = Search(Codec(task)).matches(items)
+    venues = session.preferences.ordered(Search(Codec(task)).matches(items))
     return {"matches": len(venues), "rows": [task.venues.row(row) for row in venues[:MOST_ROWS].tolist()]}
 
 

@@ -14,6 +14,8 @@ from mcp import Client, StdioServerParameters
 from dialog_manager import DialogManager
 from dialog_manager.files import DATA
 from dialog_manager.frontends.mcp import tool_server
+from dialog_manager.importing.folder import make_domain
+from dialog_manager.importing.guess import Choices
 from dialog_manager.logs.log_writer import LogWriter
 
 DAY = date.today() + timedelta(days=12 - date.today().weekday())  # a Saturday
@@ -103,3 +105,23 @@ def test_a_booking_is_told_though_the_log_cannot_be_written():
             ],
         )
     assert done["action"]["reference"] == "R1"
+
+
+def test_a_wish_for_the_nearest_or_an_open_one_orders_the_rows_and_names_none(tmp_path):
+    daily = "Mo-Su 08:00-20:00"
+    (table := tmp_path / "cafes.csv").write_text(
+        f"name,opening hours,latitude,longitude\nFar,{daily},52.3,0.1\nBramble,Mo 03:00-04:00,52.2,0.1\n"
+        f"Near,{daily},52.21,0.1\nMiddle,{daily},52.25,0.1\n"
+    )
+    make_domain(str(table), tmp_path / "cafes", Choices(roles={"opening hours": "detail"}))
+    is_open, near, named = talk(
+        tool_server(DialogManager.load(tmp_path / "cafes")),
+        [
+            ("say", {"text": "one that is open on Tuesday at 3 pm"}),
+            ("say", {"text": "the nearest to Bramble"}),
+            ("wish", {"wishes": {"name": "Far"}}),
+        ],
+    )
+    assert (is_open["matches"], "name" in is_open["wishes"]) == (3, False)
+    assert [row["name"] for row in near["rows"]] == ["Near", "Middle", "Far"]
+    assert (named["matches"], named["wishes"]["name"]) == (1, ["Far"])

@@ -116,7 +116,7 @@ def _switch(role: str) -> Callable[..., list[Line]]:
         if source:
             chat.session.switch(**{role: source})
         setup = chat.session.setup
-        text = f"Policy: {setup.policy.name}. Tracker: {setup.tracker.name}."
+        text = f"Policy: {setup.policy.name}. Tracker: {setup.tracker_title}."
         choices = f" /{role} takes {', '.join(plugins.names(role))}, a parameter file or module:attribute."
         return [Line("note", text if source else text + choices)]
 

@@ -127,7 +127,7 @@ def _layout(chat: Chat, prompt: PromptSession[str]) -> Layout:
 
 def _panel(chat: Chat) -> StyleAndTextTuples:
     size, setup = get_app().output.get_size(), chat.session.setup
-    tracker, policy = setup.tracker.name, setup.policy.name
+    tracker, policy = setup.tracker_title, setup.policy.name
     title = f" Belief at turn {len(chat.replies) - 1} | tracker: {tracker} | policy: {policy}"
     fragments: StyleAndTextTuples = [("", "\n"), ("class:title", one_line(title).ljust(size.columns))]
     rows = belief_rows(chat.session.belief, most=size.rows // 3)

@@ -39,5 +39,5 @@ def about(setup: Setup) -> dict[str, Any]:
 def explanation(
     setup: Setup, asr: AsrList | None, action: str | None, actions: Mapping[str, float]
 ) -> dict[str, Any]:
-    parts = {"policy": public_name(setup.policy.name), "tracker": public_name(setup.tracker.name)}
+    parts = {"policy": public_name(setup.policy.name), "tracker": public_name(setup.tracker_title)}
     return {"asr": texts_json(asr), "action": action, "actions": actions, **parts}
