@@ -249,14 +249,14 @@ def _from_confidences(entries: Sequence[tuple[str, float | None]]) -> Transcript
     is its odds over one plus the sum of all odds; so a lone confidence stays as it is.
 
     An entry without one gets a quarter of what is left, and at most half as much as the one before.
-    Every vendor puts its best first, so a later entry that claims more gets half as much as the first.
+    Every vendor puts its best first, so a later confidence that is no lower is not believed.
     """
     odds: dict[str, float] = {}
     for rank, (text, confidence) in enumerate(entries):
         if confidence is not None or rank == 0:
             sure = min(MOST_CONFIDENCE, UNSTATED_CONFIDENCE if confidence is None else confidence)
-            own, first = sure / (1 - sure), next(iter(odds.values()), math.inf)
-            odds.setdefault(text, own if own < first else first / 2)
+            if (own := sure / (1 - sure)) < next(iter(odds.values()), math.inf):
+                odds.setdefault(text, own)
     left = 1 / (1 + sum(odds.values()))
     found = {text: each * left for text, each in odds.items()}
     before = 1.0

@@ -108,6 +108,12 @@ def test_separate_confidences_are_conditioned_on_at_most_one_being_right():
     assert read(result) == pytest.approx(expected)
 
 
+def test_a_later_entry_that_claims_more_than_the_first_is_no_rival(manager):
+    listed = [(0.85, "an Indian restaurant in the centre"), (0.95, "an Italian restaurant in the centre")]
+    reply = manager.session().hear({"NBest": [{"Confidence": c, "Lexical": text} for c, text in listed]})
+    assert reply.venue["food"] == "indian"
+
+
 def test_vosk_scores_are_log_likelihoods():
     assert read(VOSK)[NORTH] / read(VOSK)[SOUTH] == pytest.approx(math.exp(529.3 - 527.1))
 
