@@ -3,16 +3,14 @@
 DIALOG_MANAGER_CORPORA=... python -m benchmarks.audio [--noise KIND]... [--snr DB]... [--model NAME]
 
 Recognitions are kept in the user's cache folder, so a rerun after a change to understanding costs little.
-`--fit` finds the calibration on the orders that are not set aside.
+It needs the `piper` extra, for the answers to checks.
 """
 
 import argparse
 from collections.abc import Iterator, Sequence
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.stats import binomtest
 
 from benchmarks.markdown import heading
@@ -20,7 +18,8 @@ from benchmarks.recordings import NOISES, Order, decoded, in_noise, menu, orders
 from dialog_manager import DialogManager, Reply
 from dialog_manager.acts import Acts
 from dialog_manager.frontends.speech.audio import Audio
-from dialog_manager.frontends.speech.whisper import MODEL, Calibration, Whisper
+from dialog_manager.frontends.speech.whisper import Whisper
+from dialog_manager.frontends.speech.whisper_network import MODEL
 from dialog_manager.language.vendors import Transcripts
 from dialog_manager.moves import wishes
 from dialog_manager.simulation.evaluation import interval
@@ -74,11 +73,12 @@ class Trial:
 
     def heard(self, audio: Audio, hints: Sequence[str]) -> tuple[Transcripts, float]:
         found, seconds = decoded(self.whisper, self.name, audio, hints)
-        return self.whisper.rescored(found), seconds
+        return self.whisper.rescored(found, hints), seconds
 
     def outcome(self, order: Order, noise: str, snr: float) -> Outcome:
         found, seconds = decoded(self.whisper, self.name, recorded(order, noise, snr), self.hints)
-        heard, own = self.whisper.rescored(found), sorted(found, key=lambda each: -each.log_probability)
+        heard = self.whisper.rescored(found, self.hints)
+        own = sorted(found, key=lambda each: -each.log_probability)
         raw, alone = (
             self.manager.session().hear([(each[0], 1.0) for each in some[:1]]) for some in (own, heard)
         )
@@ -110,41 +110,16 @@ def calibration(outcomes: Sequence[Outcome]) -> Iterator[str]:
     yield f"Expected calibration error: {error:.3f}"
 
 
-def fitted(trial: Trial, conditions: Sequence[tuple[str, float]], some: Sequence[Order]) -> Calibration:
-    """By the likelihood of what was meant, which may be "none of these"."""
-    examples = []
-    for order, (noise, snr) in product(some, conditions):
-        found, _ = decoded(trial.whisper, trial.name, recorded(order, noise, snr), trial.hints)
-        replies = (trial.manager.session().say(each.text) for each in found)
-        right = np.array([bool(reply.heard) and means(order, reply.heard[0].acts) for reply in replies])
-        examples += [(found, [trial.whisper.vocabulary.score(each.text) for each in found], right)] * bool(
-            found
-        )
-
-    def loss(numbers: Sequence[float]) -> float:
-        lists = (
-            (Calibration(*numbers).probabilities(found, scores), right) for found, scores, right in examples
-        )
-        return -np.mean(
-            [np.log(1e-9 + (p[right].sum() if right.any() else 1 - p.sum())) for p, right in lists]
-        )
-
-    return Calibration(*minimize(loss, Calibration(), method="Nelder-Mead").x.round(2).tolist())
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--noise", action="append", choices=NOISES, help="default: all")
     parser.add_argument("--snr", type=float, action="append", help="in dB; default: 6, 12 and 24")
     parser.add_argument("--model", default=MODEL)
     parser.add_argument("--development", action="store_true", help="the orders that are not set aside")
-    parser.add_argument("--fit", action="store_true")
     arguments = parser.parse_args()
     conditions = [(noise, snr) for noise in arguments.noise or NOISES for snr in arguments.snr or (6, 12, 24)]
-    some = [order for order in orders() if order.is_set_aside != (arguments.development or arguments.fit)]
+    some = [order for order in orders() if order.is_set_aside != arguments.development]
     trial, outcomes = Trial(arguments.model), []
-    if arguments.fit:
-        return print(fitted(trial, conditions, some))
     print(f"{len(some)} orders")
     heading("Noise", "dB", "Right (95% CI)", "Unscored", "Top alone", "After a check", "Checked", "CPU s")
     for noise, snr in conditions:

@@ -21,10 +21,11 @@ from scipy.signal import butter, sosfilt
 
 from dialog_manager.domain.domain import Domain
 from dialog_manager.files import replacing
-from dialog_manager.frontends.speech import activity
+from dialog_manager.frontends.speech import activity, sound_alikes, whisper_network
 from dialog_manager.frontends.speech.audio import RATE, Audio
 from dialog_manager.frontends.speech.engines import Synthesiser, find_synthesiser
-from dialog_manager.frontends.speech.whisper import Hypothesis, Whisper
+from dialog_manager.frontends.speech.whisper import Whisper
+from dialog_manager.frontends.speech.whisper_network import Hypothesis
 
 CACHE = platformdirs.user_cache_path("dialog-manager") / "benchmark-audio"
 NOISES = ("kitchen", "street", "telephone")
@@ -115,28 +116,28 @@ def _on_a_line(audio: Audio) -> Audio:
     return Audio.read(file.getvalue())
 
 
-def synthetic(text: str) -> Audio:
+def synthetic(text: str, voice: str = "en_US-ljspeech-medium") -> Audio:
     """Kept, because Piper never says a sentence the same way twice."""
-    if not (path := CACHE / f"{hashlib.sha256(text.encode()).hexdigest()[:32]}.wav").exists():
+    if not (path := CACHE / f"{hashlib.sha256(f'{voice} {text}'.encode()).hexdigest()[:32]}.wav").exists():
         with replacing(path) as file:
-            file.write(_voice().speak(text).at(RATE).wav())
+            file.write(_piper(voice).speak(text).at(RATE).wav())
     return Audio(np.pad(Audio.read(path).samples, RATE))
 
 
 @cache
-def _voice() -> Synthesiser:
-    return find_synthesiser("piper")
+def _piper(voice: str) -> Synthesiser:
+    return find_synthesiser(f"piper:{voice}")
 
 
 def decoded(
     whisper: Whisper, name: str, audio: Audio, hints: Sequence[str]
 ) -> tuple[list[Hypothesis], float]:
     """With its CPU seconds. It is kept before rescoring, which can then change at no cost."""
-    prompt = whisper.prompt(hints)
-    key = repr((name, prompt, inspect.getsource(Whisper.decode), inspect.getsource(activity)))
+    code = map(inspect.getsource, (Whisper.decode, whisper_network, sound_alikes, activity))
+    key = repr((name, list(whisper.vocabulary.prompt(hints)), *code))
     if not (path := CACHE / f"{hashlib.sha256(key.encode() + audio.pcm()).hexdigest()[:32]}.json").exists():
         began = time.process_time()
-        whisper.rescored(found := whisper.decode(audio, prompt))
+        whisper.rescored(found := whisper.decode(audio, hints), hints)
         with replacing(path) as file:
             file.write(orjson.dumps([list(map(list, found)), time.process_time() - began]))
     found, seconds = orjson.loads(path.read_bytes())

@@ -21,6 +21,7 @@ from pipecat.transports.websocket.fastapi import FastAPIWebsocketParams, FastAPI
 from pipecat.workers.runner import WorkerRunner
 
 from dialog_manager import DialogManager
+from dialog_manager.engine.session import warm_up
 from dialog_manager.frontends.pipeline.dialogue import DialogueProcessor
 from dialog_manager.frontends.pipeline.engines import LocalSTTService, LocalTTSService
 from dialog_manager.frontends.speech.engines import Recogniser, Synthesiser, find_recogniser, find_synthesiser
@@ -84,5 +85,6 @@ if __name__ == "__main__":
     if len(secret := os.environ.get("LINE_SECRET", "")) < 16:
         sys.exit("set LINE_SECRET to 16 or more random letters and digits")
     manager = DialogManager.load(*sys.argv[1:2])
+    warm_up(manager.setup)
     engines = find_recogniser(None, manager.setup.domain), find_synthesiser(None)
     uvicorn.run(line(manager, *engines, secret, os.environ.get("PERSON")), port=8765, log_level="warning")

@@ -15,6 +15,7 @@ from pipecat.transports.local.audio import LocalAudioTransport, LocalAudioTransp
 from pipecat.workers.runner import WorkerRunner
 
 from dialog_manager import DialogManager
+from dialog_manager.engine.session import warm_up
 from dialog_manager.frontends.pipeline.dialogue import DialogueProcessor
 from dialog_manager.frontends.pipeline.engines import LocalSTTService, LocalTTSService
 from dialog_manager.frontends.speech.engines import Recogniser, Synthesiser, find_recogniser, find_synthesiser
@@ -33,4 +34,5 @@ async def talk(manager: DialogManager, recogniser: Recogniser, synthesiser: Synt
 
 if __name__ == "__main__":
     manager = DialogManager.load(*sys.argv[1:2])
+    warm_up(manager.setup)
     asyncio.run(talk(manager, find_recogniser(None, manager.setup.domain), find_synthesiser(None)))

@@ -18,6 +18,7 @@ from dialog_manager.engine.reply import Reply, Voicing
 from dialog_manager.engine.setup import Setup
 from dialog_manager.engine.state import Decision
 from dialog_manager.errors import DialogManagerError, LimitError, TurnConflictError
+from dialog_manager.language.understander import Context
 from dialog_manager.logs.effect import Effect
 from dialog_manager.logs.log_file import logged_turns
 from dialog_manager.logs.protocol import Request, parse_request
@@ -294,6 +295,13 @@ class Session:
             state.listen()
             state.say_again(turn)
         return state
+
+
+def warm_up(setup: Setup) -> None:
+    """Load what the first caller would wait for."""
+    Session(setup, "first").say("hello")
+    for task in setup.language.tasks.values():  # slips call for the English dictionary
+        task.understander.understand([("is there anythng cheep", 1.0)], Context())
 
 
 def _origin_of(first: Turn) -> str:

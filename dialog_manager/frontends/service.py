@@ -19,14 +19,13 @@ from dialog_manager.domain.tables.sources import open_database
 from dialog_manager.engine.manager import DialogManager
 from dialog_manager.engine.plugins import names
 from dialog_manager.engine.reply import Reply
-from dialog_manager.engine.session import Session
+from dialog_manager.engine.session import Session, warm_up
 from dialog_manager.engine.setup import Setup
 from dialog_manager.errors import DialogManagerError, LimitError, ParameterError, TurnConflictError
 from dialog_manager.files import DATA
 from dialog_manager.frontends.flushing import Flusher
 from dialog_manager.frontends.limits import Limits
 from dialog_manager.frontends.session_cache import Live, SessionCache
-from dialog_manager.language.understander import Context
 from dialog_manager.logs.effect import Effect
 from dialog_manager.logs.protocol import Request
 from dialog_manager.logs.turn_log import Turn
@@ -76,11 +75,9 @@ class _Pending(NamedTuple):
 _Taken = tuple[Reply, _Pending | None]
 
 
-def _warm_up(setup: Setup) -> int:
-    """Load what the first caller would wait for, and weigh a session: that depends on domain and tracker."""
-    Session(setup, "first").say("hello")
-    for task in setup.language.tasks.values():  # slips call for the English dictionary
-        task.understander.understand([("is there anythng cheep", 1.0)], Context())
+def _session_bytes(setup: Setup) -> int:
+    """What a session weighs, which depends on the domain and the tracker."""
+    warm_up(setup)
     tracemalloc.start()
     try:
         session = Session(setup, "second")
@@ -100,7 +97,7 @@ class Service:
         self._setup, self._performers = manager.setup, manager.performers
         self._performers.keep_in(store, domain)
         self.default_policy = public_name(self._setup.policy.name)
-        self._cache = SessionCache(_warm_up(self._setup))
+        self._cache = SessionCache(_session_bytes(self._setup))
         self._room: dict[str, int] = {}
         self._room_lock = threading.Lock()
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()

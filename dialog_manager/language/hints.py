@@ -25,7 +25,7 @@ class Hints:
     def __init__(self, domain: Domain) -> None:
         self.profiles = profiles(domain)
         goals = {name: profile for name, profile in self.profiles.items() if profile.slot.is_goal}
-        self._values = {name: _phrases(domain, profile) for name, profile in goals.items()}
+        self._values = {name: phrases_of(domain, profile) for name, profile in goals.items()}
         turn_about = zip_longest(*(values for name, values in self._values.items() if name != NAME))
         searches = chain(filter(None, chain.from_iterable(turn_about)), self._values[NAME])
         self._searches = _distinct(searches)
@@ -59,7 +59,8 @@ class Hints:
         return _distinct(chain(*likely, self._searches))
 
 
-def _phrases(domain: Domain, profile: SlotProfile) -> tuple[str, ...]:
+def phrases_of(domain: Domain, profile: SlotProfile) -> tuple[str, ...]:
+    """The commonest things that callers say of a slot."""
     if profile.is_yes_no:
         return (profile.subject,)
     values = commonest(domain, profile.name, MAX_HINTS)

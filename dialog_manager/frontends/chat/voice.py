@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from dialog_manager.engine.reply import SILENCES
+from dialog_manager.engine.session import warm_up
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.files import open_private
 from dialog_manager.frontends.chat.chat import Chat
@@ -64,6 +65,7 @@ def run_voice(
         print(*spoken(chat.replies[-1]), file=transcript, flush=True)
         ends.say(synthesiser, chat.replies[-1].speech)
 
+    warm_up(chat.session.setup)
     answer()
     for result in ends.results(recogniser, chat):
         request = request_for(result, chat.session.id)

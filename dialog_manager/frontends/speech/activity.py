@@ -55,7 +55,9 @@ def speech_in(audio: Audio) -> Samples:
     spoken = np.flatnonzero(Detector().judge(samples))
     if not len(spoken):
         return samples[:0]
-    return samples[max(0, spoken[0] - LEAD_FRAMES) * FRAME : (spoken[-1] + 1 + TAIL_FRAMES) * FRAME]
+    # Whisper loses a first word that has no silence before it, so a recording that lacks some is given it.
+    led = np.pad(samples, (LEAD_FRAMES * FRAME, 0))
+    return led[spoken[0] * FRAME : (LEAD_FRAMES + spoken[-1] + 1 + TAIL_FRAMES) * FRAME]
 
 
 @cache

@@ -21,7 +21,7 @@ PATIENCE_SECONDS = 8
 """For speech to begin."""
 PAUSE_SECONDS = 0.6
 """That ends an utterance. The detector takes a further 0.15 s or so to notice it."""
-_EARLY_FRAMES = 4
+_EARLY_FRAMES = 3
 
 
 class Listener:

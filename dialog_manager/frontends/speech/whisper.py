@@ -1,61 +1,59 @@
 """The default recogniser: Whisper on CTranslate2, whose beam search gives a true N-best list."""
 
-import math
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit, softmax
 
 from dialog_manager.domain.domain import Domain
-from dialog_manager.errors import DialogManagerError, import_extra
 from dialog_manager.frontends.speech.activity import speech_in
-from dialog_manager.frontends.speech.audio import MAX_SECONDS, RATE, Audio
-from dialog_manager.frontends.speech.vocabulary import Vocabulary
-from dialog_manager.frontends.speech.whisper_model import model_folder
+from dialog_manager.frontends.speech.audio import Audio
+from dialog_manager.frontends.speech.vocabulary import Vocabulary, words_in
+from dialog_manager.frontends.speech.whisper_network import MODEL, Hypothesis, load_network
 from dialog_manager.language.english import key_of
 from dialog_manager.language.turn_taking import without_sounds
 from dialog_manager.language.vendors import Transcripts
 
-MODEL = "openai/whisper-base.en"
-BEAMS, HYPOTHESES = 8, 16
 MAX_LISTED = 10
-_FRAMES_A_SECOND = 100
-_LEAST_WINDOW = 15  # seconds: the model was trained on 30 and does as well on half, but on less it stammers
-_PROMPT_TOKENS, _MOST_TOKENS = 150, 448
-_TOKENS_A_SECOND = 8  # more than anyone says; it cuts short the loops that Whisper falls into in noise
-_NO_SPEECH = 0.6
-_LEAST_LOG_PROBABILITY = -1.0
+_SURE = -0.15  # the log probability of a token, above which a text is not heard again
+_TEXTS_LOOKED_UP = 3
+_OVERHEAD = 30
+"""Tokens added to a text's length. Its first word and its stop are unlikely, however well it is heard."""
 _NEGLIGIBLE = 1e-3
 
 
-class Hypothesis(NamedTuple):
-    text: str
-    log_probability: float
-    tokens: int
+class Evidence(NamedTuple):
+    """For each hypothesis of a list."""
 
-    @property
-    def a_token(self) -> float:
-        """The log probability of a token on average, with the one that ends the text."""
-        return self.log_probability / (self.tokens + 1)
+    log_probability: NDArray[np.float64]
+    tokens: NDArray[np.float64]
+    domain: NDArray[np.float64]
+    """`Vocabulary.score`."""
+    is_hint: NDArray[np.float64]
+    """1 if the whole text is one of the phrases that the caller was expected to say."""
 
 
 class Calibration(NamedTuple):
-    """From scores to probabilities. `python -m benchmarks.audio --fit` finds these numbers."""
+    """From evidence to probabilities. `python -m benchmarks.audio_fit` finds these numbers."""
 
-    acoustic: float = 1.56
-    domain: float = 0.38
-    bias: float = 4.65
-    fit: float = 5.56
+    acoustic: float = 0.69
+    domain: float = 0.17
+    hint: float = 2.13
+    bias: float = 6.27
+    fit: float = 37.46
 
-    def probabilities(self, found: Sequence[Hypothesis], scores: Sequence[float]) -> np.ndarray:
+    def probabilities(self, evidence: Evidence) -> NDArray[np.float64]:
         """They share the chance that what was meant is listed, which falls as they fit the sound worse."""
-        logs = np.array([each.log_probability for each in found])
-        shares = softmax(self.acoustic * logs + self.domain * np.array(scores))
-        a_token = shares @ [each.a_token for each in found]
-        return expit(self.bias + self.fit * a_token) * shares
+        shares = softmax(
+            self.acoustic * evidence.log_probability
+            + self.domain * evidence.domain
+            + self.hint * evidence.is_hint
+        )
+        fits = evidence.log_probability / (evidence.tokens + _OVERHEAD)
+        return expit(self.bias + self.fit * (shares @ fits)) * shares
 
 
 class Whisper:
@@ -63,53 +61,40 @@ class Whisper:
 
     def __init__(self, domain: Domain, model: str = MODEL) -> None:
         """`model` is a name on the Hugging Face hub, a folder of such a model, or a CTranslate2 folder."""
-        self._model, self._features, self._tokens = _load(model)
+        self._network = load_network(model)
         self.vocabulary = Vocabulary(domain)
 
     def recognise(self, audio: Audio, hints: Sequence[str] = ()) -> Transcripts:
-        return self.rescored(self.decode(audio, self.prompt(hints)))
+        return self.rescored(self.decode(audio, hints), hints)
 
-    def prompt(self, hints: Sequence[str]) -> list[int]:
-        """The phrases are given as the text that came before, which steers words and their spelling."""
-        tokens = self._tokens
-        context: list[int] = []
-        for phrase in islice(self.vocabulary.prompt(hints), _PROMPT_TOKENS):
-            if len(context) + len(more := tokens.encode(f" {phrase},")) <= _PROMPT_TOKENS:
-                context += more
-        before = [tokens.sot_prev, *context[:-1], *tokens.encode(".")] if context else []
-        return [*before, *tokens.sot_sequence, tokens.no_timestamps]
-
-    def decode(self, audio: Audio, prompt: list[int]) -> list[Hypothesis]:
+    def decode(self, audio: Audio, hints: Sequence[str]) -> list[Hypothesis]:
+        """A prompt has no room for a large table. So a doubtful text that sounds like phrases which were left
+        out is heard again, with those as the prompt, and the surer hearing stands."""
         if not len(samples := speech_in(audio)):
             return []
-        seconds = len(samples) / RATE
-        window = min(MAX_SECONDS, max(_LEAST_WINDOW, math.ceil(seconds) + 1))
-        padded = np.pad(samples, (0, max(0, window * RATE - len(samples))))
-        features = np.ascontiguousarray(self._features(padded)[None, :, : window * _FRAMES_A_SECOND])
-        most = 10 + int(_TOKENS_A_SECOND * seconds)
-        (result,) = self._model.generate(
-            import_extra("ctranslate2", "speech").StorageView.from_array(features),
-            [prompt],
-            beam_size=BEAMS,
-            patience=HYPOTHESES / BEAMS,
-            num_hypotheses=HYPOTHESES,
-            max_length=min(_MOST_TOKENS, most + max(most, len(prompt))),  # of which it generates half at most
-            return_scores=True,
-            return_no_speech_prob=True,
+        speech, prompt = self._network.encode(samples), self._network.fitting(self.vocabulary.prompt(hints))
+        found = self._network.decode(speech, prompt)
+        if not found or max(each.a_token for each in found) > _SURE:
+            return found
+        alike = self.vocabulary.sounding_like(islice(_distinct_texts(found), _TEXTS_LOOKED_UP))
+        known = {word for text in (*prompt, found[0].text) for word in words_in(text)}
+        if all(known.issuperset(words_in(phrase)) for phrase in alike[:2]):
+            return found
+        again = self._network.decode(speech, self._network.fitting(alike))
+        return max(
+            found, again, key=lambda some: max((each.log_probability for each in some), default=-np.inf)
         )
-        texts = (self._tokens.decode(ids).strip() for ids in result.sequences_ids)
-        found = [
-            Hypothesis(text, score * len(ids), len(ids))
-            for text, score, ids in zip(texts, result.scores, result.sequences_ids)
-        ]
-        is_doubtful = max(each.a_token for each in found) < _LEAST_LOG_PROBABILITY
-        return [] if is_doubtful and result.no_speech_prob > _NO_SPEECH else found
 
-    def rescored(self, found: Sequence[Hypothesis]) -> Transcripts:
+    def evidence(self, found: Sequence[Hypothesis], hints: Sequence[str]) -> Evidence:
+        expected, score = [words_in(hint) for hint in hints], self.vocabulary.score
+        rows = [(log, tokens, score(text), words_in(text) in expected) for text, log, tokens in found]
+        return Evidence(*np.array(rows, np.float64).T)
+
+    def rescored(self, found: Sequence[Hypothesis], hints: Sequence[str] = ()) -> Transcripts:
         """Texts that differ only in capitals or punctuation add up."""
         if not found:
             return []
-        chances = Calibration().probabilities(found, [self.vocabulary.score(each.text) for each in found])
+        chances = Calibration().probabilities(self.evidence(found, hints))
         merged: dict[str, tuple[str, float]] = {}
         for chance, each in sorted(zip(chances.tolist(), found), reverse=True):
             key = key_of(text := without_sounds(each.text)) or text.lower().strip(".,!? ")
@@ -121,17 +106,5 @@ class Whisper:
         return [entry for key, entry in best[:MAX_LISTED] if key and entry[1] > _NEGLIGIBLE * best[0][1][1]]
 
 
-@cache
-def _load(model: str) -> tuple[Any, Any, Any]:
-    library, folder = import_extra("faster_whisper", "speech"), model_folder(model)
-    # One thread finishes the default model within the pause, and more would spin on a busy machine.
-    threads = 1 if model == MODEL else 0
-    try:
-        loaded = library.WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=threads)
-    except (RuntimeError, ValueError) as error:
-        raise DialogManagerError(f"cannot load the Whisper model in {folder}: {error}") from error
-    features = library.feature_extractor.FeatureExtractor(feature_size=loaded.model.n_mels)
-    tokens = library.tokenizer.Tokenizer(
-        loaded.hf_tokenizer, loaded.model.is_multilingual, "transcribe", "en"
-    )
-    return loaded.model, features, tokens
+def _distinct_texts(found: Sequence[Hypothesis]) -> Iterable[str]:
+    return {key_of(each.text): each.text for each in found}.values()

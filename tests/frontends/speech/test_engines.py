@@ -1,4 +1,5 @@
 import importlib.util
+import re
 import threading
 from contextlib import closing
 from types import SimpleNamespace
@@ -7,10 +8,13 @@ import numpy as np
 import pytest
 
 from dialog_manager import DialogManagerError
+from dialog_manager.domain.domain import Domain
 from dialog_manager.frontends.speech.audio import MAX_SECONDS, RATE, Audio
 from dialog_manager.frontends.speech.engines import find_recogniser, find_synthesiser
 from dialog_manager.frontends.speech.listening import PAUSE_SECONDS, Listener
-from dialog_manager.frontends.speech.whisper import Hypothesis
+from dialog_manager.frontends.speech.whisper import Whisper
+from dialog_manager.frontends.speech.whisper_network import Hypothesis
+from dialog_manager.importing.folder import make_domain
 
 SENTENCE = "a cheap hotel near the museum"
 
@@ -19,10 +23,13 @@ def hiss(seconds, level=0.01):
     return np.random.default_rng(0).normal(0, level, int(RATE * seconds)).astype(np.float32)
 
 
-@pytest.mark.parametrize("rate", [8000, 22050])
-def test_a_list_is_distinct_sorted_and_leaves_room_for_doubt(whisper, espeak, rate):
+@pytest.mark.parametrize(
+    ("rate", "words"), [(8000, "cheap hotel museum"), (22050, "cheap hotel near museum")]
+)
+def test_a_list_is_distinct_sorted_and_leaves_room_for_doubt(whisper, espeak, rate, words):
+    """Over a telephone, espeak's "near" is too like "here"."""
     texts, scores = zip(*whisper.recognise(espeak.speak(SENTENCE).at(rate)))
-    assert "cheap hotel near the museum" in texts[0].replace(",", "") and len(set(texts)) == len(texts)
+    assert set(words.split()) <= set(re.findall(r"\w+", texts[0])) and len(set(texts)) == len(texts)
     assert list(scores) == sorted(scores, reverse=True) and sum(scores) < 1
 
 
@@ -40,6 +47,31 @@ def test_the_domains_words_win_among_texts_that_sound_alike(whisper):
     ]
     assert [text for text, _ in whisper.rescored(found)] == ["Thai food.", "tie food"]
     assert whisper.vocabulary.score("thai thai thai thai") == whisper.vocabulary.score("thai") > 0
+
+
+def test_a_phrase_that_is_rightly_said_twice_counts_twice(whisper):
+    score = whisper.vocabulary.score
+    assert score("the phone number or another phone number") > score(
+        "the phone number or another phone lumber"
+    )
+
+
+def test_an_expected_answer_wins_among_words_that_sound_alike(whisper):
+    found = [Hypothesis("Now.", -1.0, 2), Hypothesis("No.", -2.0, 2)]
+    assert [whisper.rescored(found, hints)[0][0] for hints in ((), ("yes", "no"))] == ["Now.", "No."]
+
+
+def test_a_lone_word_is_heard_once(whisper, espeak):
+    for word in ("hotel", "expensive"):
+        assert whisper.recognise(espeak.speak(word))[0][0].lower().strip(".,") == word
+
+
+def test_a_name_for_which_the_prompt_has_no_room_is_heard_again(whisper, espeak, tmp_path):
+    names = [*(f"Shop {number}" for number in range(200)), "Kathryn Grille"]
+    (tmp_path / "shops.csv").write_text("\n".join(["name", *names]))
+    make_domain(tmp_path / "shops.csv", tmp_path)
+    said = espeak.speak("Tell me about Catherine Grill.")
+    assert "Kathryn Grille" in Whisper(Domain.load(tmp_path)).recognise(said)[0][0]
 
 
 def test_a_sound_that_whisper_names_is_nothing(whisper):
