@@ -1,9 +1,11 @@
 """What exists: a snapshot of the venue table, column by column."""
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+import math
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -32,36 +34,20 @@ class Column:
     @classmethod
     def read(cls, reader: Reader, cells: Cells) -> "Column":
         """The ontology's values come first, in its spelling; the table's are in their commonest one."""
-        same = reader.sameness
-        listed: dict[str, str] = {}
-        for value in reader.kind.listed:
-            listed.setdefault(same(value), value)
-        positions = {key: at for at, key in enumerate(listed)}
-        values = list(listed.values())
-        rivals: dict[int, Counter[str]] = defaultdict(Counter)  # rows that spell a value unlike its first row
-        entries: list[int] = []
-        ends = [0]
-        read = reader.kind.read
-        for text, rows in zip(cells.texts, cells.counts()):
-            for value in read(text) if rows else ():
-                at = positions.setdefault(same(value), len(values))
-                if at == len(values):
-                    values.append(value)
-                elif at in entries[ends[-1] :]:
-                    continue
-                elif at >= len(listed) and values[at] != value:
-                    rivals[at][value] += rows
-                entries.append(at)
-            ends.append(len(entries))
-        column = cls(
-            tuple(values), *_spread(np.array(ends, np.int32), np.array(entries, np.int32), cells.codes)
-        )
-        totals = column.counts()
-        for at, spellings in rivals.items():
-            rival, rows = spellings.most_common(1)[0]
-            if rows > totals[at] - spellings.total():
-                values[at] = rival
-        return cls(tuple(values), column.starts, column.entries)
+        same, read = reader.sameness, reader.kind.read
+        spelt = _distinct(reader.kind.listed, same)
+        listed, bounds, rows = len(spelt), [len(spelt)], cells.counts()
+        for text, used in zip(cells.texts, rows):
+            if used:
+                held = read(text)
+                spelt += held if len(held) < 2 else _distinct(held, same)
+            bounds.append(len(spelt))
+        positions: dict[str, int] = defaultdict(count().__next__)
+        entries = np.fromiter(map(positions.__getitem__, map(same, spelt)), np.int32, len(spelt))
+        if len(positions) < len(spelt):
+            weights = [math.inf] * listed + np.repeat(rows, np.diff(bounds)).tolist()
+            spelt = _commonest_spellings(spelt, entries.tolist(), weights)
+        return cls(tuple(spelt), *_spread(np.array(bounds, np.int32), entries, cells.codes))
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -127,6 +113,26 @@ class Column:
 
     def cell(self, venue: int) -> tuple[str, ...]:
         return tuple(map(self.values.__getitem__, self.held(venue)))
+
+
+def _distinct(values: Iterable[str], same: Callable[[str], str]) -> list[str]:
+    """The first spelling of each."""
+    firsts: dict[str, str] = {}
+    for value in values:
+        firsts.setdefault(same(value), value)
+    return list(firsts.values())
+
+
+def _commonest_spellings(spelt: Sequence[str], entries: Sequence[int], weights: Sequence[float]) -> list[str]:
+    """Of each value. Those that are one value have the same entry."""
+    totals: dict[str, float] = defaultdict(float)
+    for spelling, weight in zip(spelt, weights):
+        totals[spelling] += weight
+    best: dict[int, str] = {}
+    for entry, spelling in zip(entries, spelt):
+        if totals[spelling] > totals[best.setdefault(entry, spelling)]:
+            best[entry] = spelling
+    return list(best.values())
 
 
 def _spread(

@@ -16,7 +16,8 @@ from dialog_manager.domain.kinds import KINDS
 from dialog_manager.domain.ontology import FORMAT, Ontology
 from dialog_manager.domain.reading import read_venues
 from dialog_manager.domain.tables.database import Database
-from dialog_manager.domain.tables.sources import Server, TableFile, open_database
+from dialog_manager.domain.tables.sources import open_database
+from dialog_manager.domain.tables.table_file import TableFile
 from dialog_manager.domain.venues import Venues
 from dialog_manager.errors import DomainError
 from dialog_manager.files import exists, replacing
@@ -67,7 +68,7 @@ def make_domain(
         venues = read_venues(guess.ontology, read, notes.append)
     except DomainError as error:
         raise DomainError(f"{database}: {error}") from error
-    if isinstance(database, Server) and database.has_password:
+    if database.has_password:
         notes.append(
             "the password was not saved: give the whole URL with --database, or leave the password"
             " where the driver looks for it (for PostgreSQL, PGPASSWORD or ~/.pgpass)"

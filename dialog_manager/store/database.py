@@ -17,8 +17,8 @@ from sqlalchemy.dialects import sqlite
 from sqlalchemy.engine.interfaces import DBAPIConnection
 from sqlalchemy.exc import IntegrityError, SQLAlchemyError
 
-from dialog_manager.domain.tables.database import SQL_FAULTS, cause_of
 from dialog_manager.domain.tables.sources import open_database
+from dialog_manager.domain.tables.sql_databases import SQL_FAULTS, cause_of
 from dialog_manager.errors import DialogManagerError, newer_format
 from dialog_manager.files import exists, expanded, without_password
 

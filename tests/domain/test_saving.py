@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from dialog_manager.domain.tables import sources
+from dialog_manager.domain.tables import table_file
 
 OLD = "name,area,phone\nOak,north,01632 960001\nElm,south,01632 960002\nAsh,north,01632 960003\n"
 NEW = OLD.replace("960002", "961112")
@@ -11,7 +11,7 @@ NEW = OLD.replace("960002", "961112")
 
 @pytest.fixture
 def domain(write, init, monkeypatch):
-    monkeypatch.setattr(sources, "_PAUSE", 0.03)
+    monkeypatch.setattr(table_file, "_PAUSE", 0.03)
     return init(write("t.csv", OLD))
 
 
@@ -35,7 +35,7 @@ def test_a_writer_that_rests_between_rows_is_not_taken_to_have_deleted_the_rest(
 
 
 def test_a_short_pause_is_waited_out(domain, write, monkeypatch):
-    monkeypatch.setattr(sources, "_PAUSE", 0.5)
+    monkeypatch.setattr(table_file, "_PAUSE", 0.5)
     write("t.csv", NEW.partition("Elm")[0])
     (writer := threading.Timer(0.1, write, ("t.csv", NEW))).start()
     assert len(domain.refreshed().venues) == 3

@@ -12,6 +12,7 @@ from dialog_manager.errors import DomainError, LimitError
 MAX_COLUMNS = 500
 FIRST_ROWS = 100  # where the header, the delimiter and sections are looked for
 
+_STROKES = tuple("-=:+`~")
 _RULE = re.compile(r"[-=:+ ]*(?:--|==)[-=:+ ]*| *(?::-+:?|-+:|```|~~~) *")
 
 
@@ -97,8 +98,7 @@ def _filled(row: Row) -> int:
 
 def _is_ruled(row: Row) -> bool:
     """A line that is drawn across the table, or a fence of Markdown."""
-    first = next(filter(None, row), "").strip()
-    drawn = bool(first) and first[0] in "-=:+`~"
+    drawn = next(filter(None, row), "").lstrip().startswith(_STROKES)
     return drawn and all(_RULE.fullmatch(cell) for cell in row if cell.strip())
 
 

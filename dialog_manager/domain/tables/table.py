@@ -1,4 +1,4 @@
-"""A table as it was read. It is apart from the databases, whose library is slow to import."""
+"""A table as it was read."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
