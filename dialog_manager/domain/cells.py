@@ -23,7 +23,7 @@ BLANKS = frozenset({"", "n/a", "n.a.", "#n/a", "not available", "-", "--", "–"
 EMPTY_CELLS = BLANKS | {NONE, "na", "nan", "?", "unknown", "not applicable", "tbc", "tbd", *_ERRORS}
 """The longer list is for every column but the names: a film may well be called Unknown."""
 PLACEHOLDER = re.compile(
-    r"""[-+() .\d]*+xx[-+() ./]*+x[-+() ./]*+x[-+() ./x\d]* | (?-i:xxx|TBA|tba|TODO)
+    r"""(?-i:[-+() .0-9]*+)xx[-+() ./]*+x[-+() ./]*+x[-+() ./x\d]* | (?-i:xxx|TBA|tba|TODO)
       | [+( ]*+0(?:[-() /]*+0){6,} | \(?9(?:[-() ]*+9){9,} | [-_?.…–— ]{2,} | … | \#{4,}
       | [\[<(](?:insert|enter|your|tb[acd]|blank|empty)\b.*[\]>)] | lorem\ ipsum.* | placeholder | undefined
       | t\.b\.[acd]\.? | n[./]a\.? | to\ be\ (?:confirmed|announced|decided|determined|advised)
@@ -60,6 +60,7 @@ _QUANTITY = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _NARROW = str.maketrans("０１２３４５６７８９．，－", "0123456789.,-")
+_CLEAR_LEAD = 1_000  # of one decimal mark over the other, after which the rest of a column is not read
 _SCALES = {"k": 3, "m": 6}
 _CURRENCY_NAMES = {"pound": "GBP", "dollar": "USD", "euro": "EUR"}
 _WHOLE = re.compile(r"0|[1-9][0-9]{0,17}")
@@ -225,6 +226,8 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
                 doubt |= point != comma
             elif point or comma:
                 votes["." if point else ","] += 1
+                if abs(votes["."] - votes[","]) > _CLEAR_LEAD:
+                    break
     if votes["."] != votes[","]:
         return votes.most_common(1)[0][0]
     return None if doubt else "."

@@ -69,7 +69,7 @@ def find_table(path: Path, numbered: Iterator[tuple[int, Row]]) -> Sheet:
                         " put quotes around a cell that holds the delimiter"
                     )
                 row = [*row[:width], *[""] * (width - len(row))]
-            if row != headings and not _is_ruled(row):
+            if row != headings and (row[0][:1].isalnum() or not _is_ruled(row)):
                 yield row
 
     names, rows = column_names(path, headings), _without_footer(without_totals(padded()))

@@ -90,6 +90,7 @@ def _staged(sheet: Sheet, wanted: Sequence[str] | None) -> Table:
     # With an empty name, SQLite keeps a small database in memory and a large one in a temporary file.
     try:
         with closing(sqlite3.connect("")) as connection:
+            connection.execute("PRAGMA page_size = 65536")  # fewer writes
             connection.execute(
                 f"CREATE TABLE venues ({', '.join(f'{each} TEXT' for each in columns.values())})"
             )
