@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from importlib import resources
 from typing import Any
 
-from dialog_manager.importing.headings import IRREGULAR_PLURALS, frequencies, singular
+from dialog_manager.importing.headings import IRREGULAR_PLURALS, frequencies, is_count_noun, singular
+from dialog_manager.language.english import PHRASES
 
 LEXICON: dict[str, Any] = tomllib.loads(
     resources.files(__package__).joinpath("lexicon.toml").read_text("utf-8")
@@ -15,10 +16,12 @@ VERBS, UNCOUNTABLE, PREPOSITIONS, MODALS, _PARTICIPLES = (
     frozenset(LEXICON[name].split())
     for name in ("verbs", "uncountable", "prepositions", "modals", "participles")
 )
+_ADJECTIVES = frozenset((*LEXICON["adjectives"].split(), *PHRASES["adjectives"].split()))
 
 _VOWEL_SOUND = re.compile(r"(?!uni|eu|us[eu]|ut|one\b)[aeiou]|hour|hon[eo]|8|1[18]\b", re.IGNORECASE)
 _SPELT_WITH_A_VOWEL_SOUND = re.compile(r"[AEFHILMNORSX][A-Z]{0,2}(?![A-Za-z])")  # an SUV, an MP3
 _SPELT = re.compile(r"[A-Z]{1,3}(?![A-Za-z])")
+_DETERMINERS = ("a", "an", "the", "any", "no", "its", "their", "some", "lots", "plenty")
 _AFTER_NOUNS = ("available", "nearby", "onsite", "inside", "outside")
 _THIRD_PERSONS = {"be": "is", "have": "has", "do": "does", "go": "goes", **{each: each for each in MODALS}}
 _INFINITIVES = {third: verb for verb, third in _THIRD_PERSONS.items()}
@@ -38,7 +41,9 @@ def is_participle(word: str) -> bool:
 
 
 def is_adjective(word: str) -> bool:
-    """By the dictionary, which has "explicitly" and "happiness", but no "explicits"."""
+    """By a list, or by the dictionary, which has "explicitly" and "happiness", but no "explicits"."""
+    if word in _ADJECTIVES or word.endswith("less"):
+        return True
     count, stem = frequencies().get, re.sub("y$", "i", word)
     derived = count(f"{stem}ly") or count(f"{stem}ness")
     return bool(derived) and word not in UNCOUNTABLE and 100 * count(_with_s(word), 0) < count(word, 0)
@@ -81,7 +86,14 @@ def is_plural(phrase: str) -> bool:
 def is_countable(phrase: str) -> bool:
     noun = head(phrase)
     derived = noun.endswith(("ing", "ness", "ics")) and noun not in LEXICON["countable"].split()
-    return not (noun in UNCOUNTABLE or derived or noun[:1].isdigit())
+    abstract = noun.endswith(("tion", "ance", "ence", "ment", "ity")) and not is_count_noun(noun)
+    return not (noun in UNCOUNTABLE or derived or abstract or noun[:1].isdigit())
+
+
+def with_any_article(phrase: str) -> str:
+    """ "A garden", but "parking", "toilets" and "some cream"."""
+    is_bare = phrase.partition(" ")[0].lower() not in _DETERMINERS and not phrase[:1].isdigit()
+    return with_article(phrase) if is_bare and is_countable(phrase) and not is_plural(phrase) else phrase
 
 
 def plural(phrase: str) -> str:

@@ -28,12 +28,25 @@ COLUMNS = [
     ("Moored at", ("Ely", "Bath"), "moored at Ely", "Sea Otter is moored at Ely."),
     ("Owner", ("Jo Bell", "Al Day"), "owned by Jo Bell", "Sea Otter is owned by Jo Bell."),
     ("Town", ("st ives", "ely"), "in St Ives", "Sea Otter is in St Ives."),
+    ("Who can steer", ("adults", "anyone"), "where adults can steer", "At Sea Otter, adults can steer."),
     (
-        "Who can steer",
-        ("adults", "anyone"),
-        'with adults for "who can steer"',
-        'For "who can steer", Sea Otter has adults.',
+        "What to bring",
+        ("A towel", "A hat"),
+        "where you should bring a towel",
+        "At Sea Otter, you should bring a towel.",
     ),
+    (
+        "How steered",
+        ("wheel", "tiller"),
+        'with wheel for "how steered"',
+        'For "how steered", Sea Otter has wheel.',
+    ),
+    ("Extra bed", YES, "with an extra bed", "Yes, Sea Otter has an extra bed."),
+    ("Is charity", NO, "that is not a charity", "No, Sea Otter is not a charity."),
+    ("Sanitation", YES, "with sanitation", "Yes, Sea Otter has sanitation."),
+    ("Facilities", ("galley", "parking"), "with a galley", "Sea Otter has a galley."),
+    ("Hull", ("steel hull", "wooden hull"), "with a steel hull", "Sea Otter has a steel hull."),
+    ("Bay", ("B2", "C4"), "in bay B2", "Sea Otter is in bay B2."),
     ("Launched", ("1999", "2004"), "launched in 1999", "Sea Otter was launched in 1999."),
     ("Hatches", ("1", "3"), "with 1 hatch", "Sea Otter has 1 hatch."),
     ("Dist. to sea (km)", ("2", "9"), "that is 2 km from the sea", "Sea Otter is 2 km from the sea."),
@@ -101,6 +114,17 @@ def test_a_heading_is_said_as_a_person_would_say_it(boats, heading, cells, descr
 )
 def test_a_reply_reads_as_one_piece(boats, acts, reply):
     assert say(boats, acts) == reply
+
+
+def test_a_type_that_is_an_adjective_is_followed_by_the_noun(tmp_path):
+    columns = {
+        "Name": ("Lido", "Splash", "Dip"),
+        "Type": ("indoor", "water park", "lake"),
+        "Style": ("rock pool", "modern", "modern"),
+    }
+    pools = domain_of(tmp_path / "pools.csv", columns)
+    assert "an indoor pool, water park or lake" in say(pools, "hello()")
+    assert "for a rock pool," in say(pools, 'confirm(style="rock pool")')
 
 
 def test_people_are_not_spoken_of_as_things(tmp_path):

@@ -87,9 +87,11 @@ class Describer:
                 phrases.append(words.bounded(bounds))
             if refused := [item.value for item in group if item.op == "!=" and item.value]:
                 phrases.append(self._excluded(words, refused))
+        ordered = [adjective for _, adjective in sorted(adjectives, key=lambda entry: entry[0])]
+        if ordered and nouns == [self.entity] and ordered[-1].endswith(f" {self.entity}"):
+            nouns = [ordered.pop()]  # not "a log cabin cabin"
         if many or is_plural(nouns[0]):
             nouns, phrases = list(map(plural, nouns)), list(map(for_several, phrases))
-        ordered = [adjective for _, adjective in sorted(adjectives, key=lambda entry: entry[0])]
         return " ".join([*ordered, listed(nouns, conjunction), *_chained(phrases, self.lists_people)])
 
     def split(self, items: Iterable[Item]) -> tuple[list[Item], list[Item]]:

@@ -2,33 +2,32 @@
 
 import re
 
-from dialog_manager.language.english import PHRASES
+from dialog_manager.importing.headings import frequencies
 from dialog_manager.language.grammar import (
     LEXICON,
     MODALS,
     PREPOSITIONS,
     VERBS,
     is_adjective,
-    is_countable,
     is_participle,
     is_plural,
     is_verb_alone,
     is_verb_form,
     negated,
+    plural,
     third_person,
-    with_article,
+    with_any_article,
 )
 from dialog_manager.language.slots import SlotProfile
 
-_ADJECTIVES = frozenset((*LEXICON["adjectives"].split(), *PHRASES["adjectives"].split()))
 _ALLOWED = frozenset(LEXICON["allowed"].split())
 _PRONOUNS = ("you", "it", "they", "we", "this", "he", "she")
 _AUXILIARIES = ("do", "does", *MODALS)
 # Without an -s, most verbs may as well be nouns: "play area", "take away".
 _NEVER_NOUNS = ("accept", "allow", "contain", "have", "include", "need", "offer", "provide", "require")
 _TAKE_AN_ARTICLE = ("has", "includes", "needs", "requires", "provides", "offers")
+_COMMON = 200  # a count in the dictionary, which the plurals of adjectives stay below
 _ADVERBS = ("still", "currently", "now", "already", "fully")
-_DETERMINERS = ("a", "an", "the", "any", "no", "its", "their", "some")
 
 
 def own_clause(label: str) -> tuple[str, str] | None:
@@ -46,17 +45,25 @@ def own_clause(label: str) -> tuple[str, str] | None:
     return " ".join([*subject, stated, *rest]), " ".join([*subject, denied, *rest])
 
 
-def predicate_of(profile: SlotProfile, label: str, possessive: str) -> tuple[str, str]:
+def predicate_of(profile: SlotProfile, label: str, entity: str, possessive: str) -> tuple[str, str]:
     """The verb, in the third person singular, and what follows it."""
-    verb, rest = _parsed(profile, label)
+    verb, rest = _parsed(profile, label, entity)
     first = rest.partition(" ")[0]
     if first in ("own", "your") and verb == "has":
         return verb, f"{possessive} {rest.removeprefix('your ')}"
-    bare = rest and first not in _DETERMINERS and first not in PREPOSITIONS and not is_plural(rest)
-    return verb, with_article(rest) if verb in _TAKE_AN_ARTICLE and bare and is_countable(rest) else rest
+    takes_a_noun = verb in _TAKE_AN_ARTICLE or (verb == "is" and _is_noun(rest, entity))
+    return verb, with_any_article(rest) if takes_a_noun and rest and first not in PREPOSITIONS else rest
 
 
-def _parsed(profile: SlotProfile, label: str) -> tuple[str, str]:
+def _is_noun(phrase: str, entity: str) -> bool:
+    """As "charity" is, and "sofa bed" in a table of sofas. "Part time" and "open all year" are not."""
+    words = phrase.lower().split()
+    if not (len(words) == 1 or entity in words) or _describes(words):
+        return False
+    return frequencies().get(plural(words[-1]), 0) > _COMMON
+
+
+def _parsed(profile: SlotProfile, label: str, entity: str) -> tuple[str, str]:
     label = label.rstrip("?") or label
     if there := re.fullmatch(r"(?:is there|are there|with) (?:any )?(.+)", label):
         return "has", there[1]
@@ -77,6 +84,8 @@ def _parsed(profile: SlotProfile, label: str) -> tuple[str, str]:
         return third_person(first), " ".join(rest)
     if len(words) == 2 and first.endswith("ing") and is_participle(words[1]):  # "visiting restricted"
         return "has", f"{words[1]} {first}"
+    if profile.kind == "is" and words[-1] in ("bed", "shed", "sled"):  # which only look like participles
+        return "is" if entity in words else "has", label
     if profile.kind != "has":  # the slot's name may hold a verb that its label lacks
         return profile.kind, label
     if not profile.name.startswith("has") and (label in _ALLOWED or _describes(words)):
@@ -92,4 +101,4 @@ def _describes(words: list[str]) -> bool:
     last = words[end - 1]
     if end > 1 and is_plural(words[end - 2]):  # "toilets nearby"
         return False
-    return last in _ADJECTIVES or is_participle(last) or is_adjective(last)
+    return is_participle(last) or is_adjective(last)

@@ -30,6 +30,7 @@ _IN_NOUNS = (
     (r"(?<=\w) (?:name|required|needed)$", ""),
     (r"^(\w+ )?(?:phone|telephone|mobile)$", r"\g<0> number"),
     (r"^(best|use|sell) (before|by)$", r"\1-\2 date"),
+    (r"^(?!amount|balance|rent|fee|payment|total)\w+ (?:due|expiry)$", r"\g<0> date"),
     (r"^address (?:line )?1$", "address"),
     (r"^about (?:me|us|you)$", "description"),
     # The questions of a form

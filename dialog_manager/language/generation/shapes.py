@@ -1,7 +1,7 @@
 """Which section of templates.toml words a slot, and what that section's fields are."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from dialog_manager.domain.domain import Domain
@@ -23,6 +23,7 @@ from dialog_manager.language.grammar import (
     is_verb_alone,
     is_verb_form,
     negated,
+    one_of,
     third_person,
 )
 from dialog_manager.language.slots import SlotProfile, is_verb, lists_people
@@ -48,6 +49,17 @@ _WHOLE_PRICES = ("price", "cost", "fare", "admission price", "ticket price", "fe
 _ASKED_WITH = {"in": "where", "at": "where", "every": "how often"}
 _QUESTION_WORDS = ("who", "what", "which", "how", "why")
 _NOT_PLACED = ("aimed", "targeted", "priced", "rated", "specialised", "specialized", "interested")
+_NAMED_AFTER_THEIR_KIND = (
+    "station",
+    "airport",
+    "stop",
+    "line",
+    "street",
+    "road",
+    "park",
+    "college",
+    "branch",
+)
 _QUALITIES = ("sex", "gender", "size")
 
 
@@ -63,7 +75,7 @@ class Shape:
 def shape_of(profile: SlotProfile, domain: Domain) -> Shape:
     label, people = spoken_label(profile, domain.ontology.entity), lists_people(domain)
     if profile.is_yes_no:
-        return _feature(profile, label, people)
+        return _feature(profile, label, domain)
     if section := wording_kind(profile.name, domain):
         return (
             _timed(profile, section, label, people) if _TIMED.fullmatch(section) else Shape((section,), label)
@@ -77,11 +89,12 @@ def _clause(predicate: str, people: bool) -> str:
     return f"they {after_they(predicate)}" if people else f"it {predicate}"
 
 
-def _feature(profile: SlotProfile, label: str, people: bool) -> Shape:
+def _feature(profile: SlotProfile, label: str, domain: Domain) -> Shape:
+    people = lists_people(domain)
     if clauses := own_clause(label):
         fields = {"clause": clauses[0], "denied": clauses[1], "topic": f"whether {clauses[0]}"}
         return Shape(("feature", "condition"), clauses[0], fields)
-    verb, rest = predicate_of(profile, label, "their" if people else "its")
+    verb, rest = predicate_of(profile, label, domain.ontology.entity, "their" if people else "its")
     predicate = f"{verb} {rest}".strip()
     fields = {
         "subject": rest or label,
@@ -98,6 +111,8 @@ def _feature(profile: SlotProfile, label: str, people: bool) -> Shape:
 
 def _timed(profile: SlotProfile, section: str, label: str, people: bool) -> Shape:
     if _OF_THE_ROW_ITSELF.fullmatch(label):
+        if profile.slot.kind == "time" and label.startswith(("open", "clos")):
+            section = "opening_time" if label.startswith("open") else "closing_time"
         return Shape((section,), label)
     if _is_sentence(label):
         return _quoted(label)
@@ -151,13 +166,14 @@ def _text(profile: SlotProfile, label: str, domain: Domain) -> Shape:
             return _relation(LEXICON["actives"][last], label, people, " ".join(noun))
         if len(noun) == 1 and noun[0].endswith("s") and infinitive(noun[0]) in VERBS and is_plural(last):
             return _relation(noun[0], label, people, last)  # "covers postcodes"
-        section = _SECTION_OF.get(label) or ("comment" if _SECTION_OF.get(last) == "comment" else "text")
+        by_head = _SECTION_OF.get(last) in ("comment", "graded", "holding")
+        section = _SECTION_OF.get(last if by_head else label, "text")
         if predicate := "speaks" if section == "language" and people else _RELATION_OF.get(label):
             return _relation(predicate, label, people, label)
         if section == "text" and _is_sentence(label):
             return _quoted(label)
-        if section == "floor" and not all(value.isdecimal() for value in domain.values(profile.name)[:20]):
-            section = "storey"
+        column = domain.venues.columns.get(profile.name)  # a logged act may hold a slot that the domain lacks
+        section = _by_values(section, label, column.values[:20] if column else ())
         if section == "text" and " or " in label:
             return Shape(("state", "either"), label, {"topic": f"whether {_clause(f'is {label}', people)}"})
     if section == "destination" and address_slot(domain) and not journey(domain):
@@ -170,16 +186,45 @@ def _text(profile: SlotProfile, label: str, domain: Domain) -> Shape:
     return Shape((section, "state") if label in _QUALITIES else (section,), label)
 
 
+def _by_values(section: str, label: str, values: Sequence[str]) -> str:
+    """The section, where the values say more than the label does."""
+    if section == "floor":
+        return section if all(map(str.isdecimal, values)) else "storey"
+    if section == "compartment":  # "in aisle A1", but "in Studio 1"
+        return section if all(len(value) < 5 and " " not in value for value in values) else "city"
+    # "With a dark roast". A station or a street is no part of the row, and its values are names.
+    noun = one_of(head(label))
+    sorts = [value for value in values if value.islower() and value.endswith(f" {noun}")]
+    is_part = section in ("text", "graded") and noun not in _NAMED_AFTER_THEIR_KIND
+    return "holding" if is_part and 2 * len(sorts) > len(values) else section
+
+
 def _is_sentence(label: str) -> bool:
     """Whether it has a subject of its own, as "who can apply" and "music ends at" have."""
     first, *rest = label.split()
-    ends_in_verb = len(rest) > 1 and rest[-1] in PREPOSITIONS and is_verb_form(rest[-2])
-    return ends_in_verb or (bool(rest) and first in _QUESTION_WORDS) or not MODALS.isdisjoint(rest[:-1])
+    asks = (bool(rest) and first in _QUESTION_WORDS) or not MODALS.isdisjoint(rest[:-1])
+    return asks or _lacks_only_its_end(label)
+
+
+def _lacks_only_its_end(label: str) -> bool:
+    """ "Music ends at", "staff speak"."""
+    first, *rest = label.split()
+    if len(rest) == 1:
+        return (is_plural(first) or first == "staff") and is_verb_alone(third_person(rest[0]))
+    return bool(rest) and rest[-1] in PREPOSITIONS and is_verb_form(rest[-2])
 
 
 def _quoted(label: str) -> Shape:
-    """What cannot be made part of a sentence is read out as it stands."""
-    return Shape(("quoted",), label, {"topic": f'"{label}"'})
+    """A label that is a sentence with a gap takes the value there. Any other is read out as it stands."""
+    if who := re.fullmatch(rf"who ((?:{'|'.join(MODALS)}) .+)", label):
+        gap = {"before": "", "after": f" {who[1]}"}
+    elif what := re.fullmatch(r"what to (\w+)", label):
+        gap = {"before": f"you should {what[1]} ", "after": ""}
+    elif _lacks_only_its_end(label) and label.split()[0] not in _QUESTION_WORDS:
+        gap = {"before": f"{label} ", "after": ""}
+    else:
+        return Shape(("quoted",), label, {"topic": f'"{label}"'})
+    return Shape(("quoted", "gap"), label, {"topic": f'"{label}"', **gap})
 
 
 def _predicate_in(profile: SlotProfile, label: str) -> str | None:

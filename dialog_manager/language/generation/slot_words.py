@@ -10,7 +10,17 @@ from dialog_manager.domain.kinds import KINDS
 from dialog_manager.language.generation import times
 from dialog_manager.language.generation.shapes import shape_of
 from dialog_manager.language.generation.values import cased, definite, readable
-from dialog_manager.language.grammar import is_countable, is_plural, listed, one_of, plural, with_article
+from dialog_manager.language.grammar import (
+    head,
+    is_adjective,
+    is_countable,
+    is_plural,
+    listed,
+    one_of,
+    plural,
+    with_any_article,
+    with_article,
+)
 from dialog_manager.language.slots import SlotProfile
 from dialog_manager.language.wording import fill, slot_templates
 
@@ -79,7 +89,9 @@ class SlotWords:
             return value
         template = self._template("value", value)
         value = (
-            readable(value, slot.unit) if self.profile.is_number else cased(self.profile, self._shape, value)
+            readable(value, self.profile)
+            if self.profile.is_number
+            else cased(self.profile, self._shape, value)
         )
         return fill(template, {"value": value, "label": self.label.replace(" or ", " and ")})
 
@@ -118,7 +130,8 @@ class SlotWords:
 
     def noun(self, value: str) -> str:
         """What a row of this type is called. One of the type "architecture" is not "an architecture"."""
-        counted = is_countable(value) or _COUNTED_AS_TYPES.fullmatch(value)
+        is_noun = is_countable(value) and not is_adjective(head(value))
+        counted = is_noun or _COUNTED_AS_TYPES.fullmatch(value)
         return value if counted else f"{value} {self._fields['entity']}"
 
     def bounded(self, items: Sequence[Item]) -> str:
@@ -157,6 +170,8 @@ class SlotWords:
         return one_of(self._fields["subject"]) if one else self._fields["subject"]
 
     def _indefinite(self, value: str) -> str:
+        if "holding" in self._shape.sections:
+            return with_any_article(value)
         if self.profile.kind != "type":
             return with_article(value)
         return f"among the {value}" if is_plural(value) else with_article(self.noun(value))

@@ -5,6 +5,7 @@ import re
 from dialog_manager.domain.cells import unit_words
 from dialog_manager.domain.currencies import NAMES
 from dialog_manager.domain.kinds.date import MONTHS, WEEKDAYS
+from dialog_manager.importing.headings import words
 from dialog_manager.language.english import NATIONALITIES, is_word
 from dialog_manager.language.generation.shapes import Shape
 from dialog_manager.language.grammar import head, is_plural, one_of
@@ -12,40 +13,23 @@ from dialog_manager.language.slots import SlotProfile
 
 _OF_PLACES = ("area", "city", "origin", "source", "destination", "journey_from", "journey_to")
 _OF_NAMES = ("name", "address", "maker", "teacher", "venue", "site", "brand", "album", "language")
-_OF_COMMON_WORDS = ("type", "attribute", "level", "colour", "price_level", "sized", "state", "graded")
+_OF_COMMON_WORDS = words("type attribute level colour price_level sized state graded holding")
 _NAMED_ATTRIBUTES = ("breed", "grape", "subject", "topic")
 _PART_OF_TOWN = re.compile(
     r"(city |town )?cent(re|er)|(north|south|east|west)[ -]?(east|west|side|end)?|riverside|suburbs|outskirts"
 )
 _CALENDAR = re.compile(rf"\b(?:{'|'.join((*WEEKDAYS, *MONTHS)).lower()})")
 _NAMED_LANDMARK = re.compile(r"the |.*\b(college|hall|yard)$|.*'s\b|saint |st\.? ")
-_COUNTRY_WITH_THE = re.compile(
-    r"U\.?[KS]\.?A?\.?|UAE|United .*|Netherlands|Philippines|.* (Republic|Islands)"
+_PLACE_WITH_THE = re.compile(
+    r"U\.?[KS]\.?A?\.?|UAE|United .*|Netherlands|Philippines|Cotswolds|Alps|(?!The )(.* )?(High|Mid)lands"
+    r"|(?!The ).* (Republic|Islands|District|Coast|Peninsula|Quarter|Dales|Broads|Downs|Moors)"
 )
 _NATIONALITY = re.compile(
     r"\b(?!veg|artisan|fish|cheese|bean)((north|south|east|west)\w* |latin )?"
     r"(\w{2,}(?:ese|an|ish)|french|thai|greek|swiss|welsh|dutch|middle eastern)\b"
 )
 _CODE = re.compile(r"(?!\d+(?:st|nd|rd|th|s)$)[a-z]{0,3}\d[a-z\d]{0,5}|uk|usa?|nyc|bbq|ii+|b&b")
-_TITLES = (
-    "st",
-    "dr",
-    "mr",
-    "mrs",
-    "ms",
-    "rd",
-    "ltd",
-    "co",
-    "a",
-    "of",
-    "on",
-    "in",
-    "at",
-    "to",
-    "by",
-    "de",
-    "la",
-)
+_TITLES = words("st dr mr mrs ms rd ltd co a of on in at to by de la")
 _AMOUNT = re.compile(r"(\D*)(\d+)(\.\d+)?(.*)")
 
 
@@ -70,21 +54,26 @@ def cased(profile: SlotProfile, shape: Shape, value: str) -> str:
         return _NATIONALITY.sub(lambda match: match[0].title(), value)
     if profile.kind in ("day", "days") or head(shape.label) in ("day", "days", "month", "months"):
         return _CALENDAR.sub(lambda match: match[0].title(), value)
-    if section == "related" and _COUNTRY_WITH_THE.fullmatch(value) and shape.label.endswith(" in"):
+    if section == "related" and _PLACE_WITH_THE.fullmatch(value) and shape.label.endswith(" in"):
         return f"the {value}"
     if profile.kind == "postcode":
         return value.upper() if any(map(str.isdecimal, value)) else value
     if section == "area" and _PART_OF_TOWN.fullmatch(value.lower()):
         return value
     if section in _OF_PLACES or shape.label in ("location", "origin"):
-        return f"the {name}" if _COUNTRY_WITH_THE.fullmatch(name := as_name(value)) else name
+        return f"the {name}" if _PLACE_WITH_THE.fullmatch(name := as_name(value)) else name
     if section in _OF_NAMES or shape.label == "languages" or value in NATIONALITIES:
         return as_name(value)
     if section == "near" and _NAMED_LANDMARK.match(value):
         return re.sub("^The ", "the ", as_name(value))
-    if section in _OF_COMMON_WORDS and value.istitle() and shape.label not in _NAMED_ATTRIBUTES:
-        words = value.lower().split()
-        if all(map(is_word, words)) and NATIONALITIES.isdisjoint(words):
+    if profile.kind == "price" and (figure := re.fullmatch(r"([a-z ]+): (\S+)", value)):
+        return f"{figure[2]} for {figure[1]}"
+    if "gap" in shape.sections and value == value.capitalize() and " " in value:
+        return value.lower()
+    is_capitalised = value.istitle() or value == value.capitalize()
+    if section in _OF_COMMON_WORDS and is_capitalised and shape.label not in _NAMED_ATTRIBUTES:
+        parts = re.split("[ -]", value.lower())
+        if all(map(is_word, parts)) and NATIONALITIES.isdisjoint(parts):
             return value.lower()  # "is a dermatologist"
     return as_name(value) if value.isupper() and _is_worded(value) else _in_capitals(value)
 
@@ -105,14 +94,16 @@ def definite(kind: str, value: str) -> str:
     return f"the {value}" if takes else value
 
 
-def readable(amount: str, unit: str | None) -> str:
+def readable(amount: str, profile: SlotProfile) -> str:
     """ "£950,000", "23.60 pounds" and "1 night", from amounts as the number kind writes them."""
     if not (parts := _AMOUNT.fullmatch(amount)):
         return amount
     sign, whole, fraction, after = parts.groups("")
-    money = bool(unit) and unit_words(unit or "")[0] in NAMES
+    money = bool(currency := unit_words(profile.slot.unit or "")[:1]) and currency[0] in NAMES
     if len(whole) > 4 - money and not whole.startswith("0"):  # four digits may be a year
         whole = f"{int(whole):,}"
     if whole == "1" and not fraction and is_plural(after):
         after = one_of(after)
-    return sign + whole + (fraction.ljust(3, "0") if money and fraction else fraction) + _in_capitals(after)
+    if fraction and (money or profile.kind == "price"):
+        fraction = fraction.ljust(3, "0")
+    return sign + whole + fraction + _in_capitals(after)
