@@ -4,6 +4,7 @@ import re
 import shlex
 import tomllib
 from collections.abc import Mapping
+from datetime import date, time
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
@@ -22,7 +23,7 @@ from pydantic import (
 )
 
 from dialog_manager.acts import NAME
-from dialog_manager.domain.cells import fold, tidy
+from dialog_manager.domain.cells import cell_text, fold, tidy
 from dialog_manager.domain.kinds import KINDS
 from dialog_manager.errors import DomainError, explain, newer_format
 from dialog_manager.files import read_text
@@ -86,6 +87,11 @@ class Slot(_Section):
     @classmethod
     def _ignore_case(cls, word: Any) -> Any:
         return fold(word) if isinstance(word, str) else word
+
+    @field_validator("min", "max", mode="before")
+    @classmethod
+    def _take_toml_dates_and_times(cls, limit: Any) -> Any:
+        return cell_text(limit) if isinstance(limit, date | time) else limit
 
     @field_validator("kind")
     @classmethod

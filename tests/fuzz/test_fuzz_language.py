@@ -158,6 +158,7 @@ def test_any_run_of_turns_gets_true_sentences_and_follows_from_its_log(load, nam
 
 
 ALTERNATIVES = [{"transcript": "thai food", "confidence": 0.9}, {"transcript": "tie food"}]
+ITEMS = [{"content": "thai", "confidence": "0.9"}]
 RESULTS = [
     {"text": "north", "result": [{"word": "north", "conf": 0.8}]},
     {"alternatives": [{"text": "north", "confidence": 210.5}, {"text": "fourth", "confidence": 208.0}]},
@@ -165,11 +166,37 @@ RESULTS = [
     {"results": {"channels": [{"alternatives": ALTERNATIVES}]}, "metadata": {}},
     {"channel": {"alternatives": ALTERNATIVES}, "is_final": True},
     {"RecognitionStatus": "Success", "NBest": [{"Display": "Thai.", "Lexical": "thai", "Confidence": 0.7}]},
+    {"type": "TurnInfo", "event": "EndOfTurn", "transcript": "thai", "words": [{"confidence": 0.7}]},
+    {"type": "Results", "channel": {"alternatives": ALTERNATIVES}, "is_final": True, "speech_final": False},
+    {
+        "text": "thai",
+        "segments": [{"text": "thai", "avg_logprob": -0.3, "no_speech_prob": 0.1, "compression_ratio": 1.1}],
+    },
+    {
+        "results": {
+            "transcripts": [{"transcript": "thai"}],
+            "items": [{"type": "word", "alternatives": ITEMS}],
+        }
+    },
+    {
+        "results": {
+            "transcripts": [],
+            "segments": [{"alternatives": [{"transcript": "thai", "items": ITEMS}]}],
+        }
+    },
+    {
+        "Transcript": {
+            "Results": [
+                {"ChannelId": "0", "Alternatives": [{"Transcript": "thai", "Items": [{"Confidence": 0.9}]}]}
+            ]
+        }
+    },
     {"error": {"message": "quota"}},
     [ALTERNATIVES, ALTERNATIVES],
     ALTERNATIVES,
 ]
 KEYS = ["text", "score", "partial", "stability", "type", "err_msg", "DisplayText", "transcript", "results"]
+KEYS += ["segments", "items", "Results", "TranscriptEvent", "IsPartial", "UtteranceEnd", "TurnInfo"]
 
 
 def test_any_vendors_result_gives_a_list_of_probabilities_or_our_own_error():

@@ -4,10 +4,10 @@ None of it depends on the shipped weights, so the file stays good when they chan
 """
 
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, FiniteFloat, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from dialog_manager.acts import parse_acts
 from dialog_manager.errors import DomainError
@@ -36,7 +36,7 @@ class Adaptation(BaseModel):
     kind: Literal["understanding"] = "understanding"
     format: Literal[1] = 1
     phrases: list[Phrase] = []
-    weights: dict[str, dict[str, FiniteFloat]] = {}
+    weights: dict[str, dict[str, Annotated[float, Field(ge=-1e6, le=1e6)]]] = {}
     """For each sign, what it adds to the logit of each role."""
     sentences: dict[str, str] = {}
     """The acts of the examples that nothing else explains, by `key_of` their words."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dialog_manager.acts import BOTH, DONTCARE, MAX_TEXT_LENGTH, Act, Acts, Item, parse_acts
+from dialog_manager.domain.cells import tidy
 from dialog_manager.domain.domain import Domain
 from dialog_manager.errors import DialogManagerError, DomainError, LimitError
 from dialog_manager.files import exists, read_text, replacing
@@ -61,7 +62,7 @@ def teach(source: str | Path) -> list[Taught]:
 
 def read_examples(path: Path, domain: Domain) -> dict[str, list[Example]]:
     """By task. A line that names no task's slot teaches them all."""
-    numbered = enumerate(map(str.strip, read_text(path, DomainError).splitlines()), 1)
+    numbered = enumerate(map(tidy, read_text(path, DomainError).splitlines()), 1)
     lines = [(at, line) for at, line in numbered if line and not line.startswith("#")]
     if len(lines) > MAX_EXAMPLES:
         raise LimitError(f"{path} has {len(lines):,} examples; the limit is {MAX_EXAMPLES:,}")
