@@ -66,8 +66,6 @@ def cased(profile: SlotProfile, shape: Shape, value: str) -> str:
         return as_name(value)
     if section == "near" and _NAMED_LANDMARK.match(value):
         return re.sub("^The ", "the ", as_name(value))
-    if profile.kind == "price" and (figure := re.fullmatch(r"([a-z ]+): (\S+)", value)):
-        return f"{figure[2]} for {figure[1]}"
     if "gap" in shape.sections and value == value.capitalize() and " " in value:
         return value.lower()
     is_capitalised = value.istitle() or value == value.capitalize()
