@@ -47,6 +47,12 @@ COLUMNS = [
     ("Facilities", ("galley", "parking"), "with a galley", "Sea Otter has a galley."),
     ("Hull", ("steel hull", "wooden hull"), "with a steel hull", "Sea Otter has a steel hull."),
     ("Bay", ("B2", "C4"), "in bay B2", "Sea Otter is in bay B2."),
+    (
+        "Dock closes at",
+        ("dusk", "noon"),
+        "where the dock closes at dusk",
+        "At Sea Otter, the dock closes at dusk.",
+    ),
     ("Launched", ("1999", "2004"), "launched in 1999", "Sea Otter was launched in 1999."),
     ("Hatches", ("1", "3"), "with 1 hatch", "Sea Otter has 1 hatch."),
     ("Dist. to sea (km)", ("2", "9"), "that is 2 km from the sea", "Sea Otter is 2 km from the sea."),

@@ -18,6 +18,7 @@ from dialog_manager.language.grammar import (
     after_they,
     head,
     infinitive,
+    is_countable,
     is_participle,
     is_plural,
     is_verb_alone,
@@ -221,7 +222,9 @@ def _quoted(label: str) -> Shape:
     elif what := re.fullmatch(r"what to (\w+)", label):
         gap = {"before": f"you should {what[1]} ", "after": ""}
     elif _lacks_only_its_end(label) and label.split()[0] not in _QUESTION_WORDS:
-        gap = {"before": f"{label} ", "after": ""}
+        subject = label.split()[0]
+        is_one = is_countable(subject) and not is_plural(subject)
+        gap = {"before": f"{'the ' * is_one}{label} ", "after": ""}
     else:
         return Shape(("quoted",), label, {"topic": f'"{label}"'})
     return Shape(("quoted", "gap"), label, {"topic": f'"{label}"', **gap})
