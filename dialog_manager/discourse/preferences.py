@@ -1,6 +1,6 @@
 """What orders the offers of one task and is told with them: times, nearness, a street, opening hours."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -32,9 +32,14 @@ class Preferences:
         self._hours = next(iter(ontology.of_kind("hours")), None)
         self._place = next(iter(ontology.of_kind("place")), None)
         self._has_own = bool(timed or ontology.untracked)
+        self._essential = [name for name, slot in self._slots.items() if slot.essential]
         self._wanted: dict[str, Item] = {}
         self._question: Act | None = None
         """About the hours or the distance, until a reply has answered it."""
+
+    @property
+    def _asked(self) -> tuple[Item, ...]:
+        return self._question.items if self._question else ()
 
     def _is_told_here(self, slot: str) -> bool:
         return slot in (self._hours, self._place)
@@ -53,26 +58,24 @@ class Preferences:
             return acts
         if name := wanted_name(acts):  # it may choose among venues of one name
             rank, rows = self._rank(self._with(preferred, True)), ground.search.called(name)
-            return (
-                acts
-                if rank is None or not rows
-                else (*acts, *ground.search.pick(min(rows, key=rank.__getitem__)))
-            )
+            if rank is None or not rows:
+                return acts
+            return *acts, *ground.search.pick(min(rows, key=rank.__getitem__))
         if any((item.value or "").startswith("@") for item in said):
             return acts
-        changes_kind = self._domain.ontology.parent in by_slot(
-            item for item in said if item not in ground.constraints()
-        )
+        changes_kind = self._changes_kind(ground, said)
         wanted = said + ([] if changes_kind else without(ground.constraints(), *by_slot(said)))
         known = by_slot(wanted)
         matches = ground.search.matches(wanted)
-        if not len(matches) or any(
-            slot.essential and name not in known for name, slot in self._slots.items()
-        ):
+        if not len(matches) or not known.keys() >= set(self._essential):
             return acts
         rank = self._rank(self._with(preferred, changes_kind))
         best = int(matches[0] if rank is None else matches[rank[matches].argmin()])
         return *acts, inform(Item(NAME, ground.search.name_of(best))), *ground.search.pick(best)
+
+    def _changes_kind(self, ground: Ground, said: Sequence[Item]) -> bool:
+        parent = self._domain.ontology.parent
+        return any(item.slot == parent and item not in ground.constraints() for item in said)
 
     def _is_own_wish(self, item: Item) -> bool:
         relative = item.slot in self._timed and item.value in (LOWER, HIGHER, LOWEST, HIGHEST)
@@ -100,7 +103,7 @@ class Preferences:
             elif item.slot in self._slots:
                 yield Act("prefer", (item,))
 
-    def _with(self, items: tuple[Item, ...] | list[Item], afresh: bool) -> dict[str, Item]:
+    def _with(self, items: Sequence[Item], afresh: bool) -> dict[str, Item]:
         """One time orders the offers: the last that was spoken of."""
         wanted = {} if afresh else dict(self._wanted)
         for item in (item for item in items if item.slot in self._slots):
@@ -113,14 +116,12 @@ class Preferences:
         """Of the acts that the caller probably made, before they are tracked."""
         if not (self._timed or self._wanted or self._hours or self._place or find(acts, "prefer")):
             return
-        said, parent = wishes(acts), self._domain.ontology.parent
+        said = wishes(acts)
         bounds = [
             item for item in said if item.slot in self._timed and (item.op != "=" or item.value == DONTCARE)
         ]
         preferred = [*sorted(bounds, key=lambda item: item.op.startswith(">")), *items_of(acts, "prefer")]
-        afresh = bool(self._wanted) and any(
-            item.slot == parent and item not in ground.constraints() for item in said
-        )
+        afresh = bool(self._wanted) and self._changes_kind(ground, said)
         if preferred or afresh or (self._timed and not len(ground.codec.index.rank)):
             self._wanted = self._with(preferred, afresh)
             ground.codec.order(self._rank(self._wanted))
@@ -183,10 +184,7 @@ class Preferences:
             return said
         offer, new = offers[0], find(said, "new") is not None
         remarks: list[Act] = []
-        facts, asked = (
-            list(offer.items),
-            [item.slot for item in (self._question or Act("")).items],
-        )
+        facts, asked = list(offer.items), [item.slot for item in self._asked]
         if new and (self._timed or self._wanted):
             facts = self._introduced(ground, venue, facts, said)
         for slot, wish in self._wanted.items() if new else ():
@@ -203,31 +201,19 @@ class Preferences:
             remarks += self._distance(venue, self._place, position)
         if facts == list(offer.items) and not remarks and not asked:
             return said
-        questions = remark(
-            "asked",
-            *dict.fromkeys(
-                i for i in (*items_of(said, "asked"), *map(Item, asked)) if not (asked and i.slot == NAME)
-            ),
-        )
-        return (
-            *(
-                replace(act, items=tuple(facts)) if act is offer else act
-                for act in said
-                if act.type != "asked"
-            ),
-            *questions,
-            *remarks,
-        )
+        questions = dict.fromkeys((*items_of(said, "asked"), *map(Item, asked)))
+        answered = [item for item in questions if not (asked and item.slot == NAME)]
+        kept = [replace(act, items=tuple(facts)) if act is offer else act for act in said]
+        return *(act for act in kept if act.type != "asked"), *remark("asked", *answered), *remarks
 
     def _introduced(self, ground: Ground, venue: int, facts: list[Item], said: Acts) -> list[Item]:
         """An offer states the wishes that it meets and its times. A journey needs no other description."""
         wished = [
             slot for slot in by_slot(ground.constraints()) if slot != NAME and not self._is_told_here(slot)
         ]
-        essential = [name for name, slot in self._slots.items() if slot.essential]
-        if essential:
+        if self._essential:
             kept = {NAME, *wished, *by_slot(items_of(said, "asked"))}
-            facts = [item for item in facts if item.slot in kept and item.slot not in essential]
+            facts = [item for item in facts if item.slot in kept and item.slot not in self._essential]
         weekly = weekday_slot(self._domain) is not None
         times = [
             slot
@@ -235,7 +221,7 @@ class Preferences:
             if slot in wished or not (weekly and self._slots[slot].kind == "date")
         ]
         facts = [item for item in facts if item.slot not in times or item.value == NONE]
-        for slot in (*essential, *(slot for slot in wished if slot not in times), *times):
+        for slot in (*self._essential, *(slot for slot in wished if slot not in times), *times):
             facts += [] if slot in by_slot(facts) else ground.search.facts(venue, slot)
         return facts
 
@@ -243,7 +229,7 @@ class Preferences:
         """The hours of the day in question, and the answer if the question was yes or no."""
         if not (cell := self._domain.venues.cell(venue, slot)):
             return Item(slot, NONE), ()
-        asked = [item for item in (self._question or Act("")).items if item.slot == slot]
+        asked = [item for item in self._asked if item.slot == slot]
         tests = asked or [
             item for item in (*ground.constraints(), *self._wanted.values()) if item.slot == slot
         ]
@@ -252,11 +238,10 @@ class Preferences:
             return Item(slot, cell[0]), ()
         (day, time), checks = when, self._question is not None and self._question.type == "confirm"
         meets = self._meets(cell[0], tests[0])
-        verdict = (
-            remark("yes" if meets else "no", tests[0])
-            if checks
-            else remark("unmet", tests[0]) * (not (meets or asked))
-        )
+        if checks:
+            verdict = remark("yes" if meets else "no", tests[0])
+        else:
+            verdict = () if meets or asked else remark("unmet", tests[0])
         if day is not None and time is not None and any(time + DAY < closes for _, closes in week[day - 1]):
             day = (day - 1) % 7  # it is still open from the night before
         return Item(slot, cell[0] if day is None else hours.of_day(week, day)), verdict

@@ -5,7 +5,6 @@ One that points to nothing becomes `unknown(slot=@...)`, so that the reply can s
 
 from dataclasses import replace
 from operator import is_
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from dialog_manager.acts import DONTCARE, NAME, THIS, Act, Acts, Item, NBest, nb
 from dialog_manager.compiled import Ints
 from dialog_manager.discourse.ground import Ground
 from dialog_manager.discourse.transcript import Offer
-from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.domain import per_domain
 from dialog_manager.domain.index import NOTHING
 from dialog_manager.domain.kinds.number import comparable
 from dialog_manager.language.anaphora import (
@@ -54,7 +53,7 @@ from dialog_manager.moves import (
 _EXTREMES = {LOWEST: min, HIGHEST: max}
 _ALIKE_IN = 3  # slots, for "something similar"
 
-_scales: WeakKeyDictionary[Domain, Scales] = WeakKeyDictionary()
+_scales_of = per_domain(Scales)
 
 
 def resolved(ground: Ground, heard: NBest) -> NBest:
@@ -115,11 +114,9 @@ def _next_best(ground: Ground, acts: Acts) -> Acts | None:
     nearest = ground.search.nearest(meets.nonzero()[0], slot, best)[:1]
     if not nearest:  # and the apology is then about what the user did ask for
         return *acts, inform(Item(slot, DONTCARE))
-    return (
-        None
-        if nearest[0] == best[0].value
-        else (*acts, inform(Item(slot, nearest[0])), Act("request", (Item(slot),)))
-    )
+    if nearest[0] == best[0].value:
+        return None
+    return *acts, inform(Item(slot, nearest[0])), Act("request", (Item(slot),))
 
 
 def _is_reference(ground: Ground, item: Item) -> bool:
@@ -152,9 +149,7 @@ class _Resolver:
 
     @property
     def _scales(self) -> Scales:
-        if (domain := self._ground.domain) not in _scales:
-            _scales[domain] = Scales(domain)
-        return _scales[domain]
+        return _scales_of(self._ground.domain)
 
     def acts(self) -> Acts:
         if THAT in wishes(self._acts) and (singled := self._singled_out()):
@@ -230,23 +225,14 @@ class _Resolver:
     def _offer(self, reference: str | None) -> Offer | None:
         ground, transcript = self._ground, self._ground.transcript
         if reference in (PREVIOUS, OTHER):
-            others = (
-                self._search.namesakes(ground.venue) if ground.venue is not None and ground.by_name else []
-            )
-            if (
-                transcript.current
-                and others
-                and not (transcript.previous and transcript.previous.venue in others)
-            ):
-                return Offer(transcript.current.name, others[0])
-            rest = [
-                name
-                for name in transcript.listed_names
-                if transcript.current and name != transcript.current.name
-            ]
+            current, previous, venue = transcript.current, transcript.previous, ground.venue
+            others = self._search.namesakes(venue) if venue is not None and ground.by_name else []
+            if current and others and not (previous and previous.venue in others):
+                return Offer(current.name, others[0])
+            rest = [name for name in transcript.listed_names if current and name != current.name]
             if len(rest) == 1 and len(transcript.listed) == 2:
                 return Offer(rest[0], None)
-            return transcript.current if failed_search(ground.prompt) is not None else transcript.previous
+            return current if failed_search(ground.prompt) is not None else previous
         choices = [Offer(name, None) for name in transcript.listed_names] or transcript.in_order()
         place = _place(reference, len(choices))
         return None if place is None else choices[place]
@@ -304,21 +290,17 @@ class _Resolver:
         return cell or [item for item in ground.constraints() if item.slot == slot and item.op != "!="]
 
     def _beyond(self, slot: str, up: bool) -> list[Item]:
-        op = ">" if up else "<"
+        op, slots = ">" if up else "<", self._ground.domain.ontology.slots
         for scale in self._scales.finer(slot):  # below the lowest price range there is still the price
             standard = self._standard(scale)
             if standard and scale == slot and profiles(self._ground.domain)[slot].kind == "stars":
                 bound = Item(scale, standard[0].value, op)
                 return [bound] if len(self._search.matches([bound])) else []
-            if self._ground.domain.ontology.slots[scale].kind == "number" and standard:
+            if slots[scale].kind == "number" and standard:
                 bound = Item(scale, standard[0].value, op)
                 if len(self._search.matches([bound])):
                     return [bound]
-            elif (
-                scale == slot
-                and scale in self._scales
-                and not self._ground.domain.ontology.slots[slot].applies_to
-            ):
+            elif scale == slot and scale in self._scales and not slots[slot].applies_to:
                 return list(filter(None, [self._scales.third(slot, low=not up)]))  # "an older cat", of none
             elif grades := self._scales.graded(scale, op, standard[0].value if standard else None):
                 return [Item(scale, grade) for grade in grades]

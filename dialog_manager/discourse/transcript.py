@@ -133,10 +133,8 @@ class Transcript:
         """The slot whose value was not the user's own wish, but that of "the cheapest" or "the newest"."""
         chosen: set[str] = set()
         for turn in self._heard() if self._has_ranked else ():
-            wished, asked = (
-                {i.slot for i in wishes(turn.acts)},
-                {i.slot for i in items_of(turn.acts, "request")},
-            )
+            wished = {item.slot for item in wishes(turn.acts)}
+            asked = {item.slot for item in items_of(turn.acts, "request")}
             if any(item.value in (LOWEST, HIGHEST) for item in wishes(turn.understood)):
                 return min(wished & asked - chosen, default=None)
             chosen |= wished - asked

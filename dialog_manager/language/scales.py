@@ -1,6 +1,7 @@
 """The slots whose values have an order, which "cheaper" and "the lightest" go by."""
 
 from collections.abc import Callable
+from weakref import proxy
 
 from dialog_manager.acts import Item
 from dialog_manager.domain.domain import Domain
@@ -23,7 +24,7 @@ class Scales:
     """The slots whose values have an order. It holds, for `in`, those that are numbers."""
 
     def __init__(self, domain: Domain) -> None:
-        self._domain, self._senses = domain, profiles(domain)
+        self._domain, self._senses = proxy(domain), profiles(domain)  # or its cache would keep it alive
         self._values = {
             name: {float(value): value for value in domain.values(name) if " " not in value}
             for name, profile in self._senses.items()
