@@ -10,7 +10,8 @@ import argparse
 import numpy as np
 
 from dialog_manager import DialogManager, compiled
-from dialog_manager.simulation.errands import Habits, Line, run_errand
+from dialog_manager.simulation.errand_caller import Habits
+from dialog_manager.simulation.errands import Line, run_errand
 
 
 def main() -> None:

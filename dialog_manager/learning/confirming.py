@@ -20,7 +20,8 @@ from dialog_manager.engine.manager import DialogManager
 from dialog_manager.engine.reply import Reply
 from dialog_manager.engine.setup import Setup
 from dialog_manager.parameters import ParameterFile, Part
-from dialog_manager.simulation.errands import ErrandCaller, Habits, Line, Outcome, run_errand
+from dialog_manager.simulation.errand_caller import ErrandCaller, Habits
+from dialog_manager.simulation.errands import Line, Outcome, run_errand
 
 FIRST_SEED = 2_000_000  # far from those that benchmarks report on
 _NEWTON_STEPS = 12

@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from dialog_manager import DialogManager
+from dialog_manager.acts import parse_acts
 from dialog_manager.engine.confirming import situation
 from dialog_manager.learning.confirming import Recipe, fitted_risk, learn
-from dialog_manager.simulation.errands import Habits, Line, run_errand
+from dialog_manager.simulation.errand_caller import ErrandCaller, Habits
+from dialog_manager.simulation.errands import Line, run_errand
 
 
 def outcomes(error_rate, errands, habits, top_only=False):
@@ -25,6 +27,13 @@ def test_on_a_clear_line_every_errand_of_an_attentive_caller_succeeds():
 def test_a_caller_who_hardly_listens_gets_fewer_wrong_bookings_than_from_one_read_back():
     ours, form = (outcomes(0.5, 40, Habits(overlooks=0.8), top_only)[2] for top_only in (False, True))
     assert ours < form
+
+
+def test_a_caller_corrects_a_failed_search_in_an_order_that_no_hash_decides(town):
+    caller, slots = ErrandCaller(town, Habits(), np.random.default_rng(0)), ["near", "music", "area", "food"]
+    apology = parse_acts(f"inform(name=none,{','.join(f'{slot}!=x' for slot in slots)})")
+    (correction,) = caller.answer(replace(DialogManager(town).session().start(), said=apology))
+    assert [item.slot for item in correction.items] == slots
 
 
 def test_the_dearer_a_wrong_booking_the_more_is_checked():
