@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.markdown import heading, row
 from dialog_manager import compiled
 from dialog_manager.acts import DONTCARE
 from dialog_manager.domain.domain import Domain
@@ -85,10 +86,8 @@ def reactions(dialogues: Iterable[Dialogue]) -> Iterator[tuple[str, str]]:
             if new and (missing := wrong or goal.keys() - stated.keys()):
                 fault = "an offer that breaks a wish" if wrong else "an offer that omits a wish"
             elif wrong and (find(turn.prompt, "confirm") or failed_search(turn.prompt) is not None):
-                fault, missing = (
-                    "a wrong confirmation" if find(turn.prompt, "confirm") else "a wrong apology",
-                    wrong,
-                )
+                fault = "a wrong confirmation" if find(turn.prompt, "confirm") else "a wrong apology"
+                missing = wrong
             else:
                 continue
             act = find(said, "reqalts", "confirm", "request", "bye", "negate")
@@ -107,16 +106,14 @@ def main() -> None:
         f"`fitted`, at dev's {own:.0%}": shares(simulated(domain, dev, "fitted", own)),
         "`standard`, at 35%": shares(simulated(domain, dev, "standard", 0.35)),
     }
-    print("| |", " | ".join(rows["DSTC2 dev"]), "|\n|---|---|---|---|---|")
-    for name, row in rows.items():
-        print(f"| {name} |", " | ".join(f"{share:.1%}" for share in row.values()), "|")
+    heading("", *rows["DSTC2 dev"])
+    for name, found in rows.items():
+        row(name, *(f"{share:.1%}" for share in found.values()))
     counts = Counter(reactions(read_logs(config / "dstc2_train.flist", labels=True)))
     for fault in sorted({fault for fault, _ in counts}):
-        own = {reaction: count for (each, reaction), count in counts.most_common() if each == fault}
-        print(
-            f"After {fault} ({sum(own.values())}):",
-            ", ".join(f"{r} {n / sum(own.values()):.0%}" for r, n in own.items()),
-        )
+        theirs = Counter({reaction: count for (each, reaction), count in counts.items() if each == fault})
+        parts = (f"{reaction} {count / theirs.total():.0%}" for reaction, count in theirs.most_common())
+        print(f"After {fault} ({theirs.total()}):", ", ".join(parts))
 
 
 if __name__ == "__main__":

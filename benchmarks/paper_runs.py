@@ -21,9 +21,8 @@ from dialog_manager.simulation.simulator import Simulator
 RATES = tuple(percent / 100 for percent in range(0, 51, 5))
 SEARCH_SEED = 100  # no figure uses it, in training or in evaluation
 FACTOR, REACH = 3.0, 4
-TIE = (
-    0.1  # a short run flatters a large step, so the smallest step that earns within this of the best is taken
-)
+# A short run flatters a large step, so the smallest step that earns within this of the best is taken.
+TIE = 0.1
 # Where each learner's search begins. It multiplies all of a learner's steps by the same power of FACTOR.
 FIRST_STEPS: Mapping[str, Mapping[str, float]] = {
     "nabc": {"policy_step": 0.3, "model_step": 3.0},

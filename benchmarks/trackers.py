@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.markdown import heading, row
 from dialog_manager import compiled
 from dialog_manager.belief.state import Belief
 from dialog_manager.domain.domain import Domain
@@ -60,19 +61,19 @@ def speed(domain: Domain, train: list[Dialogue], dev: list[Dialogue]) -> None:
         print(f"{title:<34}{seconds[1]:6.1f} s  {seconds[1] / seconds[0]:5.1f} x a tenth of the corpus")
 
 
-def row(
+def print_scores(
     title: str, domain: Domain, tracker: str | Path, calls: Sequence[Dialogue], asr: bool = False
 ) -> None:
     card = score(tracker_outputs(domain, tracker, calls, asr=asr), calls)
     cells = (f"{card.metrics(part)['acc']:.3f} / {card.metrics(part)['l2']:.3f}" for part in FEATURED)
-    print(f"| {title} | {' | '.join(cells)} |", flush=True)
+    row(title, *cells)
 
 
 def figures(domain: Domain, train: list[Dialogue], dev: list[Dialogue]) -> None:
     """Fitted on train, scored on dev."""
-    print(f"| | {' | '.join(FEATURED)} |")
+    heading("", *FEATURED)
     for name in ("focus", "buds"):
-        row(name, domain, name, dev)
+        print_scores(name, domain, name, dev)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "tracker.json"
         for options in (
@@ -85,8 +86,8 @@ def figures(domain: Domain, train: list[Dialogue], dev: list[Dialogue]) -> None:
         ):
             ParameterFile(tracker=fit(domain, train, options).part).save(path)
             title = f"fit {options.tracker}{' --passes 0' * (options.passes == 0)}{' --asr' * options.asr}"
-            row(title, domain, path, dev, options.asr)
-        row("the same file, without ASR", domain, path, dev)
+            print_scores(title, domain, path, dev, options.asr)
+        print_scores("the same file, without ASR", domain, path, dev)
 
 
 def main() -> None:

@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from benchmarks.markdown import heading, row
 from dialog_manager.domain.domain import Domain
 from dialog_manager.learning.learner import Shard, Task, added
 from dialog_manager.learning.training import SHARD, Training, find_learner, shards_of
@@ -43,10 +44,8 @@ def rates(simulator: Simulator) -> dict[str, float]:
         seconds = cpu_seconds(lambda c=contender: evaluate(simulator, c, [0.25], SHARD, workers=Workers(1)))
         found[f"evaluate, {policy}"] = SHARD / seconds
     for name in ("shared", "enac", "nbc", "nabc"):
-        learner, file = (
-            find_learner(name, Task(simulator)),
-            Contender.find(simulator.domain, name).policy.file,
-        )
+        learner = find_learner(name, Task(simulator))
+        file = Contender.find(simulator.domain, name).policy.file
         assert file is not None
         state = learner.start() | trained(file, learner.start())
         seconds = cpu_seconds(lambda it=learner, at=state: it.collect(at, Shard(0, 1, 0, SHARD)))
@@ -66,8 +65,7 @@ def trained(file: ParameterFile, start: dict[str, np.ndarray]) -> dict[str, np.n
 
 def print_traffic(simulator: Simulator) -> None:
     """What an iteration at the default budget would ask of a cluster."""
-    print("\n| Learner | Shards | A shard takes | Sent for it | Returned | Adding up and the step |")
-    print("|---" * 6 + "|")
+    heading("Learner", "Shards", "A shard takes", "Sent for it", "Returned", "Adding up and the step")
     for name in ("shared", "nabc"):
         learner = find_learner(name, Task(simulator))
         state, shards = learner.start(), shards_of(0, 1, learner.dialogues)
@@ -76,8 +74,14 @@ def print_traffic(simulator: Simulator) -> None:
         parts = [{key: array.copy() for key, array in sums.items()} for _ in shards]
         step = cpu_seconds(lambda it=learner, at=state, parts=parts: it.improve(at, added(iter(parts)), 1))
         sent, returned = (sum(array.nbytes for array in arrays.values()) for arrays in (state, sums))
-        traffic = f"{sent / 1e3:.0f} kB | {returned / 1e6:.1f} MB"
-        print(f"| `{name}` | {len(shards)} | {work:.2f} s | {traffic} | {step:.3f} s |")
+        row(
+            f"`{name}`",
+            len(shards),
+            f"{work:.2f} s",
+            f"{sent / 1e3:.0f} kB",
+            f"{returned / 1e6:.1f} MB",
+            f"{step:.3f} s",
+        )
 
 
 def iteration_seconds(simulator: Simulator, folder: Path, workers: Workers) -> float:
@@ -92,10 +96,10 @@ def main() -> None:
     options = parser.parse_args()
     peer = float(subprocess.check_output(shlex.split(options.peer)).split()[-1]) if options.peer else None
     simulator = Simulator(Domain.load())
-    print("| Work | Dialogues a core-second | Times the peer |\n|---|---|---|")
+    heading("Work", "Dialogues a core-second", "Times the peer")
     with threadpool_limits(1):
         for name, rate in (rates(simulator) | ({"the peer": peer} if peer else {})).items():
-            print(f"| {name} | {rate:,.0f} | {f'{rate / peer:.0f}' if peer else ''} |")
+            row(name, f"{rate:,.0f}", f"{rate / peer:.0f}" if peer else "")
         print_traffic(simulator)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
