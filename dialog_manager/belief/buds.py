@@ -40,7 +40,7 @@ class BudsTracker(NamedTuple):
         index: Index, model: BudsModel, plausibility: Floats | None = None, doubt: Floats | None = None
     ) -> "BudsTracker":
         sizes = len(index.slots), len(Method), len(Discourse), len(Method)
-        parts = model, Plausibility.create(index, plausibility, doubt), Messages.like(Belief.empty(index))
+        parts = model, Plausibility.create(index, plausibility, doubt), Messages.empty(index)
         return BudsTracker._make([*parts, *map(np.zeros, sizes)])
 
     @kernel
@@ -80,16 +80,13 @@ def _weigh_hypotheses(tracker: BudsTracker, index: Index, observation: Observati
     if len(judge.theta):
         read_turn(index, observation, belief, judge.turn, judge.believed)
     for number in range(len(observation.hypotheses) + 1):
-        start, stop, score, silence = (
-            0,
-            0,
-            max(unlisted, least_doubt(judge, observation)),
-            Mention.UNKNOWN.value,
-        )
         if number < len(observation.hypotheses):
             hypothesis = observation.hypotheses[number]
             start, stop, score = hypothesis.start, hypothesis.stop, hypothesis.score
             silence, unlisted = Mention.SILENT.value, unlisted - score
+        else:  # something else was said
+            start, stop, score = 0, 0, max(unlisted, least_doubt(judge, observation))
+            silence = Mention.UNKNOWN.value
         if score <= NEGLIGIBLE:
             continue
         items, judged = observation.items[start:stop], is_judged(judge, observation, number)

@@ -22,7 +22,7 @@ from dialog_manager.belief.state import (
     group_of,
     mention,
 )
-from dialog_manager.compiled import Flags, Floats, Records, jitable, record
+from dialog_manager.compiled import Flags, Floats, Ints, Records, jitable, record
 from dialog_manager.domain.index import ANY, NOTHING, Index, is_set
 from dialog_manager.domain.observation import Move, Observation, is_refusal, is_wish
 
@@ -55,6 +55,8 @@ class Messages(NamedTuple):
     """Working space. The tables are [goal slot, group]."""
 
     nodes: Records
+    dependents: Ints
+    """The slots that apply under some values of the parent only."""
     named: Flags
     """By the system."""
     refused: Flags
@@ -65,10 +67,17 @@ class Messages(NamedTuple):
     posterior: Floats
 
     @staticmethod
-    def like(belief: Belief) -> "Messages":
-        shape = belief.goal.shape
-        flags = [np.zeros(shape, np.bool_) for _ in range(2)]
-        return Messages._make([np.zeros(shape[0], NODE), *flags, *(np.zeros(shape) for _ in range(3))])
+    def empty(index: Index) -> "Messages":
+        shape = Belief.empty(index).goal.shape
+        return Messages(
+            nodes=np.zeros(index.goals, NODE),
+            dependents=np.flatnonzero(index.slots["dependent"][: index.goals]),
+            named=np.zeros(shape, np.bool_),
+            refused=np.zeros(shape, np.bool_),
+            kept=np.zeros(shape),
+            renewed=np.zeros(shape),
+            posterior=np.zeros(shape),
+        )
 
 
 @jitable
@@ -91,8 +100,7 @@ def begin_turn(index: Index, observation: Observation, belief: Belief, messages:
         node.context, node.named, node.stated = general, False, 0.0
         node.silent, node.absent_mass, node.steady_mass, node.unsettled_mass = False, 0.0, 0.0, 0.0
         for group in range(belief.groups[slot]):
-            messages.named[slot, group] = messages.refused[slot, group] = False
-            messages.posterior[slot, group] = 0.0
+            messages.named[slot, group], messages.posterior[slot, group] = False, 0.0
             node.stated += belief.goal[slot, group] if group >= UNMENTIONED else 0.0
         node.applied = node.stated + belief.goal[slot, UNSTATED]
     for item in observation.system:
@@ -176,7 +184,7 @@ def _fit_slot(index: Index, model: BudsModel, belief: Belief, messages: Messages
     values = belief.unmentioned[slot] + belief.groups[slot] - FIRST_VALUE
     each, lift = 1 / values, REPETITION if node.mention == Mention.VALUE else 1.0
     node.unstated_fit = _likelihood(model, node, Standing.UNSTATED.value, False, 1.0)
-    node.kept_fit = node.renewed_fit = 0.0
+    kept_fit = renewed_fit = 0.0
     if_kept = _likelihood(model, node, Standing.KEPT.value, False, lift)
     if_renewed = _likelihood(model, node, Standing.RENEWED.value, False, values)
     for group in range(UNMENTIONED, belief.groups[slot]):
@@ -190,8 +198,9 @@ def _fit_slot(index: Index, model: BudsModel, belief: Belief, messages: Messages
         kept *= belief.goal[slot, group]
         renewed *= each * belief.unmentioned[slot] if group == UNMENTIONED else each
         messages.kept[slot, group], messages.renewed[slot, group] = kept, renewed
-        node.kept_fit += kept
-        node.renewed_fit += renewed
+        kept_fit += kept
+        renewed_fit += renewed
+    node.kept_fit, node.renewed_fit = kept_fit, renewed_fit
 
 
 @jitable
@@ -283,9 +292,9 @@ def _applies(index: Index, slot: int, parent_value: int) -> bool:
 @jitable
 def _is_short(index: Index, belief: Belief, messages: Messages, value: int) -> bool:
     """Whether a value asked of a dependent slot calls for another, or a first, value of the parent."""
-    for slot in range(index.goals):
+    for slot in messages.dependents:
         wanted = messages.nodes[slot].wanted
-        if index.slots[slot].dependent and wanted != NOTHING and belief.value[slot, wanted] != ANY:
+        if wanted != NOTHING and belief.value[slot, wanted] != ANY:
             if value <= ANY or not index.applies[slot, value]:
                 return True
     return False
@@ -328,17 +337,15 @@ def _propagate_parent(
 @jitable
 def _visit_children(index: Index, messages: Messages, value: int, steady: float, unsettled: float) -> float:
     """Take in the dependent slots' messages for one value of the parent, and hand the result back."""
-    for slot in range(index.goals):
-        if index.slots[slot].dependent:
-            node, applies = messages.nodes[slot], _applies(index, slot, value)
-            steady *= node.steady if applies else node.absent
-            unsettled *= node.unsettled if applies else node.absent
-    for slot in range(index.goals):
-        if index.slots[slot].dependent:
-            node = messages.nodes[slot]
-            if _applies(index, slot, value):
-                node.steady_mass += steady
-                node.unsettled_mass += unsettled
-            else:
-                node.absent_mass += steady + unsettled
+    for slot in messages.dependents:
+        node, applies = messages.nodes[slot], _applies(index, slot, value)
+        steady *= node.steady if applies else node.absent
+        unsettled *= node.unsettled if applies else node.absent
+    for slot in messages.dependents:
+        node = messages.nodes[slot]
+        if _applies(index, slot, value):
+            node.steady_mass += steady
+            node.unsettled_mass += unsettled
+        else:
+            node.absent_mass += steady + unsettled
     return steady + unsettled

@@ -9,20 +9,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dialog_manager.belief.buds_goals import Messages
 from dialog_manager.belief.perceptron import HIDDEN, backward, forward, weight_count
-from dialog_manager.belief.signs import (
-    PEERS,
-    TRUST,
-    Sign,
-    begins_search,
-    is_courtesy,
-    read_hypothesis,
-)
+from dialog_manager.belief.signs import PEERS, TRUST, Sign, begins_search, is_courtesy, read_hypothesis
 from dialog_manager.belief.state import Belief
-from dialog_manager.compiled import Floats, Ints, Records, jitable, kernel
+from dialog_manager.compiled import Floats, Ints, Records, Singles, jitable, kernel
 from dialog_manager.domain.index import Index
 from dialog_manager.domain.observation import Move, Observation, is_settled
 from dialog_manager.errors import ParameterError
@@ -130,12 +122,10 @@ def least_doubt(judge: Plausibility, observation: Observation) -> float:
     hypotheses = observation.hypotheses
     if len(hypotheses) == 0 or not _is_a_recognisers(observation):
         return 0.0
+    if hypotheses[0].score < 1:
+        return judge.doubt[0]
     corrections = judge.trust[0].corrections  # one may be only a change of mind
-    return (
-        judge.doubt[0]
-        if hypotheses[0].score < 1
-        else judge.doubt[1] * max(0.0, 1 - 1.5 / max(1.0, corrections))
-    )
+    return judge.doubt[1] * max(0.0, 1 - 1.5 / max(1.0, corrections))
 
 
 @jitable
@@ -149,7 +139,7 @@ def note_posteriors(judge: Plausibility, observation: Observation, total: float)
 
 
 @kernel
-def add_scores(theta: Floats, records: Floats, said: Ints, scores: NDArray[np.float32]) -> None:
+def add_scores(theta: Floats, records: Floats, said: Ints, scores: Singles) -> None:
     """For each turn, add ∇ log P(the hypothesis that was said) to its row. NOTHING: none of them was."""
     for turn in range(len(said)):
         for number in range(PEERS):

@@ -91,9 +91,8 @@ def note_trust(observation: Observation, belief: Belief, trust: np.record, signs
     That counts from the next turn, so that a correction does not cast doubt on itself.
     """
     trust.turns, trust.corrections, trust.latest = trust.turns + 1, trust.corrections + trust.latest, 0.0
-    trust.murk += (
-        (1 - observation.hypotheses[0].score if len(observation.hypotheses) else 0.0) - trust.murk
-    ) / trust.turns
+    doubt = 1 - observation.hypotheses[0].score if len(observation.hypotheses) else 0.0
+    trust.murk += (doubt - trust.murk) / trust.turns
     for hypothesis in observation.hypotheses:
         refuses = corrects = False
         for item in observation.items[hypothesis.start : hypothesis.stop]:
@@ -103,10 +102,8 @@ def note_trust(observation: Observation, belief: Belief, trust: np.record, signs
                     other = (belief.value[item.slot, group] == item.value) == (item.move == Move.NEGATE)
                     corrects = corrects or (other and belief.goal[item.slot, group] > 0.5)
         trust.latest += hypothesis.score * (refuses and corrects)
-    signs[Sign.DISTRUST], signs[Sign.MURK] = (
-        trust.corrections / (trust.corrections + 1),
-        math.sqrt(trust.murk),
-    )
+    signs[Sign.DISTRUST] = trust.corrections / (trust.corrections + 1)
+    signs[Sign.MURK] = math.sqrt(trust.murk)
 
 
 @jitable

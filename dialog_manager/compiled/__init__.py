@@ -17,6 +17,7 @@ from dialog_manager.compiled import live
 from dialog_manager.compiled.marked import MARKED, compiled_form
 
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Records = NDArray[Any]

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from dialog_manager.belief.state import Tracker
 from dialog_manager.compiled import Flags, Floats, Records, jitable, kernel
-from dialog_manager.discourse.memory import forget, has_evidence, note_user
+from dialog_manager.discourse.hearing import has_evidence, note_user
+from dialog_manager.discourse.memory import forget
 from dialog_manager.domain.index import Index
 from dialog_manager.domain.observation import Observation, apply_context
 from dialog_manager.policy.expansion import expand

@@ -5,6 +5,7 @@ its reward. The regression of reward on scores gives the natural gradient (equat
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,14 @@ from dialog_manager.belief.buds_model import FLOOR, BudsModel, handcrafted_table
 from dialog_manager.compiled import Floats
 from dialog_manager.engine.plugins import Plugin, find_policy, find_tracker
 from dialog_manager.learning import recording
+from dialog_manager.learning.contrasts import Contrasts, Expansion
 from dialog_manager.learning.learner import Arrays, Shard, Task, tally
 from dialog_manager.learning.prior import LOG_ALPHA_RANGE, DirichletPrior
 from dialog_manager.learning.regression import (
     Regression,
+    add_sparse_moments,
     design,
-    mirrored,
+    joined,
     moments,
     plain_gradient,
     plain_moments,
@@ -61,7 +64,9 @@ class GradientLearner:
         self._tracker = None if method.model_step else find_tracker(domain, task.tracker)
         self.plugins = [plugin for plugin in (self._policy, self._tracker) if plugin]
         self._rows = new_model(task).row_sizes()
-        self.policy_parameters = 0 if self._policy else len(SoftmaxPolicy.create(index).theta)
+        self._contrasts = Contrasts.of(SoftmaxPolicy.create(index))
+        self._width = 0 if self._policy else self._contrasts.width
+        self.policy_parameters = 0 if self._policy else len(self._contrasts.columns)
         self.model_parameters = 0 if self._tracker else int(self._rows.sum())
         self.iterations = task.iterations or 120
         self.dialogues = task.dialogues or (16_000 if self._policy else 32_000)
@@ -71,7 +76,8 @@ class GradientLearner:
         return {"theta": theta, "log_alpha": log_alpha, "turn_penalty": np.zeros(1)}
 
     def collect(self, state: Arrays, shard: Shard) -> Arrays:
-        simulator, split = self._task.simulator, self.policy_parameters
+        """The regression's columns are the policy's contrasts, the model's scores, 1 and the reward."""
+        simulator = self._task.simulator
         domain, index = simulator.domain, simulator.index
         softmax = None if self._policy else SoftmaxPolicy.create(index, state["theta"])
         prior = None if self._tracker else DirichletPrior(state["log_alpha"], self._rows)
@@ -81,38 +87,36 @@ class GradientLearner:
         )
         assert policy is not None
         generator = np.random.default_rng(shard.seed)
-        matrix, counts = design(shard.dialogues, split + self.model_parameters), np.zeros(4)
+        matrix, counts = design(shard.dialogues, self.model_parameters), np.zeros(4)
+        columns = self._width + matrix.shape[1]
+        sums = np.zeros((self._width if self._natural else 2, columns), np.float32)
         for start in range(0, shard.dialogues, BLOCK):
             rows, draws = matrix[start : start + BLOCK], None
             batch = simulator.batch([*shard.seed, start], len(rows), sampling=softmax is not None)
             if prior:
                 draws = prior.sample(generator, len(rows))
-                rows[:, split:-2] = prior.score(draws)
+                rows[:, :-2] = prior.score(draws)
                 np.maximum(draws, FLOOR, out=draws)
             features = None if softmax is None else softmax.features
             outcomes, decisions = recording.run(simulator, tracker, policy, batch, draws, features)
-            if softmax is not None:
-                recording.add_scores(
-                    softmax, decisions, np.repeat(np.arange(len(rows)), outcomes["turns"]), rows
-                )
             rows[:, -1] = rewards(outcomes, state["turn_penalty"][0])
             counts += tally(outcomes)
-        # A dialogue scores only the few actions that it had a choice of, at the levels that it met.
-        return {
-            "moments": moments(matrix, split) if self._natural else plain_moments(matrix),
-            "tally": counts,
-        }
+            # A dialogue scores only the few actions that it had a choice of, at the levels that it met.
+            contrasts = np.zeros((len(rows), self._width), np.float32)
+            if softmax is not None:
+                dialogue = np.repeat(np.arange(len(rows)), outcomes["turns"])
+                recording.add_scores(self._contrasts, decisions, dialogue, contrasts)
+            if self._natural:
+                add_sparse_moments(contrasts, rows, sums)
+            else:
+                sums += plain_moments(np.hstack([contrasts, rows]))
+        if self._natural:
+            return {"sparse": sums, "moments": moments(matrix), "tally": counts}
+        return {"moments": sums, "tally": counts}
 
     def improve(self, state: Arrays, sums: Arrays, iteration: int) -> Arrays:
         dialogues, successes, *_ = sums["tally"]
-        # With fewer dialogues than the paper's, the regression would fit noise.
-        parameters = self.policy_parameters + self.model_parameters
-        ridge = self._settings["ridge"] * max(1.0, 16 * parameters / dialogues) ** 2
-        if self._natural:
-            step = Regression(mirrored(sums["moments"], self.policy_parameters)).weights(ridge)
-        else:
-            step = plain_gradient(sums["moments"])
-        theta, log_alpha = np.split(step, [self.policy_parameters])
+        theta, log_alpha = self._natural_gradient(sums) if self._natural else self._plain_gradient(sums)
         return {
             "theta": state["theta"] + self._scaled(theta, "policy_step"),
             "log_alpha": np.clip(
@@ -121,6 +125,24 @@ class GradientLearner:
             # Were turns dear from the start, the cheapest dialogue would be to give up (section 5.1).
             "turn_penalty": np.array([successes / dialogues]),
         }
+
+    def _natural_gradient(self, sums: Arrays) -> tuple[Floats, Floats]:
+        # With fewer dialogues than the paper's, the regression would fit noise.
+        parameters = self.policy_parameters + self.model_parameters
+        ridge = self._settings["ridge"] * max(1.0, 16 * parameters / sums["tally"][0]) ** 2
+        if self._policy:
+            return np.zeros(0), Regression(sums["moments"]).weights(ridge)
+        weights = Regression(joined(sums["sparse"], sums["moments"])).weights(ridge, self._expansion.penalty)
+        return self._expansion.weights(weights[: self._width]), weights[self._width :]
+
+    def _plain_gradient(self, sums: Arrays) -> tuple[Floats, Floats]:
+        policy, model = np.split(plain_gradient(sums["moments"]), [self._width])
+        return policy if self._policy else self._expansion.gradient(policy), model
+
+    @cached_property
+    def _expansion(self) -> Expansion:
+        """Made at the first step, so that it is not sent to workers."""
+        return Expansion(self._contrasts)
 
     def _scaled(self, gradient: Floats, step: str) -> Floats:
         return np.clip(self._settings.get(step, 0.0) * gradient, -LARGEST_STEP, LARGEST_STEP)

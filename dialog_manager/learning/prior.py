@@ -3,15 +3,13 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import digamma
 
-from dialog_manager.compiled import Floats, Ints, kernel
-
-Singles = NDArray[np.float32]
+from dialog_manager.compiled import Floats, Ints, Singles, kernel
 
 # At α = 0.005, 2% of gamma draws are exactly 0 and their logarithm is −∞. At this bound, one in 1e30.
 LOG_ALPHA_RANGE = (np.log(0.1), np.log(1e6))
+_LEAST_LOG = -80  # of a draw that single precision holds
 
 
 class DirichletPrior:
@@ -21,6 +19,7 @@ class DirichletPrior:
         self.alpha = np.exp(log_alpha)
         self._sizes = row_sizes
         self._totals = np.repeat(np.add.reduceat(self.alpha, np.cumsum(row_sizes) - row_sizes), row_sizes)
+        self._mean_log = (digamma(self.alpha) - digamma(self._totals)).astype(np.float32)
 
     def mean(self) -> Floats:
         return self.alpha / self._totals
@@ -31,11 +30,14 @@ class DirichletPrior:
         _normalise_rows(draws, self._sizes)
         return draws
 
-    def score(self, draws: Floats) -> NDArray[np.float64]:
+    def score(self, draws: Floats) -> Singles:
         """∇ log p(τ; α) with respect to log α, which is α (log τ − ψ(α) + ψ(Σα))."""
-        score = np.log(draws)
-        score -= digamma(self.alpha) - digamma(self._totals)
-        score *= self.alpha
+        with np.errstate(divide="ignore"):
+            score: Singles = np.log(draws, dtype=np.float32)
+        faint = np.flatnonzero(score < _LEAST_LOG)
+        score.flat[faint] = np.log(draws.flat[faint])
+        score -= self._mean_log
+        score *= self.alpha.astype(np.float32)
         return score
 
 
@@ -47,18 +49,31 @@ def _gammas(generator: np.random.Generator, shapes: Floats, count: int) -> Float
     small, size = shapes < 1, (count, len(shapes))
     raised, draws = shapes + small, np.empty(size)
     d = raised - 1 / 3
-    _try_gammas(d, (9 * d) ** -0.5, _normals(generator, size), generator.random(size, np.float32), draws)
+    _try_gammas(d, (9 * d) ** -0.5, _normals(generator, size), _uniforms(generator, size), draws)
     failed = np.flatnonzero(draws < 0)
     draws.flat[failed] = generator.standard_gamma(raised[failed % len(shapes)])
     draws[:, small] *= np.exp(generator.standard_exponential((count, small.sum())) / -shapes[small])
     return draws
 
 
+def _uniforms(generator: np.random.Generator, size: tuple[int, ...]) -> Singles:
+    """Those of `generator.random(size, np.float32)`, which makes them one by one."""
+    count = math.prod(size)
+    words = generator.bit_generator.random_raw((count + 1) // 2).view(np.uint32)[:count].reshape(size)
+    words >>= 8
+    uniforms = words.view(np.int32).astype(np.float32)
+    uniforms *= 2**-24
+    return uniforms
+
+
 def _normals(generator: np.random.Generator, size: tuple[int, int]) -> Singles:
     """By Box and Muller's method, which numpy can vectorise."""
-    uniforms = generator.random((2, (size[0] + 1) // 2, size[1]), np.float32)
-    radius, angle = np.sqrt(-2 * np.log(1 - uniforms[0])), 2 * math.pi * uniforms[1]
-    return np.concatenate([radius * np.cos(angle), radius * np.sin(angle)])[: size[0]]
+    pairs = _uniforms(generator, (2, (size[0] + 1) // 2, size[1]))
+    radius, angle = np.sqrt(-2 * np.log(1 - pairs[0])), 2 * math.pi * pairs[1]
+    np.cos(angle, out=pairs[0])
+    np.sin(angle, out=pairs[1])
+    pairs *= radius
+    return pairs.reshape(-1, size[1])[: size[0]]
 
 
 @kernel

@@ -3,12 +3,11 @@
 from typing import NamedTuple, Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dialog_manager.belief.buds import BudsTracker
 from dialog_manager.belief.perceptron import Vector
 from dialog_manager.belief.state import Tracker
-from dialog_manager.compiled import Floats, Ints, Records, kernel
+from dialog_manager.compiled import Floats, Ints, Records, Singles, kernel
 from dialog_manager.policy.actions import summary_actions
 from dialog_manager.policy.situation import Policy
 from dialog_manager.simulation.episode import Batch
@@ -17,22 +16,19 @@ from dialog_manager.simulation.reward import OUTCOME
 from dialog_manager.simulation.simulator import IDLE, Simulator
 
 
-class Differentiable(Policy, Protocol):
-    @property
-    def features(self) -> Vector: ...
-
+class Differentiable(Protocol):
     def add_score(self, features: Vector, probabilities: Vector, taken: int, score: Vector) -> None: ...
 
 
 class Decisions(NamedTuple):
     """By turn, for all the dialogues in a row."""
 
-    features: NDArray[np.float32]
-    probabilities: NDArray[np.float32]
+    features: Singles
+    probabilities: Singles
     actions: Ints
-    insights: NDArray[np.float32]
+    insights: Singles
     so_far: Records
-    """The OUTCOME of the dialogue up to each turn."""
+    """The OUTCOME of the dialogue up to each turn. This and `insights` are empty unless `for_critic`."""
 
 
 def run(
@@ -42,21 +38,24 @@ def run(
     batch: Batch,
     draws: Floats | None = None,
     features: Vector | None = None,
+    *,
+    for_critic: bool = False,
 ) -> tuple[Records, Decisions]:
     """`draws` has a model for each dialogue of a BUDS tracker. `features` is the policy's, to be recorded."""
-    probe = IDLE
+    probe, room = IDLE, int(batch.profiles["most_turns"].sum())
     if draws is not None:
         assert isinstance(tracker, BudsTracker)
         probe = probe._replace(model=tracker.model.flat, draws=draws)
     if features is not None:
-        room, actions = int(batch.profiles["most_turns"].sum()), len(summary_actions(simulator.index))
         probe = probe._replace(
             features=features,
             trace=np.empty((room, len(features)), np.float32),
-            weights=np.empty((room, actions), np.float32),
+            weights=np.empty((room, len(summary_actions(simulator.index))), np.float32),
             actions=np.empty(room, np.int64),
-            insights=np.empty((room, len(Insight)), np.float32),
-            so_far=np.zeros(room, OUTCOME),
+        )
+    if for_critic:
+        probe = probe._replace(
+            insights=np.empty((room, len(Insight)), np.float32), so_far=np.zeros(room, OUTCOME)
         )
     outcomes = simulator.run(tracker, policy, batch, probe)
     turns = outcomes["turns"].sum()
@@ -66,7 +65,7 @@ def run(
 
 
 @kernel
-def add_scores(policy: Differentiable, decisions: Decisions, rows: Ints, scores: NDArray[np.float32]) -> None:
+def add_scores(policy: Differentiable, decisions: Decisions, rows: Ints, scores: Singles) -> None:
     """Add each turn's ∇ log π to the row of `scores` that `rows` gives it, unless that is negative."""
     for turn in range(len(rows)):
         if rows[turn] >= 0:

@@ -1,80 +1,102 @@
 """The critic: ridge regression of returns on score vectors, from sums that workers can add up."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
-from dialog_manager.compiled import Floats, Ints, jitable, kernel
+from dialog_manager.compiled import Floats, Ints, Singles, jitable, kernel
 
 _NEGLIGIBLE = 1e-6  # a score below what single precision keeps of its sum, as of an action never taken
-_CACHED_ROWS = 64  # of a design, which stay in the processor's cache together
+_CACHED_ROWS = 125  # of a design, which stay in the processor's cache together
 
 
-def design(rows: int, features: int) -> NDArray[np.float32]:
+def design(rows: int, features: int) -> Singles:
     """Zeros for the features, then a column of ones and a column for the target."""
     matrix = np.zeros((rows, features + 2), np.float32)
     matrix[:, -2] = 1
     return matrix
 
 
-def moments(matrix: NDArray[np.float32], sparse: int = 0) -> NDArray[np.float32]:
-    """The Gram matrix of a filled `design`. It holds the right-hand side and the count as well.
+def moments(matrix: Singles) -> Singles:
+    """The Gram matrix of a filled `design`. It holds the right-hand side and the count as well."""
+    return matrix.T @ matrix
 
-    The first `sparse` columns are mostly zeros. Their products are found once, and `mirrored` completes them.
+
+def add_sparse_moments(sparse: Singles, dense: Singles, sums: Singles) -> None:
+    """For a design with columns in front that are mostly zeros: add their rows of its `moments`.
+
+    Their products with each other are found once, below the diagonal. `joined` completes them.
     """
-    if not sparse:
-        return matrix.T @ matrix
-    sums, dense = np.zeros((matrix.shape[1],) * 2, np.float32), matrix[:, sparse:]
-    sums[sparse:, sparse:] = dense.T @ dense
-    for start in range(0, len(matrix), _CACHED_ROWS):
-        _add_products(matrix[start : start + _CACHED_ROWS], sums[:sparse], np.empty(_CACHED_ROWS, np.int64))
-    return sums
+    columns = sparse.shape[1]
+    lists = _Lists(np.empty((columns, _CACHED_ROWS), np.uint8), *np.empty((2, columns), np.int64))
+    for start in range(0, len(sparse), _CACHED_ROWS):
+        rows = slice(start, start + _CACHED_ROWS)
+        _add_products(sparse[rows], dense[rows], lists, sums)
+
+
+class _Lists(NamedTuple):
+    """Where the sparse columns are not zero."""
+
+    rows: NDArray[np.uint8]
+    """[column, entry]."""
+    entries: Ints
+    """[column]: how many."""
+    columns: Ints
+    """Working space, for those of one row."""
 
 
 @kernel
-def _add_products(matrix: NDArray[np.float32], sums: NDArray[np.float32], filled: Ints) -> None:
-    """sums[i, j] += Σ matrix[row, i] matrix[row, j], for j ≤ i and for the dense j. `filled` is for rows."""
-    sparse = len(sums)
-    for column in range(sparse):
+def _add_products(sparse: Singles, dense: Singles, lists: _Lists, sums: Singles) -> None:
+    lists.entries[:] = 0
+    for row in range(len(sparse)):
         count = 0
-        for row in range(len(matrix)):
-            filled[count] = row
-            count += abs(matrix[row, column]) > _NEGLIGIBLE
-        _add_rows(matrix, filled[:count], column, 0, sums[column, : column + 1])
-        _add_rows(matrix, filled[:count], column, sparse, sums[column, sparse:])
+        for column in range(len(sums)):
+            lists.columns[count] = column
+            count += abs(sparse[row, column]) > _NEGLIGIBLE
+        for column in lists.columns[:count]:
+            lists.rows[column, lists.entries[column]] = row
+            lists.entries[column] += 1
+    for column in range(len(sums)):
+        rows, times = lists.rows[column, : lists.entries[column]], sparse[:, column]
+        _add_rows(sparse, rows, times, sums[column, : column + 1])
+        _add_rows(dense, rows, times, sums[column, len(sums) :])
 
 
 @jitable
 def _add_rows(
-    matrix: NDArray[np.float32], rows: Ints, column: int, start: int, total: NDArray[np.float32]
+    matrix: Singles,
+    rows: NDArray[np.uint8],
+    times: Singles,
+    total: Singles,
 ) -> None:
-    """Each from `start` on, times its entry in `column`. Four at a time: writing `total` costs the most."""
+    """total += Σ times[row] matrix[row]. Four at a time, since writing `total` costs the most."""
     for at in range(0, len(rows) - 3, 4):
         a, b, c, d = matrix[rows[at]], matrix[rows[at + 1]], matrix[rows[at + 2]], matrix[rows[at + 3]]
-        times_a, times_b, times_c, times_d = a[column], b[column], c[column], d[column]
-        a, b, c, d = a[start:], b[start:], c[start:], d[start:]
+        w, x, y, z = times[rows[at]], times[rows[at + 1]], times[rows[at + 2]], times[rows[at + 3]]
         for j in range(len(total)):
-            total[j] += times_a * a[j] + times_b * b[j] + times_c * c[j] + times_d * d[j]
-    for at in range(len(rows) - len(rows) % 4, len(rows)):
-        a, times_a = matrix[rows[at], start:], matrix[rows[at], column]
+            total[j] += w * a[j] + x * b[j] + y * c[j] + z * d[j]
+    for row in rows[len(rows) - len(rows) % 4 :]:
+        a, w = matrix[row], times[row]
         for j in range(len(total)):
-            total[j] += times_a * a[j]
+            total[j] += w * a[j]
 
 
-def mirrored(sums: NDArray[np.float32], sparse: int) -> NDArray[np.float32]:
-    """Sums of `moments`, completed."""
-    sums = sums.copy()
-    sums[:sparse, :sparse] += np.tril(sums[:sparse, :sparse], -1).T
-    sums[sparse:, :sparse] = sums[:sparse, sparse:].T
-    return sums
+def joined(sparse: Singles, dense: Singles) -> Singles:
+    """The whole design's `moments`, from the sums of `add_sparse_moments` and the dense part's own."""
+    lower, cross = np.hsplit(sparse, [len(sparse)])
+    square = lower + lower.T
+    np.fill_diagonal(square, lower.diagonal())
+    return np.block([[square, cross], [cross.T, dense]])
 
 
-def plain_moments(matrix: NDArray[np.float32]) -> NDArray[np.float32]:
+def plain_moments(matrix: Singles) -> Singles:
     """The last two rows of `moments`: all that `plain_gradient` needs, at a small part of the cost."""
     return matrix[:, -2:].T @ matrix
 
 
-def plain_gradient(sums: NDArray[np.float32]) -> Floats:
+def plain_gradient(sums: Singles) -> Floats:
     """The covariance of the features with the target: for scores, ∇J with the mean return as its baseline."""
     means, products = sums[-2:] / max(float(sums[-2, -2]), 1.0)
     gradient: Floats = (products - means[-1] * means)[:-2].astype(np.float64)
@@ -84,21 +106,28 @@ def plain_gradient(sums: NDArray[np.float32]) -> Floats:
 class Regression:
     """target ≈ w · features + C. With scores as the features, w is the natural gradient F⁻¹∇J."""
 
-    def __init__(self, sums: NDArray[np.float32]) -> None:
+    def __init__(self, sums: Singles) -> None:
         count = max(float(sums[-2, -2]), 1.0)
         means = sums[-2] / count
-        covariance = sums / count - np.outer(means, means)
         self.means = means.astype(np.float64)
-        self.fisher = covariance[:-2, :-2]
+        self.fisher = sums[:-2, :-2] / count
+        self.fisher -= np.outer(means[:-2], means[:-2])
         self.gradient = plain_gradient(sums)
 
-    def weights(self, ridge: float | Floats) -> Floats:
-        return self.solve(self.gradient, ridge)
+    def weights(self, ridge: float, penalty: Floats | None = None) -> Floats:
+        return self.solve(self.gradient, ridge, penalty)
 
-    def solve(self, gradient: Floats, ridge: float | Floats) -> Floats:
-        """F⁻¹ times a gradient. NaN if the sums have no solution, which the training loop reports."""
-        damped = self.fisher.copy()
-        damped[np.diag_indices_from(damped)] += ridge
+    def solve(self, gradient: Floats, ridge: float, penalty: Floats | None = None) -> Floats:
+        """F⁻¹ times a gradient. NaN if the sums have no solution, which the training loop reports.
+
+        The ridge is on the sum of the weights' squares, or for the first ones on the form `penalty`.
+        """
+        damped, first = self.fisher.copy(), 0
+        if penalty is not None:
+            first = len(penalty)
+            damped[:first, :first] += ridge * penalty
+        rest = np.arange(first, len(damped))
+        damped[rest, rest] += ridge
         try:
             factor = cho_factor(damped.T, overwrite_a=True, check_finite=False)
         except LinAlgError:
@@ -107,7 +136,7 @@ class Regression:
 
     def reach(self, direction: Floats, divergence: float) -> float:
         """The multiple of a direction that changes the distribution by this KL divergence."""
-        return float(np.sqrt(divergence / max(direction @ (self.fisher @ direction) / 2, 1e-12)))
+        return float(np.sqrt(divergence / max(float(direction @ (self.fisher @ direction)) / 2, 1e-12)))
 
     def constant(self, weights: Floats) -> float:
         return float(self.means[-1] - self.means[:-2] @ weights)

@@ -16,7 +16,6 @@ from dialog_manager.learning.gradient import first_prior, mean_model, new_model,
 from dialog_manager.learning.learner import Arrays, Shard, Task, tally
 from dialog_manager.learning.prior import DirichletPrior
 from dialog_manager.parameters import ParameterFile
-from dialog_manager.simulation.episode import rewards
 
 _REACH = 14.0  # of log α. Only the mean is used, so small α does no harm here.
 
@@ -44,7 +43,7 @@ class _Search:
             model.flat[:] = np.maximum(mean, FLOOR)
             share = len(range(number, shard.dialogues, self._candidates))
             outcomes = simulator.run(tracker, policy, simulator.batch(shard.seed, share, sampling=False))
-            tallies[number], totals[number] = tally(outcomes), rewards(outcomes).sum()
+            tallies[number], totals[number] = tally(outcomes), outcomes["reward"].sum()
         return {"tally": tallies.sum(axis=0), "dialogues": tallies[:, 0], "rewards": totals}
 
     def result(self, state: Arrays) -> ParameterFile:

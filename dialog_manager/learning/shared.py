@@ -8,10 +8,9 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dialog_manager.belief.state import Tracker
-from dialog_manager.compiled import Floats, Ints
+from dialog_manager.compiled import Floats, Ints, Singles
 from dialog_manager.domain.domain import Domain
 from dialog_manager.engine.plugins import find_tracker
 from dialog_manager.learning import recording
@@ -66,7 +65,9 @@ class SharedLearner:
         batch.profiles["error_rate"] *= generator.random(len(batch.profiles)) >= self._settings["typed"]
         policy = NetworkPolicy.create(index, state["theta"])
         tracker = self._tracker_for(simulator.domain)
-        outcomes, decisions = recording.run(simulator, tracker, policy, batch, None, policy.features)
+        outcomes, decisions = recording.run(
+            simulator, tracker, policy, batch, features=policy.features, for_critic=True
+        )
 
         dialogue = np.repeat(np.arange(len(outcomes)), outcomes["turns"])
         critic = _critic_design(decisions.insights)
@@ -117,7 +118,7 @@ def _advantages(surprises: Floats, dialogue: Ints, horizon: float) -> Floats:
     return advantages
 
 
-def _critic_design(insights: NDArray[np.float32]) -> NDArray[np.float32]:
+def _critic_design(insights: Singles) -> Singles:
     """The value of a state is quadratic in its insights."""
     matrix = design(len(insights), _CRITIC_WEIGHTS)
     matrix[:, : len(Insight)] = insights

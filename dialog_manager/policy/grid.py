@@ -46,6 +46,9 @@ class SlotFeature(IntEnum):
 
 LEVELS = (5, 3, 4, 4, 5, 5, 2, 4, 4, 4, 4, 4, 4)
 SLOT_LEVELS = (len(GRID), 3, 2)
+# The level that each most often has when there is a choice. Only the speed of learning depends on it.
+USUAL = (0, 1, 3, 0, 0, 1, 1, 0, 0, 0, 0, 0, 0)
+SLOT_USUAL = (len(GRID) - 1, 1, 0)
 _FIRST_SLOT, _PER_SLOT = len(Feature), len(SlotFeature)
 
 

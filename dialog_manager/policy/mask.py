@@ -21,6 +21,7 @@ PATIENCE = 2  # the same question is put this often at most
 RETRIES = 3  # times in a row that it says it has not understood, before the policy moves things on
 _RIVAL = 0.15  # a less likely value is not named as a choice
 _QUESTIONS = len(SLOT_KINDS)
+_CONFIRM, _SELECT = map(SLOT_KINDS.index, (Kind.CONFIRM, Kind.SELECT))  # their places after a slot's request
 
 
 class Reason(IntEnum):
@@ -207,16 +208,12 @@ def _allow_questions(index: Index, situation: Situation) -> int:
     choices, best, most, searching = 0, NOTHING, 0.0, _is_searching(index, situation)
     for request in range(GLOBAL_ACTIONS, len(allowed), _QUESTIONS):
         slot = situation.actions[request].slot
-        goal, note, disputed = (
-            situation.goals[slot],
-            situation.memory.notes[slot],
-            situation.facts[0].disputed,
-        )
-        if not goal.applies or goal.waived or (goal.first > SETTLED and slot != disputed):
+        goal, note = situation.goals[slot], situation.memory.notes[slot]
+        if not goal.applies or goal.waived or (goal.first > SETTLED and slot != situation.facts[0].disputed):
             continue
         if note.doubted < PATIENCE:
-            allowed[request + 1] = goal.first >= FAINT or goal.doubt != NOTHING
-            allowed[request + 2] = goal.second >= _RIVAL and min(goal.value, goal.runner_up) > ANY
+            allowed[request + _CONFIRM] = goal.first >= FAINT or goal.doubt != NOTHING
+            allowed[request + _SELECT] = goal.second >= _RIVAL and min(goal.value, goal.runner_up) > ANY
         if note.asked < PATIENCE and FAINT <= goal.first <= ACCEPTED:
             allowed[request] = True
         elif note.asked < PATIENCE and goal.first < FAINT and goal.doubt == NOTHING and searching:
@@ -227,7 +224,7 @@ def _allow_questions(index: Index, situation: Situation) -> int:
                 allowed[request] = worth > 0 and state.slot == slot
                 if worth > most and state.slot != slot:
                     best, most = request, worth
-        choices += allowed[request] + allowed[request + 1] + allowed[request + 2]
+        choices += allowed[request] + allowed[request + _CONFIRM] + allowed[request + _SELECT]
     if best != NOTHING:
         allowed[best] = True
     return choices + (best != NOTHING)

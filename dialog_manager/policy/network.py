@@ -16,7 +16,7 @@ from dialog_manager.errors import ParameterError
 from dialog_manager.policy.actions import GLOBAL_ACTIONS, SLOT_KINDS
 from dialog_manager.policy.handcrafted import HandcraftedPolicy, by_the_rules
 from dialog_manager.policy.inputs import CONTEXT, Input, SlotInput, read_dialogue, read_slot
-from dialog_manager.policy.situation import Situation
+from dialog_manager.policy.situation import Situation, has_choice
 from dialog_manager.policy.softmax import exponentiate
 
 _QUESTIONS, _INPUTS, _OWN_INPUTS = len(SLOT_KINDS), len(Input), len(SlotInput)
@@ -44,6 +44,8 @@ class NetworkPolicy(NamedTuple):
 
     @kernel
     def weigh(self, index: Index, situation: Situation, weights: Floats) -> None:
+        if not has_choice(situation):
+            return
         allowed, units = situation.allowed, self.features[:_GLOBAL_UNITS]
         read_dialogue(index, situation, units)
         forward(self.theta[:_GLOBAL_WEIGHTS], units, weights[:GLOBAL_ACTIONS])

@@ -86,6 +86,15 @@ class Policy(Protocol):
 
 
 @jitable
+def has_choice(situation: Situation) -> bool:
+    """Where the mask leaves one action, a policy need weigh none."""
+    choices = 0
+    for allowed in situation.allowed:
+        choices += allowed
+    return choices > 1
+
+
+@jitable
 def constrains(index: Index, situation: Situation, slot: int, threshold: float) -> bool:
     goal = situation.goals[slot]
     wanted = goal.applies and not goal.waived and goal.first > threshold and goal.value != ANY

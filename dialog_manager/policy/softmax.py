@@ -13,15 +13,19 @@ from dialog_manager.policy.actions import Kind, summary_actions
 from dialog_manager.policy.grid import (
     LEVELS,
     SLOT_LEVELS,
+    SLOT_USUAL,
+    USUAL,
     Feature,
     SlotFeature,
     extract,
     position,
 )
-from dialog_manager.policy.situation import Situation
+from dialog_manager.policy.situation import Situation, has_choice
 
 TERM = record(
     feature=np.int64,
+    levels=np.int64,
+    usual=np.int64,
     weights=np.int64,  # where the weights of its levels begin in θ
 )
 
@@ -39,12 +43,12 @@ class SoftmaxPolicy(NamedTuple):
     def create(index: Index, theta: Floats | None = None) -> "SoftmaxPolicy":
         """With no θ, all allowed actions are equally likely."""
         by_action = [_features_of(index, kind, slot) for kind, slot in summary_actions(index).tolist()]
-        features, levels = np.array([term for terms in by_action for term in terms]).T
-        terms = np.array(list(zip(features, np.cumsum(levels) - levels)), TERM)
-        if theta is not None and theta.shape != (levels.sum(),):
-            raise ParameterError(f"the policy should have {levels.sum()} weights, not {theta.size}")
+        terms = np.array([(*term, 0) for terms in by_action for term in terms], TERM)
+        terms["weights"], size = terms["levels"].cumsum() - terms["levels"], terms["levels"].sum()
+        if theta is not None and theta.shape != (size,):
+            raise ParameterError(f"the policy should have {size} weights, not {theta.size}")
         return SoftmaxPolicy(
-            theta=np.zeros(levels.sum()) if theta is None else theta,
+            theta=np.zeros(size) if theta is None else theta,
             terms=terms,
             first_term=np.cumsum([0, *map(len, by_action)]),
             features=np.zeros(position(index.goals, 0), np.float32),
@@ -52,6 +56,8 @@ class SoftmaxPolicy(NamedTuple):
 
     @kernel
     def weigh(self, index: Index, situation: Situation, weights: Floats) -> None:
+        if not has_choice(situation):
+            return
         extract(index, situation, self.features)
         for action in range(len(weights)):
             if situation.allowed[action]:
@@ -80,11 +86,14 @@ def exponentiate(weights: Floats, allowed: Flags) -> None:
         weights[action] = math.exp(weights[action] - peak) if allowed[action] else 0.0
 
 
-def _features_of(index: Index, kind: int, slot: int) -> list[tuple[int, int]]:
-    """The positions of the features that an action looks at, with the number of levels of each."""
+def _features_of(index: Index, kind: int, slot: int) -> list[tuple[int, int, int]]:
+    """Of each feature that an action looks at: its position, its number of levels, and its usual level."""
+
+    def of_slot(slot: int, feature: SlotFeature) -> tuple[int, int, int]:
+        return position(slot, feature.value), SLOT_LEVELS[feature], SLOT_USUAL[feature]
+
+    general = list(zip(range(len(Feature)), LEVELS, USUAL))
     if slot != NOTHING:
-        shared = [(feature.value, LEVELS[feature]) for feature in Feature if feature < Feature.UNSEEN]
-        return shared + [(position(slot, feature.value), SLOT_LEVELS[feature]) for feature in SlotFeature]
+        return general[: Feature.UNSEEN] + [of_slot(slot, feature) for feature in SlotFeature]
     searched = range(index.goals) if kind in (Kind.OFFER, Kind.ALTERNATIVE) else [index.name]
-    grids = [(position(each, SlotFeature.GRID.value), SLOT_LEVELS[SlotFeature.GRID]) for each in searched]
-    return [(feature.value, LEVELS[feature]) for feature in Feature] + grids
+    return general + [of_slot(each, SlotFeature.GRID) for each in searched]

@@ -1,7 +1,7 @@
 """Kinds of simulated user and of recogniser, and the population that the default learner trains on."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, astuple, dataclass, field, fields, replace
 
 import numpy as np
 
@@ -86,6 +86,7 @@ class Traits:
 
 
 TRAITS = record(**{each.name: np.float64 for each in fields(Traits)})
+_STANDARD = np.array(astuple(Traits()), TRAITS)
 
 Ranges = Mapping[str, float | tuple[float, float]]
 """Traits that differ from the standard ones. A pair is drawn from uniformly, for each dialogue."""
@@ -188,7 +189,7 @@ class Callers:
         return replace(self, traits={**self.traits, "confusable": 0.7})
 
     def draw(self, generator: np.random.Generator, count: int) -> Records:
-        profiles = np.full(count, np.array(tuple(asdict(Traits()).values()), TRAITS))
+        profiles = np.full(count, _STANDARD)
         profiles["error_rate"] = generator.uniform(*self.error_rates, count)
         for name, span in sorted(self.traits.items()):
             if isinstance(span, tuple):

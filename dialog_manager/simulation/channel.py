@@ -30,8 +30,8 @@ class Channel(NamedTuple):
 
 def arbitrary_rivals(index: Index) -> Ints:
     """Where no logs say otherwise, a value is usually mistaken for the next one."""
-    sizes = index.slots["values"][: index.goals]
-    following = np.concatenate([np.roll(np.arange(size), -1) for size in sizes])
+    sizes = index.slots["values"][: index.goals].tolist()
+    following = np.concatenate([np.arange(1, size + 1) % size for size in sizes])
     return np.repeat(following[:, None], RIVALS, axis=1)
 
 

@@ -81,11 +81,8 @@ class DialogEnv(gymnasium.Env[Vector, int]):
                 f"an action is a number from 0 to {len(self.action_names) - 1}, not {action}"
             )
         call = self._call
-        conclude(
-            self._index,
-            call,
-            expand(self._index, call.situation, int(action), observed(call).system, call.reply),
-        )
+        length = expand(self._index, call.situation, int(action), observed(call).system, call.reply)
+        conclude(self._index, call, length)
         self._hear()
         observation, info = self._observed()
         note_outcome(call, self._outcome[0])
@@ -113,9 +110,8 @@ class DialogEnv(gymnasium.Env[Vector, int]):
             listen(self._index, self._tracker, observed(self._call), self._call.situation)
 
     def _observed(self) -> tuple[Vector, dict[str, Any]]:
-        return observe(self._index, self._call.situation), {
-            "action_mask": self.action_masks().astype(np.int8)
-        }
+        info = {"action_mask": self.action_masks().astype(np.int8)}
+        return observe(self._index, self._call.situation), info
 
 
 gymnasium.register("DialogManager-v0", f"{__name__}:DialogEnv")

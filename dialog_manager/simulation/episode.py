@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dialog_manager.belief.state import Tracker
-from dialog_manager.compiled import Floats, Ints, Records, jitable, kernel, record
+from dialog_manager.compiled import Floats, Ints, Records, Singles, jitable, kernel, record
 from dialog_manager.discourse.memory import note_system
 from dialog_manager.domain.index import NOTHING, Index
 from dialog_manager.domain.observation import ITEM, Move, Observation, put
@@ -69,15 +69,15 @@ class Probe(NamedTuple):
     """The tracker's own parameter vector."""
     draws: Floats
     """[dialogue, parameter]: copied into it before each dialogue."""
-    features: NDArray[np.float32]
+    features: Singles
     """The policy's own working vector."""
-    trace: NDArray[np.float32]
+    trace: Singles
     """[turn, feature]: copied from it after each decision, for the turns of all dialogues in a row."""
-    weights: NDArray[np.float32]
+    weights: Singles
     """[turn, action]."""
     actions: Ints
     """[turn]."""
-    insights: NDArray[np.float32]
+    insights: Singles
     """[turn, Insight]."""
     so_far: Records
     """[turn] of OUTCOME, before the system's reply."""
@@ -191,8 +191,7 @@ def run_batch(
             draw = uniform(streams[POLICY]) if batch.sampling else BEST
             choice = Choice(draw, batch.masked, call.weights, call.reply)
             action, length = step(index, tracker, policy, observed(call), call.situation, choice)
-            if len(probe.actions):
-                _record(index, call, profile, action, probe, turn)
+            _record(index, call, profile, action, probe, turn)
             conclude(index, call, length)
             turn += 1
         note_outcome(call, batch.outcomes[number])
@@ -200,11 +199,13 @@ def run_batch(
 
 @jitable
 def _record(index: Index, call: Call, profile: np.record, action: int, probe: Probe, turn: int) -> None:
-    _copy(probe.features, probe.trace[turn])
-    _copy(call.weights, probe.weights[turn])
-    probe.actions[turn] = action
-    describe(index, profile, call.user, call.situation, probe.insights[turn])
-    note_outcome(call, probe.so_far[turn])
+    if len(probe.actions):
+        _copy(probe.features, probe.trace[turn])
+        _copy(call.weights, probe.weights[turn])
+        probe.actions[turn] = action
+    if len(probe.insights):
+        describe(index, profile, call.user, call.situation, probe.insights[turn])
+        note_outcome(call, probe.so_far[turn])
 
 
 @jitable

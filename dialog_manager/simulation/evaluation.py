@@ -12,7 +12,6 @@ from dialog_manager.compiled import Floats, Records
 from dialog_manager.domain.domain import Domain
 from dialog_manager.engine.plugins import Plugin, Source, find_policy, find_tracker
 from dialog_manager.policy.situation import Policy
-from dialog_manager.simulation.episode import rewards
 from dialog_manager.simulation.simulator import EVALUATION, Simulator
 from dialog_manager.simulation.workers import Workers
 
@@ -66,9 +65,9 @@ class _Blocks:
     def __call__(self, job: tuple[int, float, int, int]) -> Records:
         number, error_rate, block, dialogues = job
         simulator = replace(self.simulator, callers=self.simulator.callers.at(error_rate))
-        policy, tracker = (plugin.make(simulator.domain) for plugin in self.contenders[number])
+        policy, tracker = self.contenders[number]
         batch = simulator.batch([self.seed, EVALUATION, block], dialogues, sampling=self.sampling)
-        return simulator.run(tracker, policy, batch)  # type: ignore[arg-type]
+        return simulator.run(tracker.make(simulator.domain), policy.make(simulator.domain), batch)
 
 
 def evaluate(
@@ -84,7 +83,7 @@ def evaluate(
 ) -> list[Result]:
     """By error rate, then by contender. No seed gives the users that training has met."""
     for error_rate in error_rates:
-        simulator.callers.at(error_rate)
+        simulator.callers.at(error_rate)  # refuses a bad one before any is run
     sizes = [min(BLOCK, dialogues - start) for start in range(0, dialogues, BLOCK)]
     cells = [(number, error_rate) for error_rate in error_rates for number in range(len(contenders))]
     in_python = simulator.needs_processes([plugin for each in contenders for plugin in each])
@@ -100,13 +99,13 @@ def evaluate(
                 progress(size)
             outcomes = np.concatenate(parts)
             if number == 0:
-                reference = rewards(outcomes)
+                reference = outcomes["reward"]
             results.append(_summary(contenders[number], error_rate, outcomes, reference))
     return results
 
 
 def _summary(contender: Contender, error_rate: float, outcomes: Records, reference: Floats) -> Result:
-    reward, success = rewards(outcomes), float(outcomes["success"].mean())
+    reward, success = outcomes["reward"], float(outcomes["success"].mean())
     low, high = rate_interval(int(outcomes["success"].sum()), len(outcomes))
     return Result(
         policy=contender.policy.name,

@@ -161,11 +161,8 @@ def recognise(
 ) -> int:
     """Write the N-best list for the system's act and the user's answer, best first, and give its length."""
     system, act = said
-    turn, items, hypotheses = (
-        _Turn(index, model, profile, stream, system[0], channel),
-        channel.items,
-        channel.hypotheses,
-    )
+    turn = _Turn(index, model, profile, stream, system[0], channel)
+    items, hypotheses = channel.items, channel.hypotheses
     wrong = happens(stream, _error_chance(turn, act))
     outcome = (Outcome.LISTED.value if happens(stream, model.listed[0]) else Outcome.MISSING.value) * wrong
     sort = Sort.ACK.value

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from dialog_manager.belief.state import Tracker
 from dialog_manager.compiled import Ints, Records
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.index import Index, index_of
-from dialog_manager.engine.plugins import Plugin, Source, find_code, name_of
+from dialog_manager.engine.plugins import Plugin, Source, find_code, make_part, name_of
 from dialog_manager.engine.setup import headlines
 from dialog_manager.errors import DomainError, ParameterError
 from dialog_manager.files import DATA, is_file
@@ -63,19 +63,21 @@ class Simulator:
     ) -> "Simulator":
         """From what `--users`, `--errors` and `--reward` take. A kind of user has its usual other two."""
         user = _own("users", users or DEFAULT_USERS, USERS)
-        fitted = ParameterFile.load(Path(str(errors))).errors if is_file(str(errors)) else None
-        if is_file(str(errors)) and fitted is None:
-            raise ParameterError(f"{errors} holds no error model; `fit --errors` writes one")
+        fitted = _fitted_errors(errors)
         recogniser = None if fitted or errors is None else _own("errors", errors, RECOGNISERS)
-        kind = "fitted" if fitted or recogniser or (user and errors is None) else str(errors or "") or None
-        callers = Callers.named("standard" if user else str(users or DEFAULT_USERS), kind)
+        if fitted or recogniser or (user and errors is None):
+            errors_kind: str | None = "fitted"
+        else:
+            errors_kind = str(errors) if errors else None
+        callers = Callers.named("standard" if user else str(users or DEFAULT_USERS), errors_kind)
         if isinstance(user, Callers):
             callers, user = replace(user, traits={**(callers.traits if errors else {}), **user.traits}), None
-        usual = "strict" if callers.traits.get("exacting") else "standard"
-        worth = _own("reward", reward or usual, REWARDS) or REWARDS[str(reward or usual)]
-        for made, methods in ((user, ("begin", "respond")), (recogniser, ("recognise",))):
-            if made and (lacking := [each for each in methods if not hasattr(made(domain), each)]):
-                raise ParameterError(f"{made.__name__} has no method {lacking[0]!r}")
+        reward = reward or ("strict" if callers.traits.get("exacting") else "standard")
+        worth = _own("reward", reward, REWARDS) or REWARDS[str(reward)]
+        if user:
+            make_part("simulated user", name_of(user), user, ("begin", "respond"), domain)
+        if recogniser:
+            make_part("recogniser", name_of(recogniser), recogniser, ("recognise",), domain)
         return cls(domain, callers, errors=fitted, reward=worth, user=user, recogniser=recogniser)
 
     def __post_init__(self) -> None:
@@ -90,8 +92,11 @@ class Simulator:
 
     def call(self) -> Call:
         rivals = arbitrary_rivals(self.index) if self.rivals is None else self.rivals
-        errors = ErrorModel.of((self.errors or shipped_errors()).tables)
-        return Call.empty(self.index, headlines(self.domain), rivals, errors)
+        return Call.empty(self.index, headlines(self.domain), rivals, self._error_model)
+
+    @cached_property
+    def _error_model(self) -> ErrorModel:
+        return ErrorModel.of((self.errors or shipped_errors()).tables)
 
     def world(self) -> World:
         return (
@@ -107,11 +112,8 @@ class Simulator:
         """The outcomes. Around a part of one's own the loop is Python, and its steps compiled."""
         compiled.enable()
         world = self.world()
-        loop = (
-            run_batch
-            if all(map(compiled.is_compilable, (tracker, policy, world)))
-            else inspect.unwrap(run_batch)
-        )
+        built_in = all(map(compiled.is_compilable, (tracker, policy, world)))
+        loop = run_batch if built_in else inspect.unwrap(run_batch)
         loop(self.index, tracker, policy, world, self.call(), batch, probe or IDLE)
         batch.outcomes["reward"] = self.reward(batch.outcomes)
         return batch.outcomes
@@ -123,6 +125,15 @@ class Simulator:
         return bool(own) and not any(
             "__main__" in name or "<" in name for name in (*own, name_of(self.reward))
         )
+
+
+def _fitted_errors(source: Source | None) -> Part | None:
+    """The tables in the file that a source names, if it names a file."""
+    if not is_file(str(source)):
+        return None
+    if (errors := ParameterFile.load(Path(str(source))).errors) is None:
+        raise ParameterError(f"{source} holds no error model; `fit --errors` writes one")
+    return errors
 
 
 def _own(role: str, source: Source, built_in: Collection[str]) -> Any:

@@ -82,7 +82,7 @@ def transcripts(
         transcript = Transcript(codec, f"simulated-{seed}-{number + 1}", call, simulator.user is None)
         while speak(index, world, call, profile, streams):
             label, heard = transcript.label(), _heard(codec, call)
-            choice = Choice(BEST, True, call.weights, call.reply)
+            choice = Choice(BEST, batch.masked, call.weights, call.reply)
             conclude(index, call, step(index, tracker, policy, observed(call), call.situation, choice)[1])
             system: Records = call.reply[: call.lengths[0].reply]
             said = codec.system_acts(system)

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
+from dialog_manager.domain.index import index_of
+from dialog_manager.learning.contrasts import Contrasts, Expansion
 from dialog_manager.learning.prior import LOG_ALPHA_RANGE, DirichletPrior
-from dialog_manager.learning.regression import Regression, design, mirrored, moments
+from dialog_manager.learning.regression import Regression, add_sparse_moments, design, joined, moments
+from dialog_manager.policy.softmax import SoftmaxPolicy
 
 ROWS = np.array([3, 2])
 
@@ -36,7 +39,7 @@ def test_draws_have_the_priors_mean_and_a_finite_score_at_the_smallest_alpha():
     prior = DirichletPrior(np.array([LOG_ALPHA_RANGE[0], 0, 2, LOG_ALPHA_RANGE[0], LOG_ALPHA_RANGE[1]]), ROWS)
     draws = prior.sample(np.random.default_rng(0), 200_000)
     np.testing.assert_allclose(draws.mean(axis=0), prior.mean(), atol=2e-3)
-    assert np.isfinite(prior.score(draws)).all()
+    assert np.isfinite(prior.score(draws)).all() and draws.min() < np.finfo(np.float32).smallest_subnormal
 
 
 def test_enacs_step_is_the_inverse_fisher_times_the_gradient():
@@ -73,4 +76,23 @@ def test_sparse_columns_give_the_same_moments_as_the_whole_product():
     generator, matrix = np.random.default_rng(0), design(150, 12)
     matrix[:, :-2], matrix[:, -1] = generator.normal(size=(150, 12)), generator.normal(size=150)
     matrix[:, :8] *= generator.random((150, 8)) < np.linspace(0, 0.7, 8)
-    np.testing.assert_allclose(mirrored(moments(matrix, 8), 8), matrix.T @ matrix, atol=1e-4)
+    (sparse, dense), sums = map(np.ascontiguousarray, np.hsplit(matrix, [8])), np.zeros((8, 14), np.float32)
+    add_sparse_moments(sparse, dense, sums)
+    np.testing.assert_allclose(joined(sums, moments(dense)), matrix.T @ matrix, atol=1e-4)
+
+
+def test_contrasts_give_the_step_that_the_policys_own_scores_do(town):
+    generator, policy = np.random.default_rng(0), SoftmaxPolicy.create(index_of(town))
+    contrasts, actions, rewards = Contrasts.of(policy), len(policy.first_term) - 1, generator.normal(size=200)
+    levels = np.ones(len(policy.features), int)
+    levels[policy.terms["feature"]] = policy.terms["levels"]
+    own, short = (np.zeros((200, width), np.float32) for width in (len(policy.theta), contrasts.width))
+    for row in range(200):
+        features, taken = generator.integers(levels).astype(np.float32), int(generator.integers(actions))
+        probabilities = generator.dirichlet(np.ones(actions)).astype(np.float32)
+        policy.add_score(features, probabilities, taken, own[row])
+        contrasts.add_score(features, probabilities, taken, short[row])
+    expansion, expected, found = Expansion(contrasts), critic(own, rewards), critic(short, rewards)
+    np.testing.assert_allclose(expansion.gradient(found.gradient), expected.gradient, atol=1e-5)
+    step = expansion.weights(found.weights(0.01, expansion.penalty))
+    np.testing.assert_allclose(step, expected.weights(0.01), atol=1e-4)

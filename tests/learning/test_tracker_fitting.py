@@ -222,6 +222,12 @@ def test_labels_without_goals_are_refused(town, log, tmp_path, change, message):
         fit(town, relabelled(log, tmp_path, change), Options())
 
 
+def test_buds_plus_asks_for_the_true_acts_before_it_fits_anything(town, log, tmp_path):
+    calls = relabelled(log, tmp_path, lambda line: {"goal": line["label"]["goal"]})
+    with pytest.raises(LogError, match="needs the true `acts`"):
+        fit(town, calls[:5], Options("buds-plus"), progress=lambda *_: pytest.fail("it has begun"))
+
+
 @pytest.mark.parametrize("tracker", ["his", "his-plus", "buds"])
 def test_labels_of_goals_alone_do_not_teach_a_tracker_to_miss_requests(town, log, tmp_path, tracker):
     def goal_alone(line):

@@ -7,16 +7,21 @@ import numpy as np
 import orjson
 import pytest
 from distributed import LocalCluster
+from scipy.linalg import block_diag
 
 from dialog_manager import compiled
 from dialog_manager.domain.domain import Domain
+from dialog_manager.domain.index import index_of
 from dialog_manager.engine.plugins import SHIPPED, find_policy, find_tracker
 from dialog_manager.engine.state import TaskState
 from dialog_manager.errors import ParameterError
+from dialog_manager.learning.contrasts import Contrasts
 from dialog_manager.learning.gradient import METHODS, GradientLearner
 from dialog_manager.learning.learner import Shard, Task
+from dialog_manager.learning.regression import joined
 from dialog_manager.learning.training import LEARNERS, Training
 from dialog_manager.parameters import ParameterFile
+from dialog_manager.policy.softmax import SoftmaxPolicy
 from dialog_manager.simulation.callers import Callers
 from dialog_manager.simulation.evaluation import Contender, evaluate
 from dialog_manager.simulation.simulator import Simulator
@@ -110,8 +115,10 @@ def test_the_command_resumes_after_a_signal(town, tmp_path, stop):
 
 def test_the_papers_scale_is_really_used(town):
     learner = GradientLearner(METHODS["nabc"], Task(Simulator(town)))
-    state = learner.start()
-    used = np.diag(learner.collect(state, Shard(0, 0, 0, 4000))["moments"])[: learner.policy_parameters] > 0
+    sums = learner.collect(learner.start(), Shard(0, 0, 0, 4000))["sparse"]
+    contrasts = Contrasts.of(SoftmaxPolicy.create(index_of(town)))
+    scores, gram = block_diag(*contrasts.blocks()), joined(sums[:, : len(sums)], np.zeros((0, 0)))
+    used = (scores @ gram * scores).sum(axis=1) > 1e-3
     assert used.sum() >= 1200
 
 

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -39,6 +41,20 @@ def test_compiled_interpreted_and_python_policies_give_the_same_dialogues(town, 
         slow = list(transcripts(simulator, handcrafted, 15))
     assert (own.gain, own.gain_ci95) == (0, 0)
     assert ours.reward == pytest.approx(np.mean([20 * each.success - len(each.turns) for each in slow]))
+
+
+def test_transcripts_are_of_the_evaluated_dialogues_without_the_mask_too(town, handcrafted):
+    turns = []
+    for simulator in (Simulator(town, Callers().at(0.35), masked=masked) for masked in (True, False)):
+        with compiled.interpreted():
+            turns.append(np.mean([len(each.turns) for each in transcripts(simulator, handcrafted, 8)]))
+        assert evaluate(simulator, [handcrafted], [0.35], 8)[0].turns == turns[-1]
+    assert turns[0] != turns[1]
+
+
+def test_a_user_of_ones_own_that_lacks_a_method_is_named(town):
+    with pytest.raises(DialogManagerError, match="is not a simulated user: it has no method 'begin'"):
+        Simulator.named(town, partial(InPython))
 
 
 def test_the_seed_decides_the_result_and_the_workers_do_not(town, handcrafted):

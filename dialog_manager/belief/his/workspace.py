@@ -134,11 +134,8 @@ METHOD = _record(
 )
 REQUEST = _record("prior:2 heard:2 log_heard:2 rank:2 told before posterior:2")
 
-TURN_FEATURES, SLOT_FEATURES, ROW_FEATURES = (
-    offset(TURN, "number"),
-    offset(SLOT, "rows"),
-    offset(ROW, "value"),
-)
+TURN_FEATURES = offset(TURN, "number")
+SLOT_FEATURES, ROW_FEATURES = offset(SLOT, "rows"), offset(ROW, "value")
 GUESS_FEATURES = offset(GUESS, "silence")
 METHOD_FEATURES, REQUEST_FEATURES = offset(METHOD, "posterior"), offset(REQUEST, "posterior")
 TURN_FRESH = offset(TURN, "clarity")

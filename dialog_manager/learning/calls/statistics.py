@@ -10,9 +10,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dialog_manager.compiled import Flags, Ints
+from dialog_manager.compiled import Flags, Ints, Singles
 from dialog_manager.domain.index import ANY, NOTHING
 from dialog_manager.learning.calls.logged import Calls
 from dialog_manager.simulation.fitted_errors import Sort
@@ -28,9 +27,9 @@ Rate = tuple[Flags, Flags]
 
 
 class Counts(NamedTuple):
-    happened: NDArray[np.float32]
+    happened: Singles
     """[call, statistic]."""
-    chances: NDArray[np.float32]
+    chances: Singles
 
 
 def count(calls: Calls) -> Counts:

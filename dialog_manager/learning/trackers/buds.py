@@ -71,11 +71,8 @@ class BudsProblem:
             bearing += [
                 None if slips and at % len(Voice) == Voice.WRONG else error for at in range(table.size)
             ]
-        self.weights, self._places, self._rows = (
-            np.concatenate(weights),
-            np.concatenate(places),
-            np.array(rows),
-        )
+        self.weights = np.concatenate(weights)
+        self._places, self._rows = np.concatenate(places), np.array(rows)
         self._goal, self._method, self._history = (
             np.flatnonzero([each == error for each in bearing]) for error in _OBJECTIVE
         )
@@ -154,11 +151,9 @@ def _add_errors(belief: Belief, episode: _Packed, turn: int, errors: Floats) -> 
         unnamed, slot_true, slot_squares, top = 1.0, 0.0, 0.0, 0.0
         for group in range(FIRST_VALUE, belief.groups[slot]):
             probability = belief.goal[slot, group]
-            unnamed, slot_squares, top = (
-                unnamed - probability,
-                slot_squares + probability**2,
-                max(top, probability),
-            )
+            unnamed -= probability
+            slot_squares += probability**2
+            top = max(top, probability)
             if belief.value[slot, group] == episode.goal[turn, slot]:
                 slot_true = probability
         if episode.goal[turn, slot] == NOTHING:

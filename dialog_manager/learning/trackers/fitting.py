@@ -111,6 +111,8 @@ def fit(
         raise LogError("the logs hold no turn to learn from: in none did the user say anything to track")
     if not any((example.truth.goal != NOTHING).any() for episode in main for example in episode.examples):
         raise LogError(f"every label's goal is empty, so there is no wish to learn from; {NOT_FITTED}")
+    if recipe.doubt and any(example.said is None for episode in main for example in episode.examples):
+        raise LogError(f"{options.tracker} needs the true `acts` in every label; {NOT_FITTED}")
     if turns < FEW_TURNS and start is None and recipe.settings is not None:
         _log.warning("%d turns are few to learn from; try --start %s too.", turns, options.tracker)
     training = main + list(_single_lists(main, options.asr))
@@ -140,8 +142,6 @@ def fit(
 
 def _with_network(part: Part, real: list[Episode], seed: int) -> Part:
     """Simulated calls are added to the real ones, to show it other recognisers, and kinds of venue."""
-    if any(example.said is None for episode in real for example in episode.examples):
-        raise LogError(f"buds-plus needs the true `acts` in every label; {NOT_FITTED}")
     town = Domain.load()
     calls = transcripts(
         Simulator.named(town), Contender.find(town, "handcrafted"), SIMULATED, seed + _UNMET_SEEDS

@@ -111,9 +111,8 @@ def _set_filters(model: HisModel) -> None:
     for source in range(2):
         cues = ws.offset(ws.METHOD, "cue") + source * ws.METHODS
         for method in Method:
-            model.method.first[cues + method, ws.METHODS if method == Method.NONE else method] = _TRUST / (
-                1 + source
-            )
+            outcome = ws.METHODS if method == Method.NONE else method
+            model.method.first[cues + method, outcome] = _TRUST / (1 + source)
         model.request.first[ws.offset(ws.REQUEST, "heard") + source, YES] = _TRUST / (1 + source)
     bias_row = ws.REQUEST_FEATURES + ws.SLOT_FEATURES + ws.offset(ws.TURN, "bias")
     model.request.first[bias_row, [NO, YES]] = -_TRUST / 2
