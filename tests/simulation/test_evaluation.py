@@ -10,6 +10,7 @@ from dialog_manager.domain.encoding import Codec
 from dialog_manager.errors import DialogManagerError
 from dialog_manager.frontends.simulation_view import result_lines
 from dialog_manager.logs.corpus import read_logs
+from dialog_manager.policy.actions import Kind
 from dialog_manager.policy.handcrafted import HandcraftedPolicy
 from dialog_manager.simulation.callers import RECOGNISERS, TRAITS, USERS, Callers
 from dialog_manager.simulation.confusions import estimate_rivals
@@ -43,13 +44,14 @@ def test_compiled_interpreted_and_python_policies_give_the_same_dialogues(town, 
     assert ours.reward == pytest.approx(np.mean([20 * each.success - len(each.turns) for each in slow]))
 
 
-def test_transcripts_are_of_the_evaluated_dialogues_without_the_mask_too(town, handcrafted):
-    turns = []
-    for simulator in (Simulator(town, Callers().at(0.35), masked=masked) for masked in (True, False)):
-        with compiled.interpreted():
-            turns.append(np.mean([len(each.turns) for each in transcripts(simulator, handcrafted, 8)]))
-        assert evaluate(simulator, [handcrafted], [0.35], 8)[0].turns == turns[-1]
-    assert turns[0] != turns[1]
+def test_transcripts_follow_a_simulator_without_the_mask(town):
+    class Leaving(InPython):
+        def weigh(self, index, situation, weights):
+            weights[Kind.BYE] = 1.0
+
+    with compiled.interpreted():
+        (call,) = transcripts(Simulator(town, masked=False), Contender.find(town, Leaving), 1)
+    assert [turn.ended for turn in call.turns] == [True]
 
 
 def test_a_user_of_ones_own_that_lacks_a_method_is_named(town):
