@@ -1,7 +1,7 @@
 """What general English has for a value or a feature of any table: other words for it, and its grade."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from dialog_manager.language.english import PHRASES, expand, key_of
@@ -31,6 +31,7 @@ def is_searched_by(word: str) -> bool:
     return word in _groups_by_name() or word in _nations()
 
 
+@lru_cache(4096)
 def grade(value: str) -> int:
     """-1 for a value such as cheap, small or easy, 1 for its opposite, and otherwise 0."""
     return _groups_by_name().get(key_of(value), {}).get("grade", 0)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from dialog_manager.domain.venues import Column
 
 Point = tuple[float, float]
+_EARTH_RADIUS = 6_371_008.8  # metres, on average
 _DEGREES = re.compile(r"[-+]?\d+(?:\.\d+)?")
 _COMMA_DEGREES = re.compile(r"-?\d{1,3},\d+")
 
@@ -34,10 +35,11 @@ def as_value(place: Point) -> str:
 
 def distances(column: "Column", origin: Point) -> NDArray[np.float64]:
     """[venue]: metres along the great circle; infinite where the cell is empty."""
-    from haversine import Unit, haversine_vector
-
-    points = np.array([value.split(",") for value in column.values], np.float64)
-    metres = haversine_vector(points, [origin], Unit.METERS, comb=True).ravel() if len(points) else []
+    # The haversine formula. The library of that name would compile it at the first call, for over a second.
+    points = np.radians(np.array([value.split(",") for value in column.values], np.float64).reshape(-1, 2))
+    north, east = (np.sin((points - np.radians(origin)) / 2) ** 2).T
+    haversines = north + east * np.cos(points[:, 0]) * np.cos(np.radians(origin[0]))
+    metres = 2 * _EARTH_RADIUS * np.arcsin(np.sqrt(haversines.clip(max=1)))
     return np.append(metres, np.inf)[column.firsts(np.arange(len(column.starts) - 1, dtype=np.int32))]
 
 
