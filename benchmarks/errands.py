@@ -1,15 +1,17 @@
-"""How well the words of errands are read, on three public corpora.
+"""How well the words of errands are read, on four public corpora.
 
-    python -m benchmarks.errands [restaurants8k] [nlupp] [multiwoz] [--part tuning] [--misses N]
+    python -m benchmarks.errands [restaurants8k] [nlupp] [multiwoz] [sgd] [--part tuning] [--misses N]
 
-Each corpus has one split here, so a part was set aside before any of it was read, and the figures are of
-that part: every fourth turn of Restaurants-8k, the odd folds of NLU++, and the MultiWOZ dialogues whose ids
-have an odd CRC-32.
+SGD is scored on dev. Each other corpus has one split here, so a part was set aside before any of it was read,
+and the figures are of that part: every fourth turn of Restaurants-8k, the odd folds of NLU++, and the
+MultiWOZ dialogues whose ids have an odd CRC-32. The shipped model was trained on the other parts, so their
+figures flatter it.
 """
 
 import argparse
 import json
 import os
+import random
 import re
 import shutil
 import tempfile
@@ -17,6 +19,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -25,12 +28,16 @@ from dialog_manager.acts import Act, Item, format_acts
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.kinds.time import minutes
 from dialog_manager.importing.folder import make_tasks
-from dialog_manager.language.errands.dates import take_dates
 from dialog_manager.language.errands.inputs import InputReader
 from dialog_manager.language.errands.periods import take_periods
+from dialog_manager.language.errands.roles import take_days, take_times
 from dialog_manager.language.errands.scene import Scene
-from dialog_manager.language.errands.times import Moment, take_times
+from dialog_manager.language.errands.tasks import Tasks
+from dialog_manager.language.errands.times import Moment
 from dialog_manager.language.errands.words import Words
+from dialog_manager.language.understanding.encoder import find_encoder
+from dialog_manager.learning.errands import sgd as schema_guided
+from dialog_manager.learning.errands.teaching import table_of
 from dialog_manager.logs.protocol import parse_request
 
 NOW = datetime(2022, 3, 15, 9, tzinfo=UTC)
@@ -45,27 +52,28 @@ def restaurants8k(corpora: Path, held_out: bool, misses: list[str]) -> dict[str,
     The first and last name are one input, and must both be covered, with no word more.
     """
     action = Domain.load().actions["book"]
-    reader, counts = InputReader(action, False, lambda text: False), Counter[tuple[str, str]]()
+    reader, counts = InputReader.of(action, False), Counter[tuple[str, str]]()
     for at, turn in enumerate(json.loads((corpora / "restaurants8k/train.json").read_bytes())):
         if (at % 4 == 3) != held_out:
             continue
         text = turn["userInput"].get("text", "")
         asked = [_INPUTS[slot] for slot in turn.get("context", {}).get("requestedSlots", [])][:1]
-        words = Words(text)
-        spans = reader.spans(words, Scene(NOW, question=tuple(Act("request", (Item(s),)) for s in asked)))
+        spans = reader.spans(
+            Words(text), Scene(NOW, question=tuple(Act("request", (Item(s),)) for s in asked))
+        )
         for slot in action.inputs:
             labels = [
                 label["valueSpan"] for label in turn.get("labels", []) if _INPUTS[label["slot"]] == slot
             ]
             true = {at for span in labels for at in range(span.get("startIndex", 0), span["endIndex"])}
-            kept = sorted(found for found in spans[slot] if not words.is_refused(found.start))
-            ours = set(range(kept[-1].start, kept[-1].end)) if kept else set()
+            kept = spans.get(slot)
+            ours = set(range(kept.start, kept.end)) if kept else set()
             same = not any(text[at].isalpha() for at in true ^ ours) if slot == "caller" else True
             right = bool(true & ours) and same
             counts.update({(slot, "right"): right, (slot, "true"): bool(true), (slot, "ours"): bool(kept)})
             if not right and (true or kept):
                 misses.append(
-                    f"{slot} {asked} {text!r}: {kept[-1].value if kept else None}"
+                    f"{slot} {asked} {text!r}: {kept.value if kept else None}"
                     f" for {''.join(text[at] for at in sorted(true))!r}"
                 )
     scores = {
@@ -90,11 +98,11 @@ def nlupp(corpora: Path, held_out: bool, misses: list[str]) -> dict[str, float]:
     for path in sorted((corpora / "nlupp").glob("*/fold*.json")):
         for turn in json.loads(path.read_bytes()) if int(path.stem[4:]) % 2 == held_out else ():
             words = Words(turn["text"])
-            found = [(each.start, each.end, each.value) for each in take_dates(words, NOW.date())]
+            found = [(each.start, each.end, each.value) for each, _ in take_days(words, Scene(NOW), True)]
             found += [(p.start, p.end, p.first.isoformat()) for p in take_periods(words, NOW.date())]
             found += [
                 (m.start, m.end, "{:02}:{:02}".format(*divmod(_as_said(m), 60)))
-                for m in take_times(words, NOW)
+                for m in take_times(words, Scene(NOW))
             ]
             for slot, label in turn.get("slots", {}).items():
                 if (
@@ -188,9 +196,14 @@ def multiwoz(corpora: Path, held_out: bool, misses: list[str], most: int | None 
             session, system, before = manager.session(), None, set[tuple[str, str]]()
             for said, answered in zip(log[::2], log[1::2]):
                 text = re.sub(r" (?=n't|'\w|[,.?!])", "", " ".join(said["text"].split()))
-                reply = session.handle(parse_request({"session": session.id, "text": text, "system": system}))
+                reply = session.handle(
+                    parse_request(
+                        {"session": session.id, "text": text, "system": system, "now": NOW.isoformat()}
+                    )
+                )
                 if reply.ended:  # a caller of the corpus may go on after a goodbye
                     session.undo()
+                prompt = system
                 true, system = _goal(answered["metadata"]), _prompt(answered, manager.setup.domain)
                 labelled = {
                     f"{task}.{slot.lower()}" for task in TASKS for slot in answered["metadata"][task]["semi"]
@@ -205,9 +218,9 @@ def multiwoz(corpora: Path, held_out: bool, misses: list[str], most: int | None 
                 counts.update(
                     turns=1, joint=not wrong, unnamed=all(slot.endswith(".name") for slot, _ in wrong)
                 )
-                if fresh := {pair for pair in wrong - before if not pair[0].endswith(".name")}:
+                if fresh := wrong - before:
                     misses.append(
-                        f"{text!r} {format_acts(reply.heard[0].acts) if reply.heard else ''}"
+                        f"{prompt} {text!r} {format_acts(reply.heard[0].acts) if reply.heard else ''}"
                         f" lacks {dict(fresh & true.items())} has {dict(fresh - true.items())}"
                     )
                 before = wrong
@@ -219,8 +232,30 @@ def multiwoz(corpora: Path, held_out: bool, misses: list[str], most: int | None 
     return shares | {"dialogues": counts["dialogues"], "turns": counts["turns"]}
 
 
+def sgd(corpora: Path, held_out: bool, misses: list[str]) -> dict[str, float]:
+    """The share of turns that end on the right task, given the one before, among two to six services."""
+    talks = schema_guided.dialogues(corpora / ("sgd/dev" if held_out else "sgd/train"), 2 if held_out else 20)
+    rows, counts = schema_guided.tables(talks), Counter[tuple[str, bool]]()
+    trained_on = {
+        each["service_name"] for each in json.loads((corpora / "sgd/train/schema.json").read_bytes())
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        files = {name: schema_guided.file_of(name) for name in rows}
+        tables = {name: table_of(rows[name], file, Path(folder, name)) for name, file in files.items()}
+        choosers = cache(lambda names: Tasks({files[name]: tables[name] for name in names}, find_encoder))
+        for move in schema_guided.moves(talks, sorted(rows), random.Random(0)):
+            task = choosers(move.tasks).split(move.text, Scene(NOW, files.get(move.before)))[-1].task
+            kinds = ["all", "stays" if move.before == move.after else "turns"]
+            kinds += ["new services"] * (move.after not in trained_on)
+            counts.update((kind, task == files[move.after]) for kind in kinds)
+            if task != files[move.after]:
+                misses.append(f"{move.before} {move.text!r}: {task} for {move.after}")
+    kinds = sorted({kind for kind, _ in counts})
+    return {kind: counts[kind, True] / (counts[kind, True] + counts[kind, False]) for kind in kinds}
+
+
 def main() -> None:
-    measures = {measure.__name__: measure for measure in (restaurants8k, nlupp, multiwoz)}
+    measures = {measure.__name__: measure for measure in (restaurants8k, nlupp, multiwoz, sgd)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="*", default=list(measures))
     parser.add_argument("--part", choices=("held-out", "tuning"), default="held-out")

@@ -14,7 +14,8 @@ from typing import Any, TypeVar
 from dialog_manager.acts import NAME, Act, Acts, Item, NBest
 from dialog_manager.domain.domain import Domain
 from dialog_manager.language.english import FUNCTION_WORDS
-from dialog_manager.language.errands.names import take_name, take_phone, take_spelling
+from dialog_manager.language.errands.names import find_introduced
+from dialog_manager.language.errands.spelling import take_phone, take_spelling
 from dialog_manager.language.errands.words import Words
 from dialog_manager.logs.dialogue import Dialogue, LoggedTurn
 from dialog_manager.logs.effect import Values
@@ -89,8 +90,8 @@ class Mask:
                 self._answers.add(turn.number)
             for text in _texts(turn):
                 known = (lambda value: value.lower() in public) if missed else (lambda _: True)
-                if found := take_name(Words(text), False, known):
-                    names.add(found.value)
+                if name := find_introduced(text, known):
+                    names.add(name)
         self._names = self._pattern(names, set(_WORD.findall(" ".join(public))))
 
     @staticmethod

@@ -132,3 +132,35 @@ def test_a_name_may_be_a_word(booking, text):
 
 def test_a_full_name_corrects_the_one_that_was_read_back(booking):
     assert Call(booking, *UP_TO_THE_NAME, "Chen", "no, Tom O'Brien").goal["caller"] == "Tom O'Brien"
+
+
+@pytest.mark.parametrize(
+    ("text", "slot", "value"),
+    [
+        ("can we push it back by an hour", "time", "19:30"),
+        ("fifteen minutes earlier please", "time", "18:15"),
+        ("a week later", "date", "2027-03-21"),
+        ("not Monday, the day after", "date", "2027-03-16"),
+        ("two more friends are coming", "people", "8"),
+        ("one has dropped out", "people", "5"),
+        ("one more is coming, so eight of us", "people", "8"),
+    ],
+)
+def test_a_change_may_be_said_by_its_size(booking, text, slot, value):
+    call = Call(booking, *UP_TO_THE_NAME, "Chen")
+    before, venue = call.goal, call.reply.venue
+    assert call.say(text).venue == venue and call.goal == before | {slot: value}
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [["we were thinking of Sprout on Friday"], ["Sprout", "Friday at eight"], ["Sprout", "for three"]],
+)
+def test_an_input_beside_a_venue_starts_its_booking(booking, turns):
+    reply = Call(booking, *turns).reply
+    assert reply.venue["name"] == "Sprout" and "request(" in reply.act
+
+
+@pytest.mark.parametrize("text", ["is it open on Friday?", "have a good Sunday", "anything else for Friday?"])
+def test_a_day_in_passing_starts_no_booking(booking, text):
+    assert "date" not in Call(booking, "a cheap Chinese restaurant", text).goal

@@ -8,11 +8,12 @@ import pytest
 from benchmarks import errands
 from dialog_manager.acts import parse_acts
 from dialog_manager.domain.kinds import hours
-from dialog_manager.language.errands.dates import take_dates
+from dialog_manager.language.errands.dates import find_dates
 from dialog_manager.language.errands.inputs import InputReader
-from dialog_manager.language.errands.names import take_phone
 from dialog_manager.language.errands.scene import Scene
+from dialog_manager.language.errands.spelling import take_phone
 from dialog_manager.language.errands.words import Words
+from dialog_manager.learning.errands.lessons import form_of
 from tests.errands.calls import NOW
 
 
@@ -23,7 +24,7 @@ def read(town, text, asked=None, now=None, **held):
         question=question,
         candidates={slot: [value] for slot, value in held.items()},
     )
-    acts = InputReader(town.actions["book"], True, lambda text: False).read(Words(text), scene)
+    acts = InputReader.of(town.actions["book"], True).read(Words(text), scene)
     return {item.slot: item.value for act in acts for item in act.items}
 
 
@@ -46,6 +47,8 @@ def read(town, text, asked=None, now=None, **held):
         ("the Friday after next", {"date": "2027-03-26"}),
         ("in an hour and 20 minutes", {"date": "2027-03-13", "time": "11:20"}),
         ("under the name of van der Berg", {"caller": "van der Berg"}),
+        ("elevenish, three adults two children", {"people": "5", "time": "11:00"}),
+        ("my sister and I would like a table", {"people": "2"}),
         ("a table for one", {"people": "1"}),
         ("the second one for £7.50", {}),
     ],
@@ -76,12 +79,29 @@ def test_a_spelling_mends_the_part_of_the_name_that_it_is_like(town, text):
 
 
 def test_the_first_day_of_a_range_takes_its_month_from_the_last():
-    days = take_dates(Words("from the 30th to the 2nd of May"), date(2027, 3, 13))
+    days = find_dates(Words("from the 30th to the 2nd of May"), date(2027, 3, 13))
     assert [day.value for day in days] == ["2027-04-30", "2027-05-02"]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("from Friday until Monday", {"date": "2027-03-19", "nights": "3"}),
+        ("for a fortnight from the 2nd of May", {"date": "2027-05-02", "nights": "14"}),
+        ("3 dogs and 2 people for 1 night", {"dogs": "3", "people": "2", "nights": "1"}),
+        ("4 nights for 2, with a ferret", {"people": "2", "nights": "4", "ferrets": "1"}),
+        ("2 people and 5 ferrets", {"people": "2", "ferrets": "5"}),
+    ],
+)
+def test_each_count_goes_to_the_input_that_it_is_said_of(text, values):
+    reader = InputReader(form_of(["people", "nights", "dogs", "ferrets", "date"]))
+    found = reader.spans(Words(text), Scene(datetime.fromisoformat(NOW)))
+    assert {name: each.value for name, each in found.items()} == values
 
 
 def test_a_phone_number_may_be_said_in_words():
     assert take_phone(Words("it's oh seven seven double oh, nine triple zero 12")).value == "07700900012"
+    assert take_phone(Words("oh eight hundred, one two three four")).value == "08001234"
 
 
 def test_hours_from_now_pass_over_the_change_of_the_clocks(town):
@@ -115,5 +135,5 @@ def test_hours_past_midnight_belong_to_the_night_before():
 
 
 def test_the_inputs_of_real_callers_are_found(corpora):
-    assert errands.restaurants8k(corpora, False, [])["mean"] > 0.93
+    assert errands.restaurants8k(corpora, False, [])["mean"] > 0.95
     assert errands.nlupp(corpora, False, [])["without ranges"] > 0.95

@@ -116,3 +116,22 @@ def test_a_value_that_tables_share_keeps_no_task_in_focus(tables):
 def test_where_the_caller_stays_is_what_nearby_is_near(tables):
     reply = Call(tables, "we're staying at the Gonville, is there a nightclub close by").reply
     assert reply.venue["type"] == "nightclub" and "away" in reply.text
+
+
+def test_a_type_that_is_insisted_on_is_a_wish(tables):
+    assert Call(tables, "a place to stay, and it has to be a hotel").goal["hotel.type"] == "hotel"
+
+
+def test_to_ask_for_a_detail_of_the_venue_on_offer_is_to_choose_it(tables):
+    call = Call(tables, "a museum in the west", "what's the postcode?")
+    assert call.goal["attraction.name"] == call.reply.venue["name"]
+
+
+def test_a_time_at_which_no_train_leaves_picks_none(tables):
+    call = Call(tables, "a train from Cambridge to Ely on Monday after 9", "leaving at 2pm")
+    assert call.reply.venue["leaveat"] == "15:50"
+
+
+def test_the_day_in_a_farewell_is_no_wish(tables):
+    call = Call(tables, "a train from Cambridge to Ely on Monday", "thanks, that is it for today")
+    assert call.goal["train.day"] == "monday"

@@ -1,4 +1,5 @@
 """The words of an errand: tasks, times, places, an action's inputs, and asking for a person.
 
-Each reader takes the words that it accounts for. The table's own understander is given the rest.
+Look-up finds what words may be, and `model` chooses what they are for. Each reader takes the words that it
+accounts for. The table's own understander is given the rest.
 """

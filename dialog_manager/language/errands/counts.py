@@ -1,106 +1,77 @@
-"""How many: "a table for two", "me and my wife", "three nights"."""
+"""Words that may say how many: "two", "a dozen", "me and my wife"."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from dialog_manager.language.errands.words import MEASURES, Found, N, Words, number
+from dialog_manager.language.errands.words import Found, N, Words, number, pattern
 
 PEOPLE = frozenset(
     {"people", "person", "persons", "guests", "party", "party size", "covers", "passengers", "seats"}
 )
-_HEADS = (
-    r"(?:people|persons?|ppl|pax|guests?|diners?|passengers?|adults?|grown[- ]?ups?|seats?|covers|tickets?)"
+HEADS = (
+    r"(?:people|persons?|ppl|pax|guests?|diners?|passengers?|adults?|grown[- ]?ups?|seats?|covers|tickets?"
+    r"|top|seater|of (?:us|them|you)|in (?:total|all|(?:my|our|the) (?:party|group))|all ?together)"
 )
+"""What follows a count of people and says no more than that,"""
+PARTY_LEAD = (
+    r"for(?: us)?|(?:(?:for )?an? )?(?:party|group|family|total)(?: (?:of|is|will be|size is))?|of"
+    r"|(?:number of )?(?:people|guests) (?:is|to|will be)"
+)
+"""and what leads up to one."""
 _OTHERS = (
-    r"(?:adults?|kids?|child(?:ren)?|bab(?:y|ies)|toddlers?"
-    r"|friends?|colleagues?|co-?workers?|others?(?: people| person)?"
-    r"|guests?|wife|husband|partner|(?:girl|boy)friend|sons?|daughters?|mum|mom|mother|dad|father|parents|sisters?"
-    r"|brothers?|m[ae]n|wom[ae]n|boys?|girls?|teen(?:ager)?s?|boss|date|fianc[eé]e?|cousins?|grand\w+|mates?|buddies|people|more|clients?|spouse|aunt|uncle)"
+    r"(?:adults?|kids?|child(?:ren)?|bab(?:y|ies)|toddlers?|little ones?|friends?|colleagues?|co-?workers?"
+    r"|others?(?: people| person| half)?|guests?|wife|husband|hubby|missus|partner|(?:girl|boy)friend|sons?"
+    r"|daughters?|mum|mom|mother|dad|father|parents|sisters?|brothers?|m[ae]n|wom[ae]n|boys?|girls?|couples"
+    r"|teen(?:ager)?s?|boss|date|fianc[eé]e?|cousins?|grand\w+|mates?|buddies|people|more|clients?|spouse"
+    r"|aunt|uncle|nieces?|nephews?|twins)(?:[- ]in[- ]law)?"
 )
-_MEMBER = (
-    rf"(?:(?:(?:my|our|his|her|their) (?:{N} )?|(?:{N}|an?"
-    rf"|a couple of) (?:of my )?)(?:best |other |little )?{_OTHERS}|me|myself|i)\b"
+ANYBODY = rf"{HEADS}|(?:of my )?{_OTHERS}"
+_SELF = "me|myself|i"
+_OWNED = rf"(?:my|our|his|her|their|the) (?:{N} )?"
+_MEMBER = rf"(?:(?:{_OWNED}|(?:{N}|an?|a couple of) (?:of my )?)(?:best |other |little )?{_OTHERS}|{_SELF})\b"
+_AND = rf"(?:,? (?:and|plus|with|&|\+) |, ?|(?:(?<=adults)|(?<=adult)) (?={N}))"
+_SUBJECT = r"(?:, ?|(?<=people) and |(?<=adults) and |(?<=guests) and |, and )i\b(?!,| and\b)"
+_PARTY = (
+    rf"\b{_MEMBER}(?:(?!{_SUBJECT}){_AND}(?:{_MEMBER}|(?:wife|husband|hubby|son|daughter|dad|father)\b)(?!')"
+    rf"|(?<=me) (?:plus|\+) {N})+|\b{N} couples\b"
 )
-_AND = r"(?:,? (?:and|plus|with|&|\+) |, ?)"
-_PARTY = rf"\b{_MEMBER}(?:{_AND}{_MEMBER}(?! (?:am|was|want|need|would|will be there|have|had|think)\b|'))+"
-_COUNT = rf"(?<![\w£$€:./])(?P<count>\d{{3}}\b|{N}|a couple(?: of)?|a dozen)"
-_NOT_A_TIME = r"(?![:./]\d|\w| ?[ap]\.?m\b| o'? ?clock)"
-_GROUPS = (
-    r"(?:table|party|group|family|booking|reservations?|room"
-    r"|space|seating|book(?:ed)?(?: it)?|reserve|seat|fit)"
-)
+_FIXED = {
+    r"\b(?:(?:just|only)(?: for| be| going to be)? (?:me|myself)|(?:by|for) myself|on my own|alone)\b": 1,
+    r"\b(?:both of us|(?:(?<=for )|(?<=as ))a couple(?! of))\b": 2,
+}
+_NUMBER = rf"(?<![\w£$€:./])(?:\d{{3,9}}|{N}|a couple(?: of)?|(?:half )?a dozen)(?![:./]\d|\w|%| ?[ap]\.?m\b)"
 
 
-def _size(member: str) -> int:
-    return 2 if member.lower().endswith("parents") and not re.search(N, member) else number(member)
+def size_of(text: str) -> int:
+    said = text.lower()
+    if "dozen" in said:
+        return 6 if "half" in said else 12
+    is_pair = said.endswith("couples") or (said.endswith(("parents", "twins")) and not re.search(N, said))
+    return number(said) * (1 + is_pair)
 
 
-def _value(match: re.Match[str]) -> str:
-    return "12" if "dozen" in match["count"].lower() else str(number(match["count"]))
-
-
-def take_party(words: Words) -> list[Found]:
-    """Counts that are plainly of people. They are read before times, so that "for two thirty" is left."""
-    found = []
+def take_parties(words: Words) -> Iterator[Found]:
+    """People who are listed and not counted."""
     for match in words.each(_PARTY):
-        members = re.split(_AND, match[0], flags=re.IGNORECASE)
-        selves = sum(member.lower() in ("me", "myself", "i") for member in members)
-        unnamed = not selves and all(member.lower().startswith("my ") for member in members)
+        members = pattern(_AND).split(match[0].lower())
+        selves = sum(bool(re.fullmatch(_SELF, member)) for member in members)
+        unnamed = not selves and members[0].startswith("my ") and not re.match(N, members[-1])
         if selves < len(members):
-            found.append(Found(*match.span(), str(sum(map(_size, members)) - max(0, selves - 1) + unnamed)))
             words.strike(*match.span())
-    for source in (
-        rf"{_COUNT}(?:[- ]{_HEADS}|[- ](?:top|seater)|(?<!one) of (?:us|them|you)"
-        r"| in (?:total|all|(?:my|our|the) (?:party|group)))\b",
-        rf"\b(?:(?:party|group|family|total) (?:of|is|will be|size is)|for us) {_COUNT}{_NOT_A_TIME}",
-        rf"\b(?:number of )?(?:people|guests) (?:is|to|will be) {_COUNT}{_NOT_A_TIME}",
-    ):
-        for match in words.each(source):
-            found.append(Found(*match.span(), _value(match)))
-            words.take_with(*match.span(), "for")
-    if alone := words.take(
-        r"\b(?:(?:just|only)(?: for| be)? (?:me|myself)|(?:by|for) myself|on my own|alone)\b"
-    ):
-        found.append(Found(*alone.span(), "1"))
-    if pair := words.take(r"\b(?:both of us|for a couple(?! of))\b"):
-        found.append(Found(*pair.span(), "2"))
-    return sorted(found)
+            yield Found(*match.span(), str(sum(map(size_of, members)) - max(0, selves - 1) + unnamed))
+    for source, size in _FIXED.items():
+        if fixed := words.take(source):
+            yield Found(*fixed.span(), str(size))
 
 
-def take_implied(words: Words) -> list[Found]:
-    """Those that are of people once dates and times are taken: "for four", "we are six"."""
-    lead = rf"for|{_GROUPS}(?: of| in)?|(?:we|there)(?: are|'re| will be|'ll be|'s)(?: only| just)?"
-    found = []
-    for match in words.each(rf"\b(?:{lead}) {_COUNT}{_NOT_A_TIME}(?![- ]?{MEASURES})"):
-        if not (match["count"].lower() == "one" and words.after(match.end(), "of|that|with|in|near")):
-            found.append(Found(*match.span("count"), _value(match)))
-            words.take_with(*match.span("count"), "for|of")
-    return found
+def find_numbers(words: Words, nouns: Sequence[str] = ()) -> list[Found]:
+    """ "A" is a number before one of the `nouns`."""
+    article = rf"|\b(?:an?|a single|no)(?= (?:{any_of(nouns)})\b)" if nouns else ""
+    return [
+        Found(*match.span(), "0" if match[0].lower() == "no" else str(size_of(match[0])))
+        for match in words.each(_NUMBER + article)
+    ]
 
 
-def take_counted(words: Words, nouns: Sequence[str]) -> list[Found]:
-    """Numbers beside one of the nouns: "three nights", "nights: 3"."""
-    noun = "|".join(f"{re.escape(noun.removesuffix('s'))}s?" for noun in nouns)
-    found = []
-    for source in (
-        rf"\b(?P<count>\d{{1,6}}|{N}|an?|a couple of)[- ](?:{noun})\b",
-        rf"\b(?:{noun})(?: is| of|:| to)? {_COUNT}\b",
-    ):
-        for match in words.each(source):
-            found.append(Found(*match.span(), _value(match)))
-            words.take_with(*match.span(), "for")
-    return sorted(found)
-
-
-def take_bare(words: Words) -> list[Found]:
-    """Numbers that nothing else accounts for."""
-    source = rf"(?<![\w£$€:./])(?P<count>\d{{1,9}}\b|{N}|a couple|a dozen){_NOT_A_TIME}(?![- ]?{MEASURES})"
-    found = []
-    for match in words.each(source):
-        if not (
-            match[0].lower() == "one"
-            and words.before(match.start(), r"the(?: \w+)?|that|this|another|which|no")
-        ):
-            found.append(Found(*match.span(), _value(match)))
-            words.strike(*match.span())
-    return found
+def any_of(nouns: Sequence[str]) -> str:
+    return "|".join(f"{re.escape(noun.removesuffix('s'))}s?" for noun in nouns)

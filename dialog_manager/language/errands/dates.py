@@ -39,10 +39,6 @@ _SPAN = rf"(?P<count>{N}|\d{{3}}|an?|a couple(?: of)?)(?: more)? (?P<unit>day|we
 _AND_DAYS = rf"(?:,? and (?P<days>{N}|a) days?\b)?"
 _IN_MONTH = rf"(?:of|in) (?:(?P<which>the|this|next|last) month\b|{MONTH}{YEAR})"
 _NO_CLOCK = r"(?![:.]\d| ?[ap]\.?m\b)"
-_PLEASANTRY = (
-    r"(?:all|everything|that's it|be it|help(?:ing)?|assistance|done"
-    r"|how are you)(?: (?:i|we|me|us|for|that|the|info|information|will|need|needed))*"
-)
 
 Rule = Callable[[re.Match[str], date], date]
 
@@ -210,7 +206,7 @@ _RULES: tuple[tuple[str, Rule], ...] = (
     (rf"\b{_SPAN}{_AND_DAYS} (?:ago|back)\b", lambda m, today: today - _length(m)),
     (r"\b(?:the )?day after tomm?orr?ow\b", _shift(2)),
     (r"\b(?:the )?day before yesterday\b", _shift(-2)),
-    (r"\b(?:tomm?orr?ow|tmrw)(?:'s)?\b", _shift(1)),
+    (r"\b(?:tomm?orr?ow|tmrw?)(?:'s)?\b", _shift(1)),
     (r"\b(?:today(?:'s)?|toni(?:ght|te)|this (?:morning|afternoon|evening|lunchtime))\b", _shift(0)),
     (r"\b(?:yesterday|last night)\b", _shift(-1)),
 )
@@ -225,8 +221,12 @@ def _from_figures(match: re.Match[str], today: date, day_first: bool) -> date:
     return date(int(year) + 2000 * (len(year) == 2), month, day) if year else _coming(today, month, day)
 
 
-def take_dates(words: Words, today: date, day_first: bool = True, asked: bool = False) -> list[Found]:
-    """In the order said. If a date was `asked` for, a bare number is a day of the month."""
+def find_dates(words: Words, today: date, day_first: bool = True, asked: bool = False) -> list[Found]:
+    """In the order said. If a date was `asked` for, a bare number is a day of the month.
+
+    One that the calendar lacks, as the 31st of April, has an empty value.
+    """
+    words = words.copy()
     rules = [*_RULES]
     rules.insert(1, (_FIGURES, lambda match, today: _from_figures(match, today, day_first)))
     if asked:
@@ -242,11 +242,9 @@ def take_dates(words: Words, today: date, day_first: bool = True, asked: bool = 
                     match.end(), r"(?!at|for|please|of)\w+"
                 ):
                     continue
-            if match[0].lower() == "today" and words.before(match.start(), _PLEASANTRY):
-                continue
             try:
                 found.append(Found(*match.span(), rule(match, today).isoformat()))
-            except (ValueError, OverflowError):  # the 31st of April is no day, and no part of it is one
+            except (ValueError, OverflowError):  # no part of it is a day either
                 found.append(Found(*match.span(), ""))
-            words.take_with(*match.span(), "on|for")
-    return sorted(each for each in found if each.value)
+            words.strike(*match.span())
+    return sorted(found)

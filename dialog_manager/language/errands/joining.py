@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dialog_manager.acts import DONTCARE, NAME, THIS, Act, Acts, Item
 from dialog_manager.language.anaphora import points_back
 
+Readings = list[tuple[Acts, float]]
+
 _NOISE = ("null", "repeat", "unsupported", "silence")
 _ANY = Item(THIS, DONTCARE)
 

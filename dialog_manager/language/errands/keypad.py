@@ -6,7 +6,7 @@ from datetime import date
 from dialog_manager.acts import NULL, Act, Acts, Item
 from dialog_manager.domain.cells import fold
 from dialog_manager.domain.ontology import Slot
-from dialog_manager.language.errands.dates import take_dates
+from dialog_manager.language.errands.dates import find_dates
 from dialog_manager.language.errands.scene import Scene
 from dialog_manager.language.errands.words import Words
 from dialog_manager.moves import find, items_of
@@ -52,5 +52,5 @@ def _for_input(keys: str, name: str, slot: Slot, scene: Scene, day_first: bool) 
 
 def _date(keys: str, today: date, day_first: bool) -> str | None:
     parts = [keys] if len(keys) <= 2 else list(filter(None, (keys[:2], keys[2:4], keys[4:])))
-    found = take_dates(Words("/".join(parts)), today, day_first, asked=True) if len(keys) != 3 else []
-    return found[0].value if found else None
+    found = find_dates(Words("/".join(parts)), today, day_first, asked=True) if len(keys) != 3 else []
+    return found[0].value or None if found else None

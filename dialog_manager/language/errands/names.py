@@ -1,216 +1,165 @@
-"""A caller's name and phone number, said or spelt."""
+"""A caller's name: the model chooses one run of words, or none."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from importlib import resources
+from itertools import islice
+from math import log10
+from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz import fuzz
 
-from dialog_manager.importing.headings import words as vocabulary
-from dialog_manager.language.english import FUNCTION_WORDS, is_everyday, is_word
-from dialog_manager.language.errands.words import UNIT, Found, Words, is_filler, number, pattern
+from dialog_manager.language.english import FUNCTION_WORDS, frequencies, is_everyday
+from dialog_manager.language.errands.model import Judge, Option, Question
+from dialog_manager.language.errands.surroundings import EDGE, beside, sides
+from dialog_manager.language.errands.words import Found, Words, is_filler, pattern
 
-_WORD = r"[^\W\d_]+(?:['-][^\W\d_]+)*"
-_STYLE = r"(?:mr|mrs|ms|mx|miss|dr|prof)\.?"
-_TITLE = rf"(?:{_STYLE} (?:(?:and|&) {_STYLE} )?)?"
+_WORD = r"(?<![\w'-])[^\W\d_]+(?:['-][^\W\d_]+)*"
+_STYLE = r"(?:mr|mrs|ms|mx|miss|mister|dr|doctor|prof|professor)\b\.?"
+_TITLE = rf"\b{_STYLE} (?:(?:and|&) {_STYLE} )?"
 _CONTRACTED = r".+(?:'(?:ll|re|ve|d|m)|n't)"
 _NAMING = (
-    r"(?:(?:my|the|our|his|her|first|last|full|family) (?:sur)?name(?: is"
-    r"|'s| will be| would be)|(?:sur)?name(?: is|'s|:)"
-    r"|(?:under|in) (?:the|my) (?:last |sur)?name(?: of)?,?|name (?:of"
-    r"|to)|(?:listed|booked|it|that|it's|is|be|put) under|call me|(?:i am|i'm) called|my names)"
+    r"(?:(?:under|in) )?(?:(?:my|the|our|his|her) )?(?:(?:first|last|full|family) )?"
+    r"(?:sur)?name(?: is|'?s| will be| would be| should be| of| to|:)?"
+    r"|(?:(?:put|listed|booked) )?(?:it )?under|call me|known as|down as"
 )
-_HINTING = r"(?:under|for|this is|i am|i'm|it's|it is|its|name|with|by)"
-_NOT_NAMES = vocabulary("""
-yes yeah yep no nope not thanks thank bye goodbye help cancel stop repeat pardon wait wrong right correct
-spelt spelled spell speaking here booking reservation table people tonight today tomorrow again start else
-never nothing address phone number why who where sure don't mind hold hang another something anything
-next week weekend month earlier later different oops whoops
-""")
-_PARTICLES = frozenset({"van", "von", "de", "der", "den", "da", "di", "del", "la", "le", "bin", "al"})
-_ALPHABET = """
-alpha alfa bravo charlie delta echo foxtrot golf hotel india juliet kilo lima mike november oscar papa
-quebec romeo sierra tango uniform victor whiskey x-ray yankee zulu
-"""
-_LETTER = (
-    r"(?:(?:double|capital) )?(?:[a-z](?: (?:as in|for"
-    rf"|like) [a-z]{{2,}})?|{'|'.join(_ALPHABET.split())})(?![\w'])"
+_LEAD = f"{_NAMING}|called|for"
+_INTRODUCING = f"{_LEAD}|this is|i am|i'?m|it'?s|it is|with|by"
+_TAIL = r"is (?:my|the) (?:sur)?name|speaking|here|calling"
+_SURNAME = rf"\b(?:my )?(?:last |family |second |sur)name(?: is|'s|:)? (?!is\b)({_WORD})"
+_LINKS = frozenset(
+    {"not", "no", "yes", "if", "or", "name", "name's", "surname", "surname's", "thanks", "under", "called"}
 )
-_SPELLING = rf"(?<![\w'])(?:{_LETTER}[-., ]+){{2,40}}{_LETTER}"
-_DIGIT = rf"(?:(?:double |triple )?(?:\d+|(?:{UNIT}|zero|oh?|nought)\b))"
 _MOST_WORDS = 4
+_MOST_RUNS = 200
+
+Run = Sequence[re.Match[str]]
 
 
-def _run(words: Words, start: int, fits: Callable[[str], bool]) -> Found | None:
-    """The words from `start` on that may be a name."""
-    parts: list[re.Match[str]] = []
-    at = start
-    while len(parts) < _MOST_WORDS and (part := pattern(rf"[ ,\"]*({_TITLE}{_WORD})").match(words.text, at)):
-        word = part[1].split()[-1]
-        if word.lower() in _NOT_NAMES or not (fits(word) or (parts and word in _PARTICLES)):
-            break
-        if parts and "," in part[0] and (parts[1:] or not word.istitle()):
-            break
-        parts.append(part)
-        at = part.end()
-    return Found(parts[0].start(1), at, " ".join(part[1] for part in parts)) if parts else None
+class Setting(NamedTuple):
+    """What a name is looked for in."""
+
+    is_known: Callable[[str], bool]
+    """Tells the table's own values."""
+    standing: str = ""
+    """The question that the words answer: "name", "checking", or "" for any other."""
+    held: str = ""
+    """The name so far."""
+    shown: str = ""
+    """The text with the turn's other values masked."""
+
+
+def take_name(words: Words, setting: Setting, judge: Judge) -> Found | None:
+    setting = setting._replace(shown=setting.shown or words.said)
+    casing = "mixed" if any(map(str.isupper, words.said[1:])) and not words.said.isupper() else "flat"
+    runs = [(run[0].start(), run[-1].end(), run) for run in islice(_runs(words), _MOST_RUNS)]
+    # One of the table's own values is the caller's name only if they say so.
+    known = [(a, b) for a, b, _ in runs if setting.is_known(words.said[a:b]) and not words.before(a, _NAMING)]
+    options = [
+        Option((start, end), ("name",), _traits(words, run, setting, casing))
+        for start, end, run in runs
+        if not any(a <= start and end <= b for a, b in known)
+    ]
+    if not options:
+        return None
+    question = Question("name", words.said, (0, len(words.said)), (), [Option(None, ("name",)), *options])
+    if (span := judge.choose(question)) is None:
+        return None
+    title = pattern(f"{_TITLE}$").search(words.text, max(0, span[0] - 30), span[0])
+    start, end = title.start() if title else span[0], span[1]
+    name = words.said[start:end].replace(",", "")
+    words.take_with(start, tail.end() if (tail := words.after(end, _TAIL)) else end, _LEAD)
+    if " " not in name and (surname := words.take(_SURNAME)):
+        return Found(start, max(end, surname.end()), f"{name} {surname[1]}")
+    return Found(start, end, name)
+
+
+def find_introduced(text: str, is_known: Callable[[str], bool]) -> str | None:
+    """A name that is given as one. Outside a form, a strange word alone is more often a wish."""
+    words = Words(text)
+    found = take_name(words, Setting(is_known), Judge())
+    if found and (words.before(found.start, _INTRODUCING) or words.after(found.end, _TAIL)):
+        return found.value
+    return None
+
+
+@cache
+def common_names() -> frozenset[str]:
+    """A model-written list of names that the dictionary has, and so cannot tell from other words."""
+    return frozenset((resources.files(__package__) / "names.txt").read_text("utf-8").split())
 
 
 def _may_be_name(word: str) -> bool:
-    """ "Will" and "May" are names where they have a capital."""
     plain = word.lower()
     if pattern(_CONTRACTED).fullmatch(word) and is_everyday(plain.partition("'")[0]):
         return False
-    return len(word) > 1 and (word in ("Will", "May") or not (is_filler(plain) or plain in FUNCTION_WORDS))
-
-
-def _looks_like_name(word: str) -> bool:
-    return _may_be_name(word) and (word[0].isupper() or not is_word(word.lower()))
-
-
-def take_name(
-    words: Words, asked: bool, is_known: Callable[[str], bool], beside: bool = False
-) -> Found | None:
-    """`is_known` tells the table's own values, which are not the caller's name unless they say so.
-
-    `beside` another input, the words left over may be only the rest of its sentence.
-    """
-    fits = _looks_like_name if beside else _may_be_name
-    for cue in words.each(rf"\b{_NAMING} "):
-        if found := _run(words, cue.end(), _may_be_name):
-            words.strike(cue.start(), found.end)
-            return found
-    if found := _before_cue(words):
-        return found
-    for cue in words.each(rf"\b{_HINTING} "):
-        sure = cue[0].lower() == "under " or (asked and cue[0].lower() not in ("with ", "by "))
-        found = _run(
-            words,
-            cue.end(),
-            (_may_be_name if cue[0].lower() == "under " else fits) if sure else _looks_like_name,
-        )
-        if found and cue[0].lower() != "under " and _is_in_sentence(words, found):
-            found = found if _stands_out(words, found) or not _is_state(found.value) else None
-        if found and not is_known(found.value) and (sure or _is_unusual(found.value)):
-            words.strike(cue.start(), found.end)
-            return found
-    return _bare(words, is_known, beside) if asked else None
-
-
-def _is_state(text: str) -> bool:
-    """What follows "I'm" more often than a name does."""
-    first = text.split()[0].lower()
-    return is_everyday(first) or first.endswith(("ing", "ed"))
-
-
-def _is_unusual(name: str) -> bool:
-    parts = name.lower().split()
-    return not all(map(is_everyday, parts)) and (len(parts) > 1 or not is_word(parts[0]))
-
-
-def _before_cue(words: Words) -> Found | None:
-    match = words.find(rf"(?:^|[,.] )({_WORD}(?: {_WORD})?) (?:is (?:my|the) (?:sur)?name|speaking|here)\b")
-    if not match or not all(map(_looks_like_name, match[1].split())):
-        return None
-    words.strike(match.start(1), match.end())
-    return Found(*match.span(1), match[1])
-
-
-def _bare(words: Words, is_known: Callable[[str], bool], beside: bool) -> Found | None:
-    """The whole answer, but for words such as "yes" and "please"."""
-    said = [m for m in words.each(_WORD) if _may_be_name(m[0]) and m[0].lower() not in _NOT_NAMES]
-    asks = words.find(
-        r"^\W*(?:what|where|when|how|is|does|do|are|which)\b|\b(?:another|else|again|start|about)\b"
+    is_idle = (
+        is_filler(plain) or plain in FUNCTION_WORDS or plain in _LINKS or pattern(_STYLE).fullmatch(word)
     )
-    found = _run(words, said[0].start(), _may_be_name) if said and not asks else None
-    if found is None or found.end < said[-1].end() or is_known(found.value):
-        return None
-    parts = found.value.split()
-    others = [part for part in parts if not is_known(part)]
-    is_wish = others != parts and all(map(is_everyday, others))  # as "Italian food" is, and not "Ada North"
-    if is_wish or ((beside or _is_in_sentence(words, found)) and not _stands_out(words, found)):
-        return None
-    words.strike(found.start, found.end)
-    return found
+    return (len(word) > 1 or word.isupper()) and (plain in common_names() or not is_idle)
 
 
-def _is_in_sentence(words: Words, found: Found) -> bool:
-    """As "lost" is in "I lost my phone", and "raining" in "it's raining". "It's brown, please" is a name."""
-    subject = words.before(
-        found.start, r"(?:i|we|you|they|he|she)(?:'\w+| am| are| have| was| were)?(?: \w+)?"
-    )
-    is_verb = re.search(r"\w{3}(?:ing|ed)$", found.value.split()[0]) is not None
-    goes_on = words.after(
-        found.end, r"(?:my|our|the|an?|it|me|us|to|for|at|in|on|with|here|now)\b(?! (?:is|will))"
-    )
-    return bool(subject or goes_on or (is_verb and words.before(found.start, r"it'?s|is")))
+def _runs(words: Words) -> Iterator[Run]:
+    run: list[re.Match[str]] = []
+    for word in words.each(_WORD):
+        if not _may_be_name(word[0]):
+            continue
+        gap = words.text[run[-1].end() : word.start()] if run else ""
+        joins = gap.isspace() or gap in (", ", " and ") or (gap == ". " and len(run[-1][0]) == 1)
+        run = [*run[1 - _MOST_WORDS :], word] if joins else [word]
+        yield from (run[at:] for at in range(len(run)))
 
 
-def take_correction(words: Words, is_known: Callable[[str], bool]) -> Found | None:
-    """A full name and nothing else, in answer to a read-back."""
-    match = words.find(rf"^[\W\0]*({_TITLE}{_WORD}(?: {_WORD}){{1,2}})\W*$")
-    parts = match[1].split() if match else []
-    if not (match and all(map(_looks_like_name, parts)) and _is_unusual(match[1])) or any(
-        map(is_known, parts)
-    ):
-        return None
-    return _bare(words, is_known, True)
+def _rarity(word: str) -> int:
+    """0 for what can hardly be anything but a name, and more the commoner a word is."""
+    if word.lower() in common_names() and not is_everyday(word.lower()):
+        return 0
+    parts = word.lower().removesuffix("'s").split("-")
+    return int(log10(1 + min(frequencies().get(part, 0) for part in parts)))
 
 
-def _stands_out(words: Words, found: Found) -> bool:
-    """As no word, by a capital that opens no sentence, or set off as in "Chen, for five", unlike "Sadly,"."""
-    parts, lead = found.value.split(), words.said[: found.start].rstrip()
-    opens = not lead or lead[-1] in ".?!"
-    if not all(is_word(part.lower()) for part in parts) or any(part.istitle() for part in parts[opens:]):
-        return True
-    set_off = words.said.startswith((",", "."), found.end) and parts[0].istitle()
-    return set_off and not (is_everyday(parts[0].lower()) or parts[0].endswith("ly"))
+def _look(word: re.Match[str], casing: str) -> str:
+    """A capital tells little at the start of a sentence, or where nothing else has one."""
+    opens = word.string[max(0, word.start() - 3) : word.start()].rstrip()[-1:] in ".?!"
+    shape = "capital" if word[0][0].isupper() and not word[0].isupper() else "small"
+    return f"{'opening' if opens else casing} {shape}"
 
 
-def take_spelling(words: Words) -> str | None:
-    """ "O-K-A-F-O-R", "b as in boy, e, double l" and "oscar kilo alpha"."""
-    if not (match := words.find(_SPELLING)):
-        return None
-    words.take_with(
-        *match.span(), r"(?:(?:that's|that is|it's|it is) )?(?:spelt|spelled|spell it)|that's|that is"
-    )
-    letters = ""
-    for letter in pattern(_LETTER).finditer(match[0]):
-        first, _, rest = letter[0].lower().partition(" ")
-        letters += rest[0] * (1 + (first == "double")) if first in ("double", "capital") else first[0]
-    return letters.title()
-
-
-def respelt(name: str | None, spelling: str) -> str:
-    """The name with the spelling in place of the part, or the whole, that is most like it."""
-    parts = (name or "").split()
-    if not parts:
-        return spelling
-
-    def likeness(text: str) -> float:
-        return Levenshtein.normalized_similarity(text.lower(), spelling.lower())
-
-    nearest = max(range(len(parts)), key=lambda at: (likeness(parts[at]), at))
-    if parts[1:] and likeness("".join(parts)) > likeness(parts[nearest]):
-        cut = min(range(1, len(spelling)), key=lambda at: Levenshtein.distance(parts[0], spelling[:at]))
-        return f"{spelling[:cut]} {spelling[cut:].title()}"
-    if likeness(parts[nearest]) < 0.3:  # it is another part of the name
-        return f"{parts[0]} {spelling}"
-    return " ".join([*parts[:nearest], spelling, *parts[nearest + 1 :]])
-
-
-def take_phone(words: Words) -> Found | None:
-    """Seven digits or more, in figures or in words."""
-    for match in words.each(rf"(?:\+|\bplus |\(|\b){_DIGIT}(?:[-(), ]{{0,3}}{_DIGIT}){{0,15}}+"):
-        digits = ""
-        for part in pattern(_DIGIT).finditer(match[0]):
-            *times, said = part[0].lower().split()
-            figures = (
-                said if said.isdecimal() else "0" if said in ("o", "oh", "nought") else str(number(said))
-            )
-            digits += figures[0] * {"double": 1, "triple": 2}.get("".join(times), 0) + figures
-        if len(digits) >= 7 and not re.fullmatch(r"\d{4}-\d\d-\d\d|\d\d-\d\d-\d{4}", match[0]):
-            words.take_with(
-                *match.span(), r"(?:my |the )?(?:phone |mobile |contact )?(?:number|phone|mobile)(?: is|'s)?"
-            )
-            return Found(*match.span(), "+" * match[0].lower().startswith(("+", "plus")) + digits)
-    return None
+def _traits(words: Words, run: Run, setting: Setting, casing: str) -> list[str]:
+    is_known, standing, held, shown = setting
+    start, end = run[0].start(), run[-1].end()
+    before, after = sides(shown, start, end)
+    said, plain = shown[start:end], [word[0].lower() for word in run]
+    rarities, looks = [*map(_rarity, plain)], [_look(word, casing) for word in run]
+    is_whole = all(is_filler(word) or not word.isalpha() for word in (*before, *after))
+    summary = [
+        f"{len(run)} words",
+        f"led={bool(words.before(start, _NAMING))}",
+        f"like the last={len(said) > 2 and fuzz.partial_ratio(said.lower(), held.lower()) > 70}",
+        f"rarities {min(rarities)} to {max(rarities)}",
+        f"looks {looks[0]} to {looks[-1]}",
+        f"whole={is_whole} {max(rarities)}",
+        f"listed={all(word in common_names() or not rarity for word, rarity in zip(plain, rarities))}",
+        f"known={is_known(said)} part={any(map(is_known, plain))}",
+        f"{before[0]} _",
+        f"_ {after[0]}",
+    ]
+    traits = [*summary, *(f"{standing}: {trait}" for trait in summary), *beside(before, after)]
+    traits += [f"has {link!r}" for link in (",", "'s", " and ", "-", ".") if link in said]
+    traits += [f"{before[0]} _ {max(rarities) // 2}", f"{before[0]} _ {looks[0]}"]
+    for at, (word, rarity, look) in enumerate(zip(plain, rarities, looks)):
+        place = "only" if not run[1:] else "first" if at == 0 else "last" if at == len(run) - 1 else "inner"
+        traits += [f"{place} {look} {rarity}", f"ends {word[-3:]}", f"ends {word[-2:]} {rarity > 0}"]
+        traits += [f"{place} listed"] * (word in common_names())
+        traits += [f"is {word}"] * (rarity > 0)
+    for side, others in (("before", before), ("after", after)):
+        traits += [f"{side} {word}" for word in others[:6] if word != EDGE]
+    neighbours = {
+        "before": pattern(rf"({_WORD}) $").search(shown, max(0, start - 30), start),
+        "after": pattern(rf" ({_WORD})").match(shown, end),
+    }
+    for side, neighbour in neighbours.items():
+        if neighbour and _may_be_name(neighbour[1]):  # a name is seldom cut short
+            traits.append(f"{side} a word {casing} {neighbour[1].istitle()} {_rarity(neighbour[1])}")
+    return traits

@@ -3,15 +3,15 @@
 import re
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
 
 from dialog_manager.acts import Act, Acts, Item
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.kinds import hours
 from dialog_manager.domain.kinds.time import DAY, clock
-from dialog_manager.language.errands.dates import take_dates
+from dialog_manager.language.errands.roles import take_days, take_times
 from dialog_manager.language.errands.scene import Scene
 from dialog_manager.language.errands.senses import doors, weekday_slot
-from dialog_manager.language.errands.times import take_times
 from dialog_manager.language.errands.words import Words
 from dialog_manager.language.understander import Context
 from dialog_manager.moves import items_of
@@ -31,6 +31,7 @@ _CHECK = (
 )
 _VISIT = r"\b(?:can|could|may) (?:i|we) (?:go|come|visit|get in|(?:drop|pop|stop) (?:in|by))\b(?: to\b)?"
 _THAT_DAY = r"\b(?:on )?(?:that|the same|that same) day\b|(?<=open )then\b"
+_MOST_WEEKS = 500
 _AT = {
     "morning": 10 * 60,
     "afternoon": 15 * 60,
@@ -92,9 +93,9 @@ class Opening:
 
     def _implied(self, words: Words, scene: Scene, slot: str) -> Acts:
         """ "A library for Sunday" is one that is open then, and so is one "after I finish work at six"."""
-        trial = Words(words.text)
+        trial = words.copy()
         timed = self._domain.ontology.of_kind("date", "time") or weekday_slot(self._domain)
-        if timed or not (take_dates(trial, scene.now.date()) or take_times(trial, scene.now)):
+        if timed or not (take_days(trial, scene, self._day_first) or take_times(trial, scene)):
             return ()
         test = self._test(words, scene, slot, 0)
         busy = words.take(
@@ -134,14 +135,14 @@ class Opening:
 
     def _test(self, words: Words, scene: Scene, slot: str, at: int) -> Item:
         """Its value is empty if no day or time is said. Of several times, that after the verb counts."""
-        days = take_dates(words, scene.now.date(), self._day_first)
+        days = [day for day, wanted in take_days(words, scene, self._day_first) if wanted]
         day = date.fromisoformat(days[-1].value).weekday() if days else None
         if day is None and (same := words.find(_THAT_DAY)) and (scene.day is not None or "day" in same[0]):
             words.strike(*same.span())
             day = scene.now.weekday() if scene.day is None else scene.day
         if words.take(r"\b(?:(?:at|on|over) )?(?:the |this )?weekends?\b") and day is None:
             day = 5
-        moments = take_times(words, scene.now)
+        moments = take_times(words, scene)
         part = words.take(rf"\b(?:in the |at |for )?({'|'.join(_AT)})(?:s|time)?\b")
         late, early = words.take(r"\blate\b"), words.take(r"\bearly\b")
         if words.take(r"\b(?:right now|now|at the moment|currently|at this hour)\b") and not (
@@ -176,16 +177,23 @@ class Opening:
         said = part[1].lower() if part else "evening" if words.mentions("tonight|this evening") else None
         return Item(slot, hours.wish(day, _AT.get(said or "")))
 
+    @cached_property
+    def _weeks(self) -> list[hours.Week]:
+        return list(filter(None, map(hours.read_week, self._domain.values(self._slot or "")[:_MOST_WEEKS])))
+
     def _spells(self, day: int | None) -> list[hours.Spell]:
-        weeks = filter(None, map(hours.read_week, self._domain.values(self._slot or "")[:500]))
         return [
-            spell for week in weeks for spells in (week if day is None else [week[day]]) for spell in spells
+            spell
+            for week in self._weeks
+            for spells in (week if day is None else [week[day]])
+            for spell in spells
         ]
 
     def _late(self) -> int:
         """When the later half of the table's days close."""
-        weeks = filter(None, map(hours.read_week, self._domain.values(self._slot or "")[:500]))
-        closing = sorted(closes for week in weeks for spells in week for _, closes in spells[-1:]) or [0]
+        closing = sorted(closes for week in self._weeks for spells in week for _, closes in spells[-1:]) or [
+            0
+        ]
         return min(23 * 60, max(19 * 60, closing[len(closing) // 2]))
 
     def _follow_up(self, words: Words, scene: Scene, context: Context, slot: str) -> Acts:

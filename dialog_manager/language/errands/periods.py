@@ -43,7 +43,7 @@ def _named_month(match: re.Match[str], today: date, past: bool) -> tuple[date, d
 
 
 def take_periods(words: Words, today: date) -> list[Period]:
-    """Of what `take_dates` has left, in the order said."""
+    """Once the single days are taken, in the order said."""
     found = []
     for match in words.each(rf"\b(?:(?P<which>{_WHICH}) )?{MONTH}{YEAR}"):
         # "May" and "march" are also verbs.

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import pairwise
 
 from rapidfuzz import fuzz, process
 
 from dialog_manager.acts import DONTCARE, NAME, Act, Acts, Item
 from dialog_manager.domain.domain import Domain
 from dialog_manager.language.english import is_everyday, is_word
+from dialog_manager.language.errands.roles import REFUSED, Candidate, Purpose, assign
+from dialog_manager.language.errands.scene import Scene
 from dialog_manager.language.errands.senses import (
     HERE,
     POSTCODE,
@@ -25,24 +26,18 @@ from dialog_manager.language.errands.senses import (
 from dialog_manager.language.errands.words import Found, Words, is_filler
 from dialog_manager.language.message import remark
 from dialog_manager.language.understander import Context
-from dialog_manager.moves import asked_slot, by_slot
+from dialog_manager.moves import asked_slot
 
 NEAR = (
     r"(?:near(?:est|by)?(?: to)?|close(?:st)? (?:to|by)|next to|around"
     r"|(?:within )?walking distance (?:of|from|to)|not (?:too )?far from)"
 )
-_FROM = (
-    r"(?:from|out of|leav(?:e|es|ing)|depart(?:s|ing|ure)?(?: (?:site|station"
-    r"|point))?|start(?:s|ing)?|i'm|i am"
-    r"|land(?:s|ing)?|fly(?:ing)? in(?:to)?)(?: (?:from|at|in|is|will be))?(?: the)?"
+_STOP_LEAD = (
+    r"(?:not |instead of |rather than )?(?:(?:go(?:es|ing)?|coming|get(?:ting)?|head(?:ed|ing)|travell?ing"
+    r"|back|leav(?:e|es|ing)|depart(?:s|ing|ure)?(?: (?:site|station|point))?|start(?:s|ing)?|land(?:s|ing)?"
+    r"|fly(?:ing)?|arriv(?:e|es|ing|al)|stops?|destination|reach|visit(?:ing)?) ?)?"
+    r"(?:from|out of|to|into|towards?|for|at|in|is|will be|of)?(?: the)?"
 )
-_TO = (
-    r"(?:(?:go(?:es|ing)? |back |get(?:ting)? |head(?:ed|ing) "
-    r"|travell?ing )?(?:to|into|towards?|for)|(?:arriv(?:e|es"
-    r"|ing|al)|be|get|stops?)(?: (?:at|in|to|into))?|destination(?: is"
-    r"| will be| of)?|reach|visit(?:ing)?|in)(?: the)?"
-)
-_REFUSED = f"(?:not|instead of|rather than)(?: {_FROM}| {_TO})?"
 _ROAD = "|".join([*ROADS, *ROADS.values(), "terrace", "way", "parade", "square", "row", "hill"])
 _MOST_NAMES = 20_000
 
@@ -118,43 +113,24 @@ class Journeys:
             shared=True,
         )
 
-    def read(self, words: Words, context: Context, wishes: Sequence[Item]) -> Acts:
+    def read(self, words: Words, scene: Scene, context: Context, wishes: Sequence[Item]) -> Acts:
         if self._ends is None:
             return ()
-        (origin, destination), stops = self._ends, list(self._stops(words))
-        roles: dict[Found, str | None] = {}
-        for stop in stops:
-            leaves = words.before(stop.start, _FROM) or (
-                words.after(stop.end, "to") and stop != stops[-1] and not words.before(stop.start, _TO)
-            )
-            leaves = leaves or (
-                asked_slot(context.prompt) == origin
-                and not stops[1:]
-                and words.before(stop.start, "be (?:at|in)")
-            )
-            roles[stop] = origin if leaves else destination if words.before(stop.start, _TO) else None
-        known = {item.slot for item in wishes}
-        for stop, old in pairwise(stops):  # "Leicester instead of Ely" takes the place that Ely has
-            if roles[stop] is None and words.before(old.start, _REFUSED):
-                roles[stop] = next((item.slot for item in wishes if item.value == old.value), None)
+        origin, destination = self._ends
+        held = {slot: tuple(i.value or "" for i in wishes if i.slot == slot) for slot in self._ends}
+        purposes = [
+            Purpose(slot, "stop", ("stop", end), held[slot])
+            for slot, end in ((origin, "origin"), (destination, "destination"))
+        ]
+        stops = [Candidate(s.start, s.end, "stop", {"stop": s.value.split("\n")}) for s in self._stops(words)]
         items: dict[str, str] = {}
-        for stop, role in roles.items():
-            free = [
-                slot
-                for slot in (asked_slot(context.prompt), *self._ends)
-                if slot in self._ends and slot not in roles.values()
-            ]
-            unknown = [slot for slot in free if slot not in known or slot == asked_slot(context.prompt)]
-            narrowed = [
-                slot for slot in free if Item(slot, stop.value) in wishes and len(by_slot(wishes)[slot]) > 1
-            ]
-            slot = roles[stop] = role or next(iter(narrowed or unknown or free[-1:]), None)
-            words.take_with(
-                stop.start, stop.end, f"(?:not )?(?:(?:coming|going|travell?ing) )?(?:{_FROM}|{_TO})"
-            )
-            if slot and not words.before(stop.start, _REFUSED):
-                named = items.get(slot) or "\n".join(i.value or "" for i in wishes if i.slot == slot)
-                items[slot] = named if named in stop.value.split("\n") else stop.value  # "London" again
+        for stop, slot in assign(words, stops, purposes, scene, asked_slot(context.prompt)):
+            words.take_with(stop.start, stop.end, _STOP_LEAD)
+            if slot != REFUSED:
+                named, meant = items.get(slot) or "\n".join(held[slot]), stop.values["stop"]
+                items[slot] = named if named in meant else "\n".join(meant)  # "London" again
+        for stop in stops:  # the table's understander would take any that is left for a wish
+            words.strike(stop.start, stop.end)
         if items:
             words.take(
                 r"\b(?:station|back|home|instead of|flying|travel(?:l?ing)?|journey|trip)\b(?! times?\b)"

@@ -23,7 +23,7 @@ HANDOVER = (
     r"|\b(?:transfer me|put me through)\W*(?:please\W*)?$"
 )
 _VERBS = (
-    r"book(?:ing)?|reserv(?:e|ations?|ing)",
+    r"book(?:ing)?|reserv(?:e|ations?|ing)|(?:squeez(?:e|ing)|fit(?:ting)?) (?:me|us) in|put (?:me|us) down",
     r"order(?:ing)?|buy|purchase",
     r"sign (?:me |us )?up|register|enrol+|join",
     r"appointments?|schedule",
@@ -59,11 +59,11 @@ _ANOTHER = r"\b(?:another|also|second|again|as well|too|more table|new)\b"
 AMEND = Act("cancel", (Item("made"),))
 """To change or cancel one that has been made, in this call or before it."""
 _YES = (
-    r"\b(?:yes|yeah|yep|yup|aye|sure|ok(?:ay)?|correct|(?:that'?s "
-    r"|that is |all )(?:all )?(?:right|correct|fine|it|good|great|perfect)"
-    r"|exactly|absolutely|definitely|certainly|of course|perfect|great"
-    r"|lovely|confirm(?:ed)?|go ahead|go for it|(?:please )?do it|please do"
-    r"|sounds (?:good|great|right|fine)|that works|alright|try again|^\W*(?:right|fine|good)(?=\W*$))\b"
+    r"\b(?:yes|yeah|yep|yup|aye|sure|ok(?:ay)?|correct|exactly|absolutely|definitely|certainly|of course"
+    r"|(?:that'?s|that is|all|quite) (?:all |quite )?(?:right|correct|fine|it|good|great|perfect|the one)"
+    r"|perfect|great|lovely|brilliant|spot on|confirm(?:ed)?|go (?:ahead|for it|on then)|(?:please )?do it"
+    r"|please do|sounds (?:good|great|right|fine)|that works|that'?ll do|alright|try again"
+    r"|^\W*(?:right|fine|good|please)(?=\W*$))\b"
 )
 _NO = (
     r"\b(?:no|nope|nah|(?:(?:that'?s|that is|it'?s) )?(?:wrong|incorrect|(?:not"
@@ -88,7 +88,12 @@ class ActionCues:
         ]
         own = " ".join([label, *section.aliases, *section.applies_to, action.task or "", entity]).lower()
         things = [thing for thing, homes in _THINGS.items() if re.search(rf"\b(?:{thing}|{homes})", own)]
-        nouns = "|".join(thing for thing in things if thing in ("table", "ticket", "seat")) or "$^"
+        nouns = (
+            "|".join(
+                thing for thing in things if thing in ("table", "ticket", "seat") or f"a {thing}" in label
+            )
+            or "$^"
+        )
         self._foreign = rf"\b(?:{'|'.join(thing for thing in _THINGS if thing not in things)})s?\b"
         self._phrases = "|".join(map(re.escape, [label, *section.aliases]))
         self._cue = (
@@ -132,6 +137,11 @@ def take_cancel(words: Words, is_open: bool, has_made: bool) -> Acts:
     if amends:
         words.take(r"(?s).+")  # its day and its venue are those of the old one, and no wishes
     return (AMEND,) * amends
+
+
+def has_one(words: Words) -> bool:
+    """As in "I've got a table at eight"."""
+    return words.mentions(_MADE.format(_RECORD))
 
 
 def wants_another(words: Words) -> bool:

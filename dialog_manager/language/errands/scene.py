@@ -7,6 +7,7 @@ from datetime import datetime
 from dialog_manager.acts import Acts, Item
 from dialog_manager.domain.actions import Action
 from dialog_manager.domain.kinds.hours import Week
+from dialog_manager.language.errands.model import Judge
 from dialog_manager.language.understander import Context
 from dialog_manager.moves import find, items_of
 
@@ -33,9 +34,10 @@ class Scene:
     """Whether wishes for another search wait their turn."""
     day: int | None = None
     """The weekday under discussion, with Monday as 0."""
-
     amending: bool = False
     """Whether the caller has asked to change an action that was done, in this call or before it."""
+    judge: Judge = field(default_factory=Judge)
+    """Who makes the learnt choices in this reading of the turn."""
 
     @property
     def has_made(self) -> bool:

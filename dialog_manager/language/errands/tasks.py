@@ -1,224 +1,200 @@
 """Which task, or which of two searches in one table, each part of an utterance is about."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from dialog_manager.acts import NAME
+import numpy as np
+
+from dialog_manager.acts import NAME, Act, Acts
 from dialog_manager.domain.cells import fold
 from dialog_manager.domain.domain import Domain
-from dialog_manager.domain.kinds.date import WEEKDAYS
-from dialog_manager.language.english import is_everyday, is_word
-from dialog_manager.language.errands.places import NEAR
-from dialog_manager.language.errands.senses import hub, noun_of, stops
+from dialog_manager.language.errands.model import Option, Question
+from dialog_manager.language.errands.scene import Scene
+from dialog_manager.language.errands.senses import hub, noun_of
+from dialog_manager.language.errands.surroundings import sides, tokens
+from dialog_manager.language.errands.vocabulary import Vocabulary, key_of
 from dialog_manager.language.errands.words import Words, is_filler, pattern
+from dialog_manager.language.understanding.encoder import Encoder, Vectors
+from dialog_manager.moves import asked_slot
 
-# What else people say when they want a thing that tables are often named for.
-_CALLED = {
-    "hotel": (
-        "(?:places?|somewhere) (?:for (?:me|us) )?to (?:stay|sleep)|lodging|accomm?odations?|guest ?houses?"
-        "|rooms?|motel"
-    ),
-    "restaurant": (
-        "places? to (?:eat|dine)|somewhere to"
-        " eat|eat|dine|dining|a table|food|cuisine|dinner|lunch|hungry|rest[au]+r[au]+nts?"
-    ),
-    "attraction": (
-        "places? to (?:go|visit|see)|(?:things?|something)(?: fun|"
-        " interesting)? to (?:do|see)|sights?(?:eeing)?|entertainment|(?:is|there) to (?:do|see)"
-    ),
-    "train": "rail(?:way)?",
-    "flight": "fly(?:ing)?|plane",
-    "bus": "coach",
-    "taxi": "cab",
-}
-# What they do there. Such a word names the task only in a turn that speaks of no other in this way.
-_DOINGS = {
-    "hotel": r"(?:to|and|be) stay(?:ing)?(?! in (?:the same|that))|\w+ nights|check(?:ing)?[- ]in",
-    "train": r"depart(?:s|ing)?|leaving|arriv(?:e|es|ing)|travell?ing",
-}
 _BREAK = (
     r"(?<=[.?!;])\s+|,? (?:and|but) (?=then\b|also\b|after|i\b"
     r"|we\b|an? |some)|, (?=then\b|also\b|i\b|can\b|could\b)"
     r"| (?=as well as |plus an? )"
-)
-_ASIDE = (
-    rf"\b(?:{NEAR}|as|from|after|before|than|besides|(?:done|finished) with|same day|as the \w+ (?:for|at)"
-    r"|(?:'m|'re|am|are)(?: staying)? at)"
-    r" (?:the|my|our|that|this) (?:(?-i:[A-Z])\w+ )?$|\b(?:before|after|by|in time for) $"
 )
 _SOME = r"\b(?:an?|some(?:where|thing|place)?) (?:[\w-]+ ){0,4}"
 _CONTRAST = (
     r"\b(?:type of|be|not|rather(?: have| than)?|instead of|or) (?:an? )?{0}"
     r"|{0}s?,? (?:type|rather|instead|not|or)\b"
 )
-_TRAVELS = r"\b(?<!trip )(?<!visit )(?:from|to|into|at|leav\w+|depart\w*) $"
-_NAMED, _VALUE, _HINT = 4, 2, 1
-_MOST_VALUES = 20_000
+_TELLING = ("noun", "called", "name", "type")
+_SURE = 0.9  # so sure by look-up alone that the encoder is not run
+_CLAUSE_WORDS = 30
 _LONGEST = 6
 
 
 class Part(NamedTuple):
     task: str | None
     text: str
-    named: bool = False
-    """Whether the words say which task, as opposed to going on with the one in focus."""
 
 
-def _key(text: str) -> str:
-    return "".join(re.findall(r"[^\W_]+", fold(text).replace("&", "and").removeprefix("the "))).removesuffix(
-        "s"
-    )
+class Mention(NamedTuple):
+    start: int
+    end: int
+    kinds: Mapping[str, str]
+    """What it is to each task that knows it."""
 
 
-def _clauses(text: str) -> list[str]:
+def clauses(text: str) -> list[str]:
     return [clause for clause in pattern(_BREAK).split(text) if clause.strip()] or [text]
 
 
-def _is_aside(clause: str, at: int) -> bool:
-    """As the hotel is in "a bar near the hotel"."""
-    return pattern(_ASIDE).search(clause, max(0, at - 60), at) is not None
-
-
-def _is_setting(clause: str, at: int, claim: Mapping[str, int]) -> bool:
-    """ "In Cambridge" says where the caller is, whatever table has a Cambridge."""
-    return _NAMED not in claim.values() and clause[:at].lower().endswith((" in ", " visiting ", " of "))
-
-
-def _is_end(clause: str, start: int, end: int) -> bool:
-    """Whether a town is named as one end of a journey."""
-    return bool(pattern(_TRAVELS).search(clause, 0, start)) or clause.startswith(" to ", end)
-
-
 class Tasks:
-    def __init__(self, tasks: Mapping[str, Domain]) -> None:
-        self._tasks = tasks
-        self._nouns = {name: self._nouns_of(name, task) for name, task in tasks.items()}
-        claims: dict[str, dict[str, int]] = {}
-        for name, task in tasks.items():
-            for phrase, weight in self._phrases(task):
-                own = claims.setdefault(_key(phrase), {})
-                own[name] = max(weight, own.get(name, 0))
-        self._stops = {_key(stop) for task in tasks.values() for stop in stops(task)}
-        self._home = next(filter(None, map(hub, tasks.values())), None)
-        self._claims = {key: own for key, own in claims.items() if len(own) < len(tasks) and len(key) > 2}
+    def __init__(
+        self,
+        tasks: Mapping[str, Domain],
+        encoder: Callable[[], Encoder | None],
+        vocabulary: Callable[[str, Domain], Vocabulary] = Vocabulary,
+    ) -> None:
+        self._tasks, self._encoder = tasks, encoder
+        self._vocabularies = {name: vocabulary(name, task) for name, task in tasks.items()}
 
-    def _nouns_of(self, name: str, task: Domain) -> str:
-        own = {noun_of(name, task), task.ontology.entity} - {"place", "item"}
-        return (
-            "|".join(
-                [
-                    *(f"{re.escape(noun)}(?:e?s)?" for noun in sorted(own)),
-                    *(_CALLED[n] for n in sorted(own) if n in _CALLED),
-                ]
-            )
-            or "$^"
-        )
+    @cached_property
+    def _home(self) -> str | None:
+        return next(filter(None, map(hub, self._tasks.values())), None)
 
-    @staticmethod
-    def _phrases(task: Domain) -> Iterator[tuple[str, int]]:
-        for name, slot in task.ontology.slots.items():
-            if name != NAME:
-                yield from ((word, _HINT) for word in (slot.label or name, *slot.aliases))
-            for value in (
-                task.values(name)[:_MOST_VALUES] if slot.is_goal and slot.kind in ("text", "person") else ()
-            ):
-                words = value.lower().removeprefix("the ").split()
-                common = (
-                    len(words) == 1
-                    and (is_everyday(words[0]) or words[0].title() in WEEKDAYS)
-                    and name != "type"
-                )
-                yield (
-                    value,
-                    _NAMED
-                    if name == NAME and not common
-                    else _HINT
-                    if common
-                    else _NAMED
-                    if name == "type"
-                    else _VALUE,
-                )
-                if name == "type" and len(words) > 1:
-                    yield words[-1], _VALUE
-                if name == NAME and len(words) > 1:
-                    yield from (
-                        (" ".join(words[:size]), _VALUE)
-                        for size in (1, 2)
-                        if not (all(map(is_everyday, words[:size])) or all(map(is_word, words[:size])))
-                    )
-            yield from ((synonym, _VALUE) for synonyms in slot.synonyms.values() for synonym in synonyms)
-
-    def split(self, text: str, focus: str | None) -> list[Part]:
+    def split(self, text: str, scene: Scene) -> list[Part]:
         """A clause that names no task goes with the one before it."""
         parts: list[Part] = []
-        doing = [name for name in self._tasks if self._is_doing(name, text)]
-        doing = [name for name in doing if name == focus] or doing
-        for clause in _clauses(text):
-            current = parts[-1].task if parts else focus
-            task = self._task_of(clause, current)
-            task = task or next(
-                (name for name in doing if self._is_doing(name, clause) and not doing[1:]), None
-            )
-            if parts and (task in (None, current) or current is None):
-                parts[-1] = Part(task or current, f"{parts[-1].text} {clause}", parts[-1].named or bool(task))
+        pieces = clauses(text)
+        mentions = [self.mentions(clause) for clause in pieces]
+        for at, clause in enumerate(pieces):
+            current = parts[-1].task if parts else scene.focus
+            task = self._task_of(pieces, mentions, at, current, scene)
+            if parts and (task == current or current is None):
+                parts[-1] = Part(task, f"{parts[-1].text} {clause}")
             else:
-                parts.append(Part(task or current, clause, bool(task)))
+                parts.append(Part(task, clause))
         return parts
 
-    def _is_doing(self, name: str, text: str) -> bool:
-        doings = _DOINGS.get(noun_of(name, self._tasks[name]))
-        return bool(doings and pattern(rf"\b(?:{doings})\b").search(text))
+    def _task_of(
+        self,
+        pieces: Sequence[str],
+        mentions: Sequence[Sequence[Mention]],
+        at: int,
+        current: str | None,
+        scene: Scene,
+    ) -> str | None:
+        clause, words = pieces[at], [word for word in tokens(pieces[at]) if word not in ",."]
+        is_told = any(kind in _TELLING for each in mentions[at] for kind in each.kinds.values())
+        signs = {name: list(self._signs(name, clause, mentions[at], current)) for name in self._tasks}
+        answers = (
+            not is_told and current and current == scene.focus and asked_slot(scene.context(current).prompt)
+        )
+        opening = "an article" if words[:1] in (["a"], ["an"], ["some"]) else "else"
+        traits = [
+            f"first={at == 0} last={at == len(pieces) - 1}",
+            f"answers={bool(answers)} first={at == 0}",
+            f"first={at == 0} opens {words[:1]}",
+            *(f"has {word}" for word in words),
+            *(f"has {one} {two}" for one, two in zip(["|", *words], words)),
+        ]
+        around = {
+            name: [
+                f"{side} {each.kinds[name]}"
+                for side, others in (
+                    ("earlier", mentions[max(0, at - 2) : at]),
+                    ("later", mentions[at + 1 : at + 3]),
+                )
+                for other in others
+                for each in other
+                if each.kinds.keys() == {name}
+            ]
+            for name in self._tasks
+        }
+
+        def question(meanings: Mapping[str, float]) -> Question:
+            options = [Option(None, ("no task",))] * (current is None)
+            for name in self._tasks:
+                move = "stay" if name == current else "turn" if current else "begin"
+                own = [*(signs[name] or ["no sign"]), *around[name], *_nearness(name, meanings)]
+                own += [
+                    f"{sign} opening {opening} {at > 0}" for sign in signs[name] if sign.endswith("alone")
+                ]
+                options.append(Option(name, ("task", move), own))
+            return Question("task", clause, (at, at + 1), traits, options)
+
+        meanings = {} if is_told or scene.judge.is_sure(question({}), _SURE) else self._meanings(clause)
+        task = scene.judge.choose(question(meanings))
+        if task is None or task == current:
+            return current
+        # Words such as "I also need" tell of another task, and "in the east" of several, but not of which.
+        stands_out = signs[task] and all(own != signs[task] for name, own in signs.items() if name != task)
+        return task if stands_out or "lead over 0.1" in _nearness(task, meanings) else current
+
+    def _meanings(self, clause: str) -> dict[str, float]:
+        """The cosine of a clause with the noun for each task."""
+        if (encoder := self._encoder()) is None:
+            return {}
+        said = encoder.phrases([clause.lower()], _CLAUSE_WORDS)[0]
+        wanted: Vectors = np.stack([encoder.phrase(each.noun) for each in self._vocabularies.values()])
+        return dict(zip(self._tasks, (wanted @ said).tolist()))
+
+    def _signs(
+        self, task: str, clause: str, mentions: Sequence[Mention], current: str | None
+    ) -> Iterator[str]:
+        """What in a clause speaks for a task, and the words around it: "near the hotel" asks for none."""
+        telling = [each for each in mentions if any(kind in _TELLING for kind in each.kinds.values())]
+        for mention in mentions:
+            if (kind := mention.kinds.get(task)) is None or len(mention.kinds) == len(self._tasks) > 1:
+                continue
+            share = "alone" if len(mention.kinds) == 1 else "as now" if current in mention.kinds else "shared"
+            yield f"{kind} {share}"
+            if share == "as now":
+                continue
+            before, after = sides(clause, mention.start, mention.end)
+            group = "telling" if kind in _TELLING else "slight"
+            yield from (f"{kind} {before[0]} _", f"{group} _ {after[0]}", f"{group} _ {after[0]} {after[1]}")
+            yield from (f"{group} {' '.join(before[:size])} _" for size in (1, 2, 3))
+            yield from (f"{group} after {word}" for word in before[:5])
+            if telling[1:] and mention in telling:
+                yield f"first of several={mention is telling[0]}"
+
+    def mentions(self, clause: str) -> list[Mention]:
+        """Words for a task, unless they are within a name, and the longest phrases that tables hold."""
+        held = list(self._held(clause))
+        found = {(each.start, each.end): dict(each.kinds) for each in held}
+        names = [
+            each for each in held if "name" in each.kinds.values() and " " in clause[each.start : each.end]
+        ]
+        for task, vocabulary in self._vocabularies.items():
+            for kind, source in reversed(vocabulary.patterns.items()):
+                for match in pattern(source).finditer(clause):
+                    if not any(name.start <= match.start() < name.end for name in names):
+                        found.setdefault(match.span(), {})[task] = kind
+        return [Mention(*span, kinds) for span, kinds in sorted(found.items())]
+
+    def _held(self, clause: str) -> Iterator[Mention]:
+        words, end = list(re.finditer(r"[^\W_]+(?:'s)?|&", clause)), 0
+        keys = [key_of(word[0]) for word in words]
+        for at, first in enumerate(words):
+            if first.start() < end or keys[at] == "the":
+                continue
+            for last in reversed(range(at, min(at + _LONGEST, len(words)))):
+                key = "".join(keys[at : last + 1]).removesuffix("s")
+                kinds = {task: own.kinds[key] for task, own in self._vocabularies.items() if key in own.kinds}
+                if kinds and not all(is_filler(word[0]) for word in words[at : last + 1]):
+                    end = words[last].end()
+                    yield Mention(first.start(), end, kinds)
+                    break
 
     def take_home(self, words: Words) -> None:
         """ "In Cambridge" asks nothing of a hotel, where nearly every train goes to Cambridge or from it."""
         if self._home:
             lead = r"in|around|visiting|(?<=side )of|(?:trip|visit|coming|going) to"
             words.take(rf"\b(?:{lead}) {re.escape(self._home)}\b(?! (?-i:[A-Z][a-z])|'s)")
-
-    def _task_of(self, clause: str, current: str | None) -> str | None:
-        votes: Counter[str] = Counter()
-        hints: Counter[str] = Counter()
-        names = []
-        for span, claim in self._mentions(clause):
-            for name, weight in claim.items():
-                tells = weight > _HINT and (current not in claim or len(claim) == 1)
-                (votes if tells else hints)[name] += weight
-            names += [span] * (_NAMED in claim.values() and " " in clause[span.start : span.stop])
-        for name, nouns in self._nouns.items():
-            for match in pattern(rf"\b(?:{nouns})\b").finditer(clause):
-                if not (_is_aside(clause, match.start()) or any(match.start() in span for span in names)):
-                    votes[name] += _NAMED + bool(pattern(f"{_SOME}$").search(clause, 0, match.start()))
-        votes.update({name: _VALUE for name in votes if self._is_doing(name, clause)})
-        # To leave the task in hand takes more than a word that another table happens to hold.
-        if not votes and (current is not None or not hints):
-            return None
-        ranked = sorted(
-            self._tasks, key=lambda name: (votes[name], name == current, hints[name]), reverse=True
-        )
-        best, second = ranked[0], ranked[min(1, len(ranked) - 1)]
-        tied = best != second and (votes[best], hints[best]) == (votes[second], hints[second])
-        return None if tied and best != current else best
-
-    def _mentions(self, clause: str) -> Iterator[tuple[range, Mapping[str, int]]]:
-        """The longest phrases that some tables hold and others do not, each with how much it says of them."""
-        tokens, end = list(re.finditer(r"[^\W_]+(?:'s)?", clause)), 0
-        for at, first in enumerate(tokens):
-            for last in (
-                reversed(tokens[at : at + _LONGEST])
-                if first.start() >= end and first[0].lower() != "the"
-                else ()
-            ):
-                phrase = clause[first.start() : last.end()]
-                if (claim := self._claims.get(_key(phrase))) and not is_filler(phrase):
-                    end = last.end()
-                    setting = _is_setting(clause, first.start(), claim) or (
-                        _key(phrase) in self._stops and not _is_end(clause, first.start(), end)
-                    )
-                    if not (setting or _is_aside(clause, first.start())):
-                        yield range(first.start(), end), claim
-                    break
 
     def without_name(self, task: str, text: str) -> str:
         """ "A hotel" names the task, and does not rule out a guest house, unless it is set against one."""
@@ -238,6 +214,28 @@ class Tasks:
 
         return pattern(rf"\b(\w+ |)({re.escape(noun)})s?\b").sub(replaced, text)
 
+    def with_type(self, task: str, text: str, acts: Acts) -> Acts:
+        """ "It has to be a hotel" does rule out a guest house."""
+        noun = noun_of(task, self._tasks[task])
+        if not pattern(_CONTRAST.format(re.escape(noun))).search(text):
+            return acts
+        return tuple(
+            Act("inform", act.items)
+            if act.type == "prefer" and [i.value for i in act.items] == [noun]
+            else act
+            for act in acts
+        )
+
+
+def _nearness(task: str, meanings: Mapping[str, float]) -> Iterator[str]:
+    """A cosine, and its lead over the other tasks', as the steps that each has passed."""
+    if meanings:
+        lead = meanings[task] - max((each for name, each in meanings.items() if name != task), default=0.0)
+        yield from (
+            f"cosine over {step}" for step in (0.1, 0.15, 0.2, 0.25, 0.3, 0.4) if meanings[task] > step
+        )
+        yield from (f"lead over {step}" for step in (-1, -0.1, -0.05, 0, 0.05, 0.1, 0.2) if lead > step)
+
 
 def two_searches(text: str, domain: Domain) -> list[str]:
     """ "A hotel in the north and then a bar" is two, where a table has rows of both kinds."""
@@ -246,7 +244,7 @@ def two_searches(text: str, domain: Domain) -> list[str]:
         return [text]
     synonyms = domain.ontology.slots[parent].synonyms
     searches: list[tuple[str | None, str]] = []
-    for clause in _clauses(text):
+    for clause in clauses(text):
         called = {
             kind: "|".join(map(re.escape, (kind, *synonyms.get(kind, ())))) for kind in domain.values(parent)
         }

@@ -10,7 +10,7 @@ from dialog_manager.language.errands.words import MEASURES, TEEN, TENS, UNIT, N,
 
 _HALF = (
     r"(?:[- ]?ish\b)?(?: ?o['\"]? ?clock\b| ?h(?:rs?)?\b)?(?: *(?P<half>[ap])\.? ?m\b\.?)?"
-    r"(?: (?:in the |at )?(?P<part>morning|afternoon|evening|night)\b)?"
+    r"(?: (?:in the |at )?(?P<part>morning|afternoon|evening|(?<!\b1 )(?<!one )night)\b)?"
 )
 _START = r"(?<![\w£$€:./])"
 _END = rf"(?![\d%]|[:.,/]\d|(?:st|nd|rd|th)\b|[- ]?{MEASURES})"
@@ -25,9 +25,9 @@ _EARLIER = (
     r"|after)|earlier than|prior to|in time for"
 )
 _ABOUT = r"(?: ?\b(?:at|about|around|approximately|roughly|say|sometime|some time|maybe)\b)*"
-_CUE = rf"(?:at|around|about|between|{_LATER}|{_EARLIER}){_ABOUT}"
+TIME_LEAD = rf"(?:at|around|about|between|{_LATER}|{_EARLIER}){_ABOUT}|for"
 _PART_FIRST = r"(?<!good )(morning|afternoon|evening|night)(?:,? at)?"
-_SHIFT = (
+LENGTH = (
     rf"(?P<count>{N}|\d{{3}}|an?|half an?|(?:a )?quarter of an|a couple(?: of)?)"
     r"(?P<halved> and a half)? (?P<unit>hour|hr|minute|min)s?"
     rf"(?:(?P<more> and a half)|(?: and)? (?P<minutes>{N}) min(?:ute)?s?)?"
@@ -48,6 +48,8 @@ class Moment(NamedTuple):
     options: tuple[int, ...]
     """Minutes since midnight: two, the earlier first, if the half of the day is left open."""
     op: str = "="
+    is_bare: bool = False
+    """Whether it may as well be a mere number."""
 
     def likeliest(self, possible: Callable[[int], bool] = lambda _: True, evening: bool = False) -> int:
         """Of those possible, the one in the working day; or with `evening`, the one at which people dine."""
@@ -99,7 +101,7 @@ def _minute(match: re.Match[str]) -> int:
 
 
 _NONE = r"(?P<minute>\0)?"
-# A pattern, how its minutes are read, and whether it needs a word such as "at", or a question, to be a time.
+# A pattern, how its minutes are read, and whether it is a mere number unless a word such as "pm" follows.
 _FORMS: tuple[tuple[str, Callable[[re.Match[str]], int], bool], ...] = (
     (
         rf"\b(?P<minute>half|(?:a )?quarter|twenty[- ]five|five|ten|twenty|5|1[05]|2[05]|{N}(?= min| past))"
@@ -113,21 +115,9 @@ _FORMS: tuple[tuple[str, Callable[[re.Match[str]], int], bool], ...] = (
     (rf"{_START}(?P<hour>{N})[- ]{_SPOKEN_MINUTES}{_END}{_HALF}", _minute, False),
     (rf"{_START}(?P<hour>\d\d?) ?(?P<minute>[0-5]\d){_END}{_HALF}", _minute, True),
     (rf"\b(?:12 |twelve )?(?P<hour>noon|midday|midnight)\b{_NONE}{_HALF}", _minute, False),
+    (rf"\b(?P<hour>{UNIT}|{TEEN})(?=ish\b){_NONE}{_HALF}", _minute, False),
     (rf"{_START}(?P<hour>{N}){_NONE}{_END}{_HALF}", _minute, True),
 )
-
-
-def _is_time(match: re.Match[str], words: Words, asked: bool) -> bool:
-    if match["half"] or match["part"] or re.search(r"clock|ish|\d\d ?h", match[0], re.IGNORECASE):
-        return True
-    if match[0].lower() == "one" and words.after(match.end(), "of|that|with|in|near|more|on|table|big|place"):
-        return False
-    ranged = words.before(match.start(), rf"(?:between|from) \S+(?: ?[ap]m)? (?:and|to)|{N} or")
-    return bool(
-        words.before(match.start(), f"{_CUE}|(?:at|around|to|this|for) {_PART_FIRST}")
-        or ranged
-        or (asked and not words.before(match.start(), "the|of"))
-    )
 
 
 def _op(words: Words, start: int, end: int) -> str:
@@ -144,13 +134,13 @@ def _op(words: Words, start: int, end: int) -> str:
     return "<=" if earlier or closing or words.after(end, "or (?:earlier|before)|at the latest") else "="
 
 
-def take_times(words: Words, now: datetime, asked: bool = False) -> list[Moment]:
-    """In the order said. If a time was `asked` for, a bare number is one."""
-    found = []
-    for source, minute, needs_cue in _FORMS:
+def find_times(words: Words, now: datetime) -> list[Moment]:
+    """All that may be one, in the order said."""
+    words, found = words.copy(), []
+    if shifted := take_from_now(words, now):
+        found.append(Moment(*shifted[0], (shifted[1].hour * 60 + shifted[1].minute,)))
+    for source, minute, may_be_bare in _FORMS:
         for match in words.each(source):
-            if needs_cue and not _is_time(match, words, asked):
-                continue
             is_range = minute is _offset and (match["way"] or "").lower() == "to" and _offset(match) >= -10
             if (
                 is_range
@@ -159,29 +149,28 @@ def take_times(words: Words, now: datetime, asked: bool = False) -> list[Moment]
             ):
                 continue
             if options := _options(match, minute(match), words):
-                found.append(Moment(*match.span(), options, _op(words, *match.span())))
-                words.take_with(*match.span(), f"{_CUE}|for")
-    if shifted := take_shift(words, now):
-        found.append(Moment(*shifted[0], (shifted[1].hour * 60 + shifted[1].minute,)))
+                is_bare = may_be_bare and match.end() == max(match.end("hour"), match.end("minute"))
+                found.append(Moment(*match.span(), options, _op(words, *match.span()), is_bare))
+                words.strike(*match.span())
     return sorted(found)
 
 
-def take_shift(words: Words, now: datetime) -> tuple[tuple[int, int], datetime] | None:
+def length_of(match: re.Match[str]) -> float:
+    """The minutes in what `LENGTH` matches."""
+    said = match["count"].lower()
+    count = 0.5 if "half" in said else 0.25 if "quarter" in said else number(said)
+    count += 0.5 * bool(match["more"] or match["halved"])
+    return count * (60 if match["unit"][0] in "hH" else 1) + number(match["minutes"] or "0")
+
+
+def take_from_now(words: Words, now: datetime) -> tuple[tuple[int, int], datetime] | None:
     """ "In two hours" is by the time that passes, even over a change of the clocks."""
     for source, sign in (
-        (rf"\b(?:with)?in (?:about |around |the next )?{_SHIFT}\b(?:'? time\b)?", 1),
-        (rf"\b{_SHIFT} from now\b", 1),
-        (rf"\b{_SHIFT} ago\b", -1),
+        (rf"\b(?:with)?in (?:about |around |the next )?{LENGTH}\b(?:'? time\b)?", 1),
+        (rf"\b{LENGTH} from now\b", 1),
+        (rf"\b{LENGTH} ago\b", -1),
     ):
         if match := words.take(source):
-            count = (
-                0.5
-                if "half" in match["count"].lower()
-                else 0.25
-                if "quarter" in match["count"].lower()
-                else number(match["count"]) + 0.5 * bool(match["more"] or match["halved"])
-            )
-            count = count * (60 if match["unit"][0] in "hH" else 1) + (number(match["minutes"] or "0"))
-            length = timedelta(minutes=sign * count)
+            length = timedelta(minutes=sign * length_of(match))
             return match.span(), (now.astimezone(UTC) + length).astimezone(now.tzinfo)
     return None

@@ -11,27 +11,30 @@ from dialog_manager.domain.kinds.date import WEEKDAYS
 from dialog_manager.domain.kinds.time import DAY, clock, minutes
 from dialog_manager.domain.search import Search
 from dialog_manager.language.anaphora import HIGHER, HIGHEST, LOWER, LOWEST
-from dialog_manager.language.errands.dates import WEEKDAY, take_dates
+from dialog_manager.language.errands.dates import WEEKDAY
 from dialog_manager.language.errands.periods import Period, take_periods
+from dialog_manager.language.errands.roles import REFUSED, Candidate, Purpose, assign, of_time, take_days
 from dialog_manager.language.errands.scene import Scene
 from dialog_manager.language.errands.senses import doors, ends_something, journey, weekday_slot
-from dialog_manager.language.errands.times import PARTS, Moment, take_times
+from dialog_manager.language.errands.times import PARTS, TIME_LEAD, Moment, find_times
 from dialog_manager.language.errands.words import Words, pattern
 from dialog_manager.language.understander import Context
 from dialog_manager.moves import asked_slot, by_slot, find, inform, items_of
 
-_STARTS = (
-    r"leav(?:e|es|ing)|depart(?:s|ing|ure)?|go(?:es|ing)?(?! to)"
-    r"|set(?:ting)? off|start(?:s|ing)?|begin(?:s|ning)?"
+_LEAVES = r"leav(?:e|es|ing)|depart(?:s|ing|ure)?|go(?:es|ing)?(?! to)|set(?:ting)? off"
+_ARRIVES = (
+    r"arriv(?:e|es|ing|al)|get(?:s|ting)? (?:me |us )?(?:in|into|to|there)|be (?:in|at|there|back)"
+    r"|reach(?:es)?|land(?:s|ing)?"
 )
-_ENDS = (
-    r"arriv(?:e|es|ing|al)|get(?:s|ting)? (?:me |us )?(?:in|into|to"
-    r"|there)|be (?:in|at|there|back)|reach(?:es)?|land(?:s|ing)?"
-    r"|end(?:s|ing)?|finish(?:es|ing|ed)?"
-)
+_BEGINS, _FINISHES = r"start(?:s|ing)?|begin(?:s|ning)?", r"end(?:s|ing)?|finish(?:es|ing|ed)?"
+_STARTS, _ENDS = f"{_LEAVES}|{_BEGINS}", f"{_ARRIVES}|{_FINISHES}"
 _ENGAGEMENT = (
     r"\b(?:meeting|appointment|interview|lecture|class|exam|conference|wedding|funeral|concert|show|match"
-    r"|game|dinner|lunch|party|shift|flight|plane|(?<=i )land|(?<=we )land)\b"
+    r"|game|dinner|lunch|party|shift|work)\b"
+)
+_VERBS = (
+    rf"\b(?:(?P<leaves>{_LEAVES})|(?P<arrives>{_ARRIVES})|(?P<begins>{_BEGINS})"
+    rf"|(?P<finishes>{_FINISHES}|over|done)|(?P<engagement>{_ENGAGEMENT}))\b"
 )
 _CORRECTS = (
     r"^\W*(?:(?:oh|um|er|sorry)\W+)*(?:no|nope)\b(?! (?:later|earlier|sooner|problem|worries))"
@@ -53,6 +56,7 @@ class Timetable:
         self._end = next((name for name in self._times if ends_something(name, slots[name])), None)
         self._weekday, self._travels = weekday_slot(domain), journey(domain) is not None
         self._domain, self._day_first = domain, day_first
+        self.has_slots = bool(self._times or self._dates or self._weekday)
         self._length = next(
             (name for name in slots if re.search("duration|(?:travel|journey)_time", name)), None
         )
@@ -62,13 +66,15 @@ class Timetable:
 
     def read(self, words: Words, scene: Scene, context: Context, held: Sequence[Item]) -> Acts:
         """`held` are the wishes so far, unless this turn changes them."""
-        if not (self._times or self._dates or self._weekday):
+        if not self.has_slots:
             return ()
         wishes = [*self._days(words, scene)]
         acts: list[Act] = []
         if self._times:
-            acts += self._picked(words, scene, held) if set(wishes) <= set(held) else ()
-            bounds = self._bounds(words, scene, context)
+            timed = self._timed(words, scene, context)
+            picked = self._picked(words, timed, held) if set(wishes) <= set(held) else ()
+            acts += picked
+            bounds = self._bounds(words, [] if picked else timed, context)
             wishes += *self._taken_back(words, context, bounds), *bounds
             acts += self._order(words, scene, context, wishes)
             acts += self._questions(words, bool(find(tuple(acts), "prefer")))
@@ -89,9 +95,9 @@ class Timetable:
         if not (self._dates or self._weekday):
             return
         today, before = scene.now.date(), words.text
-        days = take_dates(words, today, self._day_first)
-        wanted = [found for found in days if not self._is_refused(words, found.start)]
-        for found in days:
+        days = take_days(words, scene, self._day_first)
+        wanted = [found for found, is_wanted in days if is_wanted]
+        for found, _ in days:
             if found in wanted[:-1] and not self._dates and not words.after(found.end, r"or|and|\w+day"):
                 continue  # the last one corrects it
             if (
@@ -125,30 +131,53 @@ class Timetable:
             yield from () if words.before(period.start, "since|from") else self._on(period.last, "<=")
         words.take_with(period.start, period.end, "in|during|after|before|by|until|till|to|since|from")
 
-    @staticmethod
-    def _is_refused(words: Words, at: int) -> bool:
-        lead = r"(?:except|day but|other than|(?:n't|cannot|not) (?:travel|go|leave|make))(?: on)?"
-        return words.is_refused(at) or words.precedes(at, rf"{lead} $")
+    def _timed(self, words: Words, scene: Scene, context: Context) -> list[tuple[Moment, str]]:
+        """Takes the times that are meant. Gives those that are wanted, each with its slot."""
+        moments = {each.start: each for each in find_times(words, scene.now)}
+        ends = ("departure", "arrival") if self._travels else ("first", "last")
+        slots = dict(zip((self._start or self._times[0], self._end or self._times[0]), ends))
+        purposes = [Purpose(slot, "time", ("time", end)[: len(slots)]) for slot, end in slots.items()]
+        asked = asked_slot(context.prompt)
+        assigned = assign(
+            words, [self._with_verbs(words, each) for each in moments.values()], purposes, scene, asked
+        )
+        for candidate, _ in assigned:
+            words.take_with(candidate.start, candidate.end, TIME_LEAD)
+        if assigned and self._travels:  # it is why they travel, and no wish
+            words.take(_ENGAGEMENT)
+        return [(moments[candidate.start], slot) for candidate, slot in assigned if slot != REFUSED]
 
-    def _picked(self, words: Words, scene: Scene, held: Sequence[Item]) -> Acts:
+    @staticmethod
+    def _with_verbs(words: Words, moment: Moment) -> Candidate:
+        """With the kinds of the nearest words for starting and ending, which are too many to learn."""
+        matches = pattern(_VERBS).finditer(words.said, max(0, moment.start - 100), moment.start)
+        kinds = ["none", "none", *(match.lastgroup for match in matches)]
+        following = words.after(moment.end, _VERBS)
+        traits = (
+            f"verb {kinds[-1]}",
+            f"verb {kinds[-1]} {moment.op}",
+            f"verbs {kinds[-2]} {kinds[-1]}",
+            f"then {following and following.lastgroup}",
+        )
+        candidate = of_time(moment)
+        return candidate._replace(traits=(*candidate.traits, *traits))
+
+    def _picked(self, words: Words, timed: Sequence[tuple[Moment, str]], held: Sequence[Item]) -> Acts:
         """ "The 10:34" is one of the rows that suit, and no new bound."""
-        slots, trial = self._domain.ontology.slots, Words(words.text)
-        if not held or any(slot.essential and name not in by_slot(held) for name, slot in slots.items()):
+        slots = self._domain.ontology.slots.items()
+        if len(timed) != 1 or not held or any(s.essential and name not in by_slot(held) for name, s in slots):
             return ()
-        if len(moments := take_times(trial, scene.now)) != 1:
-            return ()
-        moment, search = moments[0], Search(Codec(self._domain))
+        (moment, likeliest), search = timed[0], Search(Codec(self._domain))
         definite = words.precedes(moment.start, rf"\bthe (?:{self._thing}(?: \w+){{1,4}} )?$")
-        likeliest = self._slot_at(trial, moment, Context())
         if not (definite or (moment.op == "=" and likeliest in by_slot(held))):
             return ()
         times = (
             Item(slot, clock(at)) for slot in (likeliest, *self._times * definite) for at in moment.options
         )
-        row = next((int(row) for time in times for row in search.matches([*held, time])), None)
-        if row is None or words.is_refused(moment.start):
+        known = (time for time in times if self._domain.position(time.slot, time.value or "") is not None)
+        row = next((int(row) for time in known for row in search.matches([*held, time])), None)
+        if row is None:
             return ()
-        take_times(words, scene.now)
         words.take(rf"\b(?:the {self._thing}(?: that| which)?|(?:{_STARTS}|{_ENDS})\b(?! times?\b))")
         return inform(Item(NAME, search.name_of(row))), *search.pick(row)
 
@@ -159,52 +188,14 @@ class Timetable:
         earlier = {item.slot for item in items_of(context.heard, "inform")} - {item.slot for item in bounds}
         return [Item(slot, DONTCARE) for slot in self._times if slot in earlier]
 
-    def _engaged(self, words: Words, moment: Moment) -> bool | None:
-        """Whether a traveller must arrive by a time, if it is an engagement's and not the journey's."""
-        events = list(pattern(_ENGAGEMENT).finditer(words.said, 0, moment.start)) if self._travels else []
-        if not events or events[-1][0].lower() == self._domain.ontology.entity:
-            return None
-        between = words.said[events[-1].end() : moment.start]
-        if pattern(rf"[,.;](?! say)|\b(?:so|and|but|leav|depart|arriv|{self._thing})").search(between):
-            return None
-        over = pattern(r"\b(?:end|finish|over|until|till|after|land|gets in)").search(events[-1][0] + between)
-        if not (over or words.before(events[-1].start(), r"(?:after|from)(?: \w+){0,2}")):
-            words.strike(*events[-1].span())
-            return True
-        return False
-
-    def _slot_at(self, words: Words, moment: Moment, context: Context) -> str:
-        """By the verb before it. With none, "by ten" is when to be there and "after ten" when to go."""
-        verbs = list(pattern(rf"\b(?:({_STARTS})|{_ENDS})\b").finditer(words.said, 0, moment.start))
-        following = words.after(moment.end, rf"({_STARTS})|{_ENDS}")
-        near = verbs and (moment.start - verbs[-1].end() < 12 or not words.before(moment.start, "by|after"))
-        if (engaged := self._engaged(words, moment)) is not None:
-            ends = engaged
-        elif verb := (verbs[-1] if near else following):
-            ends = not verb[1]
-        elif not verbs and (asked := asked_slot(context.prompt)) in self._times:
-            return asked or ""
-        else:
-            ends = words.before(moment.start, r"by(?: \w+)?|in time for") is not None
-            ends = ends or bool(verbs and not verbs[-1][1] and moment.op == "<=")
-            ends = ends and not (
-                verbs
-                and verbs[-1][1]
-                and verbs[-1][1].lower() in ("leave", "depart")
-                and moment.start - verbs[-1].end() < 25
-            )
-        return (self._end if ends else self._start) or self._times[0]
-
-    def _bounds(self, words: Words, scene: Scene, context: Context) -> list[Item]:
+    def _bounds(self, words: Words, timed: Sequence[tuple[Moment, str]], context: Context) -> list[Item]:
         items = []
-        for moment in take_times(words, scene.now, asked_slot(context.prompt) in self._times):
-            slot = self._slot_at(words, moment, context)
+        for moment, slot in timed:
             held = sorted(self._domain.values(slot)) or ["00:00"]
             first, last = (minutes(held[0]) or 0) - 120, (minutes(held[-1]) or 0) + 120
             time = moment.likeliest(range(first, last).__contains__)
             op = moment.op if moment.op != "=" else "<=" if slot == self._end else ">="
-            if not words.is_refused(moment.start):
-                items.append(Item(slot, clock(time or DAY * (op == "<=")), op))
+            items.append(Item(slot, clock(time or DAY * (op == "<=")), op))
         part = (
             words.take(
                 r"(?<!good )\b(?:in the |at )?(morning|afternoon|evening|night)s?\b(?! [A-Z](?-i:[a-z]))"

@@ -92,9 +92,11 @@ class Words:
         """Take some words, and the phrase that leads up to them."""
         self.strike(match.start() if (match := self.before(start, lead)) else start, end)
 
-    def is_refused(self, at: int) -> bool:
-        """As 7 is in "not at 7" and "8 instead of 7"."""
-        return self.before(at, r"(?:not|instead of|rather than|can'?t do)(?: (?:at|on|for|the))*") is not None
+    def copy(self) -> "Words":
+        """To try a reader on, without taking anything from these."""
+        words = Words(self.said)
+        words.text = self.text
+        return words
 
     @property
     def is_touched(self) -> bool:

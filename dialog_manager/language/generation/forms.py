@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dialog_manager.acts import Item
 from dialog_manager.domain.actions import Action
 from dialog_manager.domain.kinds import KINDS, date
-from dialog_manager.language.errands.inputs import counts_people, nouns_of
+from dialog_manager.language.errands.purposes import counts_people, nouns_of
 from dialog_manager.language.generation import times
 from dialog_manager.language.generation.phrasebook import Phrasebook
 from dialog_manager.language.generation.values import as_name
