@@ -13,7 +13,7 @@ from websockets.sync.client import connect
 
 from dialog_manager.engine.manager import DialogManager
 from dialog_manager.files import DATA
-from dialog_manager.frontends import service, session_cache
+from dialog_manager.frontends import flushing, service, session_cache
 from dialog_manager.frontends.server.schema import TurnReply
 from dialog_manager.logs.protocol import RequestFields, parse_request
 from dialog_manager.policy.handcrafted import HandcraftedPolicy
@@ -143,6 +143,20 @@ def test_no_reply_leaves_before_its_turn_is_on_the_disk_and_turns_share_the_wait
     with ThreadPoolExecutor(16) as pool:
         assert all(pool.map(is_flushed, map(str, range(16))))
     assert len(flushed) < 16
+
+
+def test_a_quick_disk_is_waited_for_on_the_spot_and_a_slow_one_in_a_thread(client, monkeypatch):
+    waits, threads = iter([0, 0.3, 0, 0]), []
+
+    def sync(_):
+        threads.append(threading.current_thread())
+        time.sleep(next(waits))
+
+    monkeypatch.setattr(flushing, "_QUICK_SECONDS", 0.2)
+    monkeypatch.setattr(database, "sync_data", sync)
+    for number in range(1, 5):
+        assert client.say("a bar").json()["turn"] == len(threads) == number
+    assert threads[0] == threads[2] != threads[1] == threads[3]
 
 
 def test_dialogues_of_different_domains_are_apart(site):
