@@ -1,6 +1,6 @@
 """Figures 3, 4 and 5 of Jurčíček et al. (2011), with the tables that docs/results.md sums up.
 
-python -m benchmarks.paper FOLDER [--quick]
+python -m benchmarks.paper FOLDER [--quick] [--seeds N]
 
 Runs and plots are kept in FOLDER. Repeat the command to go on after an interruption.
 """
@@ -120,6 +120,7 @@ def main() -> None:
     parser.add_argument(
         "--quick", action="store_true", help="about a thirtieth of the dialogues, and fewer seeds"
     )
+    parser.add_argument("--seeds", type=int, help="of the learners of figure 3")
     options = parser.parse_args()
     plots = {
         number: options.folder / f"{'quick-' * options.quick}figure-{number}.png" for number in (3, 4, 5)
@@ -128,7 +129,10 @@ def main() -> None:
     budget = QUICK if options.quick else PAPER
     runs = Runs(options.folder, budget)
     print_search(runs)
-    seeds = {learner: budget.seeds if learner in FIGURE_3 else budget.rival_seeds for learner in NAMES}
+    seeds = {
+        learner: (options.seeds or budget.seeds) if learner in FIGURE_3 else budget.rival_seeds
+        for learner in NAMES
+    }
     results = {learner: [runs.full(learner, seed) for seed in range(seeds[learner])] for learner in NAMES}
     unmasked = {learner: [runs.full(learner, 0, masked=False)] for learner in UNMASKED}
     rules = float(np.mean([run.rewards for run in results["handcrafted"]]))
