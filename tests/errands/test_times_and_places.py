@@ -9,6 +9,7 @@ import pytest
 
 from dialog_manager import DialogManager
 from dialog_manager.errors import DialogManagerError
+from dialog_manager.importing.folder import make_domain
 from tests.errands.calls import Call, request
 
 
@@ -122,3 +123,15 @@ def test_a_cell_with_a_date_and_a_time_is_searched_by_both(made, tmp_path):
 )
 def test_hours_and_places_may_be_wished_for_in_passing(libraries, text, name):
     assert Call(libraries, text).reply.venue["name"] == name
+
+
+def test_a_return_date_has_its_own_column_and_turns_no_journey_round(tmp_path):
+    rows = ("A1,Leeds,York,2027-04-02,2027-04-09", "B2,York,Leeds,2027-04-09,2027-04-16")
+    (table := tmp_path / "flights.csv").write_text(
+        "\n".join(("name,origin,destination,departure_date,return_date", *rows))
+    )
+    make_domain(table, tmp_path / "flights")
+    call = Call(DialogManager.load(tmp_path / "flights"), "from Leeds to York", "I'm departing on 2 April")
+    assert not call.reply.ended
+    assert call.say("I want to return on 9 April").venue["name"] == "A1"
+    assert (call.goal["departure_date"], call.goal["return_date"]) == ("2027-04-02", "2027-04-09")

@@ -105,6 +105,8 @@ class Journeys:
     def __init__(self, domain: Domain) -> None:
         self._domain, self._ends = domain, journey(domain)
         self.is_route = self._ends is not None
+        # Where a row holds the way back too, "return" is about those columns and turns nothing round.
+        self._is_one_way = not any(re.search("return|inbound", name) for name in domain.ontology.slots)
 
     @cached_property
     def _names(self) -> Names:
@@ -135,7 +137,7 @@ class Journeys:
             words.take(
                 r"\b(?:station|back|home|instead of|flying|travel(?:l?ing)?|journey|trip)\b(?! times?\b)"
             )
-        elif words.take(
+        elif self._is_one_way and words.take(
             r"\b(?:(?:the |a )?return(?: \w+)?|(?:coming|going|way|get|come|trains?|one) back)\b"
         ):
             other = {origin: destination, destination: origin}

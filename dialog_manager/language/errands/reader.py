@@ -43,7 +43,8 @@ if TYPE_CHECKING:
 _CERTAIN: Readings = [((), 1.0)]
 _READINGS = 4  # of each part of an utterance that has several
 _READINGS_ALONE = 16  # a long turn has many, and each that is cut takes from the wishes that they share
-_LISTS = Act("options"), Act("options", (Item(NAME),))
+_NOT_OF_A_JOURNEY = Act("options"), Act("options", (Item(NAME),)), Act("bye")
+"""A list of train numbers tells nobody anything, and "I'm leaving", with its date cut out, is no goodbye."""
 
 
 class _Table:
@@ -117,14 +118,15 @@ class ErrandReader:
         return tuple(Act("answer", (Item(name),)) for name in dict.fromkeys(names) if name), rest
 
     def _errand(self, texts: Sequence[tuple[str, float]], scene: Scene) -> NBest:
-        ways = [[*each_way(partial(self._read, text, scene))] for text, _ in texts]
+        scenes = [replace(scene, heard=probability) for _, probability in texts]
+        ways = [[*each_way(partial(self._read, text, own))] for (text, _), own in zip(texts, scenes)]
         if scene.focus and not self._domain.parts and all(own is None for each in ways for own, _ in each):
             return self._understander(scene.focus).understand(texts, scene.context(scene.focus))
         return summed(
             (acts or NULL, probability * share * score)
-            for (text, probability), each in zip(texts, ways)
+            for (text, probability), each, its in zip(texts, ways, scenes)
             for own, share in each
-            for acts, score in own or self._left(Words(text), scene.focus or "", scene)
+            for acts, score in own or self._left(Words(text), scene.focus or "", its)
         )
 
     def _read(self, text: str, scene: Scene, judge: Judge) -> Readings | None:
@@ -194,10 +196,8 @@ class ErrandReader:
             acts = at_same_venue(acts) if stays else acts
             acts = without_noise(without_any(acts)) if own or form or particulars else acts
             acts = one_inform((*acts, *own)) if own else acts
-            if table.journeys.is_route and find(
-                own, "inform"
-            ):  # a list of train numbers tells nobody anything
-                acts = tuple(act for act in acts if act not in _LISTS)
+            if table.journeys.is_route and find(own, "inform"):
+                acts = tuple(act for act in acts if act not in _NOT_OF_A_JOURNEY)
             acts = self._tasks.with_type(task, words.said, acts) if several else acts
             acts += bookings.unbooked(acts, domain, context, scene.wishes(task), particulars) if books else ()
             acts += bookings.settled_on(acts, domain, context) if several and not books else ()
@@ -218,8 +218,8 @@ class ErrandReader:
         context = scene.context(task)
         if scene.question:  # so that "four" or "any" is not taken as an answer to the search's last question
             context = replace(context, prompt=(Act("reqmore"),))
-        heard = self._understander(task).understand([(text, 1.0)], context)
-        return [(each.acts, each.score) for each in heard[:_READINGS_ALONE]] or _CERTAIN
+        heard = self._understander(task).understand([(text, sure := scene.heard or 1.0)], context)
+        return [(each.acts, each.score / sure) for each in heard[:_READINGS_ALONE]] or _CERTAIN
 
     def _without_task(self, words: Words, scene: Scene) -> Readings:
         """Wishes that several tasks could meet are kept without a task, until the caller names one."""

@@ -13,7 +13,7 @@ _PERSON = (
     r"|some(?:one|body)(?: else| real)?|customer (?:service|support)|front desk|librarian)"
 )
 HANDOVER = (
-    r"\b(?:(?:speak|talk|chat)(?:ing)? (?:to|with)|(?:put|connect"
+    r"\b(?<!am i )(?:(?:speak|talk|chat)(?:ing)? (?:to|with)|(?:put|connect"
     r"|transfer|pass|hand) (?:me|us)(?: through| over| on)? (?:to|with))"
     rf" (?:an? |the |your )?{_PERSON}\b(?! (?:at|from|in) (?:the )?(?:hotel|restaurant|bar)| there)"
     r"|\b(?:get me|give me|i (?:want|need)|is there) (?:an? |the )(?:(?:real"

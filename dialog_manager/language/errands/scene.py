@@ -36,6 +36,8 @@ class Scene:
     """The weekday under discussion, with Monday as 0."""
     amending: bool = False
     """Whether the caller has asked to change an action that was done, in this call or before it."""
+    heard: float = 1.0
+    """The probability of the words that are being read."""
     judge: Judge = field(default_factory=Judge)
     """Who makes the learnt choices in this reading of the turn."""
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 
 from dialog_manager.acts import DONTCARE, NAME, Act, Acts, Item
@@ -43,6 +44,7 @@ _CORRECTS = (
 _WHEN = r"\b(?:what time|when)(?:'s| is| does| do| will| would| are)?\b"
 _NOW = r"(?<!not )(?<!for )\b(?:right now|(?<!right )now(?=\W*$)|as soon as possible|asap|straight away)\b"
 _DECLINES = r"(?:n't|\bnot|\bno)\b[^,.?!]*$"
+_NAMED_WITHIN = 30  # letters before a date
 _LENGTH = r"\b(?:(?:total )?(?:travel(?:l?ing)?|journey|trip) (?:time|length)s?|how long does it take)\b"
 
 
@@ -68,7 +70,7 @@ class Timetable:
         """`held` are the wishes so far, unless this turn changes them."""
         if not self.has_slots:
             return ()
-        wishes = [*self._days(words, scene)]
+        wishes = [*self._days(words, scene, asked_slot(context.prompt))]
         acts: list[Act] = []
         if self._times:
             timed = self._timed(words, scene, context)
@@ -80,9 +82,20 @@ class Timetable:
             acts += self._questions(words, bool(find(tuple(acts), "prefer")))
         return (*([Act("inform", tuple(wishes))] if wishes else ()), *acts)
 
-    def _on(self, day: date, op: str = "=") -> Iterator[Item]:
+    def _date_slot(self, words: Words, start: int, end: int, asked: str | None) -> str | None:
+        """Of several columns of dates, the one that is named beside the date, or was asked for."""
+        for slot in self._dates[1:]:
+            own = "|".join(re.escape(word) for word in slot.split("_") if word not in self._dates[0])
+            named = rf"\b(?:{own})(?:ing|s)?\b(?: date\b)?"
+            beside = (each for each in words.each(named) if start - _NAMED_WITHIN < each.start() <= end + 1)
+            if own and (match := next(beside, None)):
+                words.strike(match.start(), match.end())
+                return slot
+        return asked if asked in self._dates else None
+
+    def _on(self, day: date, op: str = "=", slot: str | None = None) -> Iterator[Item]:
         if self._dates:
-            yield Item(self._dates[0], day.isoformat(), op)
+            yield Item(slot or self._dates[0], day.isoformat(), op)
         elif self._weekday:
             name = WEEKDAYS[day.weekday()]
             held = (value for value in self._domain.values(self._weekday) if value[:3].title() == name[:3])
@@ -91,7 +104,7 @@ class Timetable:
     def _holds(self, day: date) -> bool:
         return any(self._domain.position(item.slot, item.value or "") is not None for item in self._on(day))
 
-    def _days(self, words: Words, scene: Scene) -> Iterator[Item]:
+    def _days(self, words: Words, scene: Scene, asked: str | None) -> Iterator[Item]:
         if not (self._dates or self._weekday):
             return
         today, before = scene.now.date(), words.text
@@ -116,9 +129,12 @@ class Timetable:
             strict = words.before(found.start, "after|before")
             op = (">" if later else "<") + "=" * (not strict) if self._dates and (later or earlier) else "="
             words.take_with(found.start, found.end, "after|from|since|before|by|until")
-            yield from self._on(day, op if found in wanted else "!=")
+            yield from self._on(
+                day, op if found in wanted else "!=", self._date_slot(words, found.start, found.end, asked)
+            )
         for period in take_periods(words, today) if self._dates else ():
-            yield from self._during(words, period, today)
+            slot = self._date_slot(words, period.start, period.end, asked)
+            yield from (replace(item, slot=slot or item.slot) for item in self._during(words, period, today))
 
     def _during(self, words: Words, period: Period, today: date) -> Iterator[Item]:
         first = max(today, period.first) if period.last >= today else period.first
