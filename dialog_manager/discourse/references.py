@@ -267,8 +267,12 @@ class _Resolver:
         spoken_for = [item.slot for item in wishes(self._acts)]
         alike = [Item(NAME, self._search.name_of(venue), "!=")]
         for slot in headline_slots(ground.domain):
-            trait = without(self._search.facts(venue, slot)[:1], *spoken_for)
-            if trait and len(alike) <= _ALIKE_IN and len(self._search.matches([*said, *alike, *trait])):
+            trait = without(self._search.facts(venue, slot), *spoken_for)  # one of several is no main trait
+            if (
+                len(trait) == 1
+                and len(alike) <= _ALIKE_IN
+                and len(self._search.matches([*said, *alike, *trait]))
+            ):
                 alike += trait
         return alike
 
