@@ -29,12 +29,16 @@ class Cost(NamedTuple):
 
 
 def median_ms(jobs: Iterable[Callable[[], object]]) -> float:
+    return statistics.median(each_ms(jobs))
+
+
+def each_ms(jobs: Iterable[Callable[[], object]]) -> list[float]:
     times = []
     for job in jobs:
         began = time.thread_time()
         job()
-        times.append(time.thread_time() - began)
-    return 1000 * statistics.median(times)
+        times.append(1000 * (time.thread_time() - began))
+    return times
 
 
 def cost(*command: object, typed: bytes = b"", env: Mapping[str, str] | None = None, runs: int = 1) -> Cost:

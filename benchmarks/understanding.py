@@ -10,6 +10,7 @@ import os
 import random
 import statistics
 import sys
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -17,14 +18,16 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.timing import median_ms
+from benchmarks.timing import each_ms, median_ms
 from dialog_manager import DialogManager, Session
 from dialog_manager.acts import Acts
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.ontology import Ontology, Slot
 from dialog_manager.domain.reading import no_venues
 from dialog_manager.engine import warm
+from dialog_manager.importing.folder import make_domain
 from dialog_manager.language.understanding import MAX_TEXT_LENGTH, Understanding
+from dialog_manager.learning.understanding import multiwoz
 from dialog_manager.logs.corpus import read_logs
 from dialog_manager.logs.dialogue import Dialogue, LoggedTurn
 
@@ -133,9 +136,30 @@ def report_whole_turns(root: Path) -> None:
             session = manager.session()
             yield from (partial(take, session, turn) for turn in dialogue)
 
-    typed = median_ms(turns(lambda session, turn: session.say(turn.label.transcription)))
-    heard = median_ms(turns(lambda session, turn: session.hear(turn.asr)))
-    print(f"median whole turn: from a transcription {typed:.2f} ms, from a 10-best list {heard:.2f} ms")
+    for title, take in (
+        ("a transcription", lambda session, turn: session.say(turn.label.transcription)),
+        ("a 10-best list", lambda session, turn: session.hear(turn.asr)),
+    ):
+        _report_waits(f"DSTC2, from {title}", turns(take))
+
+
+def report_typed_turns(root: Path) -> None:
+    """People who type say longer and more varied things than DSTC2's callers did."""
+    with tempfile.TemporaryDirectory() as scratch:
+        make_domain(root / "multiwoz/db/hotel_db.json", Path(scratch), force=True)
+        manager = DialogManager.load(scratch)
+        jobs = [
+            partial(session.say, turn.text)
+            for dialogue in multiwoz.dialogues(root, single=True)
+            if dialogue["goal"]["hotel"] and (session := manager.session())
+            for turn in multiwoz.exchanges(dialogue, "hotel")
+        ]
+        _report_waits("MultiWOZ's hotels, typed", jobs)
+
+
+def _report_waits(title: str, jobs: Iterable[Callable[[], object]]) -> None:
+    cuts = statistics.quantiles(each_ms(jobs), n=100)
+    print(f"a whole turn, {title}: {cuts[49]:.2f} ms in the median, {cuts[98]:.1f} ms at the 99th percentile")
 
 
 def report_many_names(count: int) -> None:
@@ -185,6 +209,7 @@ def main() -> None:
     if not arguments.train:
         report_speed(root)
         report_whole_turns(root)
+        report_typed_turns(root)
         for count in (1000, 100_000):
             report_many_names(count)
 
