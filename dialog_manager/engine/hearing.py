@@ -8,6 +8,8 @@ from dialog_manager.logs.dialogue import LoggedTurn
 from dialog_manager.logs.protocol import Request
 from dialog_manager.moves import find, items_of
 
+_TALK = ("count", "options", "unsupported")
+
 
 class Hearing(NamedTuple):
     understood: NBest
@@ -23,12 +25,14 @@ class Hearing(NamedTuple):
 
 
 def likely(heard: NBest) -> Acts:
-    """The best hypothesis; or, if that is doubtful, the unmet wishes on which the list agrees."""
+    """The best hypothesis; or, if that is doubtful, those of its remarks on which the list agrees."""
     if not heard or heard[0].score >= LIKELY:
         return heard[0].acts if heard else ()
     lacking = [(items_of(each.acts, "unknown"), each.score) for each in heard]
     agreed = [item for item in lacking[0][0] if sum(p for items, p in lacking if item in items) >= LIKELY]
-    return (Act("unknown", tuple(agreed)),) if agreed else ()
+    shares = ((act, sum(each.score for each in heard if act in each.acts)) for act in heard[0].acts)
+    talk = tuple(act for act, share in shares if act.type in _TALK and share >= LIKELY)
+    return (Act("unknown", tuple(agreed)),) * bool(agreed) + talk
 
 
 def score_of(heard: NBest, *act_types: str) -> float:

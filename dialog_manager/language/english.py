@@ -103,6 +103,15 @@ def stem(word: str) -> str:
     return _ENDING.sub(lambda match: match[1] or "", word)
 
 
+def singulars(word: str) -> Words:
+    """What it may be the plural of."""
+    if not word.endswith("s"):
+        return ()
+    if word.endswith("ies"):
+        return word[:-3] + "y", word[:-1]
+    return (word[:-1], word[:-2]) if word.endswith(("ches", "shes", "sses", "xes", "oes")) else (word[:-1],)
+
+
 def is_number(word: str) -> bool:
     return word.removeprefix("-")[:1].isdecimal()
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from dialog_manager.domain.cells import truth
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.kinds.number import currency_of
@@ -116,6 +118,11 @@ def type_slot(domain: Domain) -> str | None:
     return next((name for name, profile in profiles(domain).items() if profile.kind == "type"), None)
 
 
+def holds_several(domain: Domain, slot: str) -> bool:
+    """Whether some cell of the column has more than one value."""
+    return bool((np.diff(domain.venues.columns[slot].starts) > 1).any())
+
+
 def lists_places(domain: Domain) -> bool:
     """Whether the rows are somewhere to go, as opposed to things."""
     names = (each or "" for name, slot in domain.ontology.slots.items() for each in (name, slot.label))
@@ -125,7 +132,10 @@ def lists_places(domain: Domain) -> bool:
 
 def lists_people(domain: Domain) -> bool:
     heading = key_of(domain.ontology.slots["name"].column or "")
-    return _is_one_of(domain, "person_nouns") or heading in ("fullname", "firstname", "forename")
+    specialists = domain.ontology.entity.endswith("ist") and not domain.ontology.entity.endswith("list")
+    return (
+        specialists or _is_one_of(domain, "person_nouns") or heading in ("fullname", "firstname", "forename")
+    )
 
 
 def _is_one_of(domain: Domain, nouns: str) -> bool:
@@ -194,7 +204,9 @@ def _kind_by_name(domain: Domain, name: str, label: str) -> str | None:
         return words[0]
     if (kind := _kinds().get(key_of(words[-1]))) and PHRASES["slots"][kind].get("head"):
         return kind
-    if not {"price", "cost", "rent", "fee"}.isdisjoint(words):
+    if not {"price", "cost", "rent", "fee"}.isdisjoint(words) or (
+        words[1:] == ["rate"] and words[0] in _TARIFFS
+    ):
         return "price"
     if (len(words) == 2 and words[1] in _PREPOSITIONS) or (words[0].endswith("s") and is_verb(label)):
         return "relation"  # "pairs with", "suitable for", "contains"

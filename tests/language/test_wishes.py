@@ -145,3 +145,20 @@ def test_a_hummed_yes_confirms(session):
 def test_a_garbled_name_is_found_by_its_sound(session):
     heard = session().say("what is the phone number of the golden walk").heard
     assert 0.5 < sum(each.score for each in heard if "The Golden Wok" in format_acts(each.acts)) <= 1
+
+
+def test_a_second_value_that_is_added_keeps_the_first(session):
+    call = session()
+    call.say("a bar that serves beer")
+    assert "drinks=beer + wine" in format_acts(call.say("and wine too").heard[0].acts)
+
+
+@pytest.mark.parametrize(
+    ("table", "text", "wish"),
+    [
+        ("plants", "I can't wait more than 3 years", "age_years<=3"),
+        ("classes", "any language but Italian", "subject!=Italian"),
+    ],
+)
+def test_a_negation_reaches_past_a_word_that_the_table_lacks(session, table, text, wish):
+    assert wish in format_acts(session(table).say(text).heard[0].acts)

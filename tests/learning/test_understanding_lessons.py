@@ -35,4 +35,5 @@ def test_made_up_turns_want_only_what_their_table_has(corpora, tmp_path):
 
 def test_the_shipped_weights_fit_the_network():
     model = shipped()
-    assert {name: model.weights[name].shape for name in shapes(0)} == shapes(len(model.vocabulary))
+    found = [{name: weights[name].shape for name in shapes(0)} for weights in model.members]
+    assert found == [shapes(len(model.vocabulary))] * 2

@@ -125,6 +125,7 @@ def numbers(utterance: Utterance, scales: Quantities, lexicon: Lexicon) -> Itera
         for slot in dict.fromkeys((*scales.candidates(quantity, ()), *scales.fitting(quantity))):
             if found := _of_number(slot, quantity, scales, utterance.span(at)):
                 found.traits += ["tied"] * (slot in quantity.slots) + ["money"] * quantity.is_money
+                found.traits += ["within"] * scales.spans(slot, quantity.bounds[0][1])
                 found.traits += ["homophone"] * (mention.words != utterance.mentions[at].words)
                 found.traits += ["tied elsewhere"] * bool(quantity.slots and slot not in quantity.slots)
                 yield found

@@ -9,7 +9,7 @@ from dialog_manager.language.understanding.expectation import Expectation
 from dialog_manager.moves import merged
 
 COURTESIES = frozenset({"hello", "ack", "thankyou"})
-MAX_READINGS = 5
+MAX_READINGS = 6
 _LEAST_SCORE = 0.01
 
 
@@ -38,7 +38,8 @@ def combinations(choices: Iterable[Choice]) -> list[tuple[tuple[Claim, ...], flo
         beam = [(claims + more, score * share) for claims, score in beam for more, share in options]
         if len(options) > 1:
             beam = sorted(beam, key=lambda entry: -entry[1])[:MAX_READINGS]
-    return beam
+    total = sum(score for _, score in beam)
+    return [(claims, score / total) for claims, score in beam]
 
 
 def summed(readings: Iterable[tuple[Acts, float]]) -> NBest:

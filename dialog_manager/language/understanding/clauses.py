@@ -115,7 +115,10 @@ class Sentence:
     def _negate_from(self, at: int, type_slot: str | None) -> None:
         for place in self.walk(at, 1, reach=_NEGATION_REACH):
             target = self.mentions[place]
-            if target.kind in _ENDS_NEGATION or (target.kind == "other" and place > at + 3):
+            is_its_verb = place == at + 1 and target.kind == "correction"  # "I can't wait more than a week"
+            if (target.kind in _ENDS_NEGATION and not is_its_verb) or (
+                target.kind == "other" and place > at + 3
+            ):
                 return
             if target.kind in ("value", "feature", "number", "other"):
                 # "not a bar in the north" is about the north

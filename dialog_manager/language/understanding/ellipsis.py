@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable
 
-from dialog_manager.acts import DONTCARE, NAME, THIS, Act, Acts, Item
+from dialog_manager.acts import BOTH, DONTCARE, NAME, THIS, Act, Acts, Item
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.encoding import Codec
 from dialog_manager.domain.search import Search
 from dialog_manager.language.anaphora import MARK, points_back
 from dialog_manager.language.english import FUNCTION_WORDS, PHRASES, PUNCTUATION, tokenise
 from dialog_manager.language.message import Message
-from dialog_manager.language.slots import profiles, type_slot
+from dialog_manager.language.slots import holds_several, profiles, type_slot
 from dialog_manager.language.understander import Context
 from dialog_manager.moves import (
     asked_slot,
@@ -49,6 +49,7 @@ class Ellipsis:
             self._asks_what_there_is,
             self._asks_the_same,
             self._checks_another,
+            self._adds_to_it,
             self._moves_on,
         )
         for rule in rules if len(self._domain.venues) else ():
@@ -126,6 +127,22 @@ class Ellipsis:
             return (Act("request", tuple(Item(item.slot) for item in said)),)
         checked = by_slot(items_of(before, "confirm"))
         return (Act("confirm", tuple(said)),) if all(item.slot in checked for item in said) else None
+
+    def _adds_to_it(self, text: str, acts: Acts) -> Acts | None:
+        """ "With a shed" ... "And water too", of a column in which a row may have both."""
+        said, before = wishes(acts), wishes(self._context.heard)
+        if (
+            len(said) != 1
+            or not _is_worded(text, "adding")
+            or said[0].slot not in self._domain.venues.columns
+        ):
+            return None
+        both = [item for item in (*before, *said) if item.slot == said[0].slot]
+        plain = all(item.op == "=" and item.value != DONTCARE and not points_back(item) for item in both)
+        if len(set(both)) != 2 or not plain or not holds_several(self._domain, said[0].slot):
+            return None
+        joined = Item(said[0].slot, BOTH.join(item.value or "" for item in dict.fromkeys(both)))
+        return tuple(inform(joined) if act == inform(*said) else act for act in acts)
 
     def _moves_on(self, text: str, acts: Acts) -> Acts | None:
         """After a restaurant, "cocktails afterwards" are for the other kind of place that serves them."""

@@ -8,9 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from dialog_manager.acts import NAME, Item
+from dialog_manager.domain.amounts import is_measure
 from dialog_manager.language import english
-from dialog_manager.language.english import COMMON_WORDS
+from dialog_manager.language.english import COMMON_WORDS, PUNCTUATION
 from dialog_manager.language.thesaurus import grade, is_searched_by
+from dialog_manager.language.understanding.associations import standing
 from dialog_manager.language.understanding.candidates import Candidate, Role, Utterance
 from dialog_manager.language.understanding.encoder import WIDTH, Vectors, whole
 from dialog_manager.language.understanding.nearness import Nearness
@@ -87,6 +89,8 @@ def features(case: Case, nearness: Nearness) -> Features:
         "proposed": context.proposed,
         "listing": context.listing,
         "spoken": case.spoken,
+        "unpunctuated": PUNCTUATION.isdisjoint(case.utterance.words),
+        "several requested": context.requested[1:],
         "encoded": case.vectors is not None,
     }
     turn = ["turn", f"{HINT}guess {case.guess}", *(name for name, holds in flags.items() if holds)]
@@ -108,7 +112,7 @@ def _word_traits(case: Case) -> list[list[str]]:
         if sense:
             row.append(f"of {lexicon.profiles[sense.slot].kind}")
         elif found.kind == "other":
-            row.append(f"ends {word[-3:]}")
+            row += (f"ends {word[-3:]}", f"elsewhere {standing(word)}")
             row.append(
                 f"known {english.is_word(word) + english.is_ordinary(word) + english.is_everyday(word)}"
             )
@@ -132,7 +136,8 @@ def _traits(case: Case, candidate: Candidate) -> list[str]:
         "value told": Item(slot, candidate.text) in context.stated,
         "value proposed": Item(slot, candidate.text) in context.proposed,
         "several": profile.slot.separator,
-        "only value": valued and len(lexicon.domain.values(slot)) == 1,
+        "only value": len(lexicon.domain.values(slot)) == 1,
+        "title": valued and lexicon.is_title(slot, candidate.text),
         "pronoun": candidate.kind == "number"
         and is_pronoun(case.reading, case.utterance.owners[min(candidate.words)]),
         "unsaid": not candidate.words,
@@ -148,7 +153,9 @@ def _traits(case: Case, candidate: Candidate) -> list[str]:
     traits += [f"label {word}" for word in label[:3]]
     if valued and candidate.words and label:  # "from" goes with an origin, and "grams" with a weight
         traits += [f"label {label[0]} after {words[min(candidate.words)]}"]
-        traits += [f"{profile.kind} before {words[max(candidate.words) + 2]}"] * (candidate.kind == "number")
+        if candidate.kind == "number":
+            unit = words[max(candidate.words) + 2]
+            traits += [f"{profile.kind} before {unit}", f"{profile.kind} measured {is_measure(unit)}"]
     return [*dict.fromkeys((*traits, *candidate.traits)), *(name for name, holds in flags.items() if holds)]
 
 
@@ -156,7 +163,7 @@ def _arrays(case: Case, nearness: Nearness) -> dict[str, Array]:
     utterance, candidates, lexicon = case.utterance, case.candidates, case.reading.lexicon
     size = len(candidates), len(utterance.words)
     pairs, measures = np.zeros((*size, PAIR_MEASURES), np.float32), np.zeros((size[0], MEASURES), np.float32)
-    offsets, roles = np.full(size, 2 * REACH + 1), np.full((size[0], len(Role)), _IMPOSSIBLE, np.float32)
+    offsets, roles = np.zeros(size, np.int64), np.full((size[0], len(Role)), _IMPOSSIBLE, np.float32)
     positions, marks = np.arange(size[1]), _marks(case)
     for row, candidate in enumerate(candidates):
         roles[row, Role.IDLE] = 0
@@ -169,7 +176,7 @@ def _arrays(case: Case, nearness: Nearness) -> dict[str, Array]:
             own = np.array(sorted(candidate.words))
             pairs[row, own, 0] = 1
             away = positions[:, None] - own
-            offsets[row] = away[positions, np.abs(away).argmin(axis=1)].clip(-REACH, REACH) + REACH
+            offsets[row] = away[positions, np.abs(away).argmin(axis=1)].clip(-REACH, REACH) + REACH + 1
     measures[:, 2] = [4 * (c.closeness - 0.6) * (c.kind in ("meaning", "sound")) for c in candidates]
     slots, others = np.array([c.slot for c in candidates]), 1 - np.eye(size[0], dtype=np.float32)
     rivals = np.stack([slots[:, None] == slots, pairs[..., 0] @ pairs[..., 0].T > 0]) * others
@@ -220,10 +227,13 @@ def _marks(case: Case) -> dict[str, Array]:
     utterance, known = case.utterance, case.reading.lexicon.profiles
     marks = {c.slot: np.zeros((len(utterance.words), 2), np.float32) for c in case.candidates}
     stems = {slot: {word[:_STEM] for word in known[slot].subject.lower().split()} for slot in marks}
+    pointed = [(each.slot, each.words) for each in case.candidates if each.kind == "slot" and each.words]
     for at, word in enumerate(utterance.words):
         for slot in marks if len(word) >= _STEM else ():
             if word[:_STEM] in stems[slot] or word[: _STEM - 1] + "s" in stems[slot]:
                 marks[slot][at, 0] = 0.5
+        for slot in (slot for slot, own in pointed if at in own):
+            marks[slot][at, 0] = 0.7
         for sense in utterance.mention_of(at).senses:
             if sense.slot in marks:
                 marks[sense.slot][at, int(sense.role == "value")] = sense.score

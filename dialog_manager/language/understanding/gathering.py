@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from dialog_manager.acts import DONTCARE, NAME, THIS, Acts, Item
-from dialog_manager.language.anaphora import points_back
+from dialog_manager.language.anaphora import SIMILAR, THAN, points_back
 from dialog_manager.language.english import COMMON_WORDS, IDLE_WORDS, NATIONALITIES, tokenise
 from dialog_manager.language.understanding import candidates as finders
+from dialog_manager.language.understanding.associations import Associations, Pointed
 from dialog_manager.language.understanding.candidates import DEGREES, Candidate, Role, Utterance
 from dialog_manager.language.understanding.claims import Claim, acts_of, combinations
 from dialog_manager.language.understanding.encoder import Encoder, Vectors
@@ -23,7 +24,7 @@ _ROLES = {"confirm": Role.CHECKED, "request": Role.ASKED, "options": Role.LISTED
 class Gatherer:
     def __init__(self, lexicon: Lexicon, encoder: Encoder | None) -> None:
         self._lexicon, self._encoder = lexicon, encoder
-        self.nearness = Nearness(lexicon, encoder)
+        self.nearness, self._associations = Nearness(lexicon, encoder), Associations(lexicon)
 
     def case(self, utterance: Utterance, reading: Reading, spoken: bool) -> Case:
         near = self.nearness
@@ -33,13 +34,19 @@ class Gatherer:
             "shared" in c.traits for c in found
         )
         vectors = self._encoder.words(utterance.words) if self._encoder and doubtful else None
-        found += (*near.by_address(utterance), *near.by_letters(utterance), *near.by_sound(utterance))
+        associated, pointed_to = self._associations.found_in(utterance)
+        found += (
+            *associated,
+            *near.by_address(utterance),
+            *near.by_letters(utterance),
+            *near.by_sound(utterance),
+        )
         found += near.by_homophones(utterance)
         if vectors is not None:
             found += near.by_meaning(utterance, vectors, reading.context.requested)
             found += near.by_implication(utterance)
         found = _merged(each for each in found if _is_judged(self._lexicon, each.slot))
-        found += self._slots(utterance, reading, vectors)
+        found += self._slots(utterance, reading, vectors, pointed_to)
         _add_proposals(found, utterance, reading)
         found = [each for each in found if each.proposed or not _is_everyday(each, utterance)]
         found = [each for each in found if not _is_another_nation(each, utterance)]
@@ -52,11 +59,14 @@ class Gatherer:
         acts = frozenset(gist_of(claim) for claim in reading.claims())
         return Case(utterance, reading, found, strangers, acts, guess, vectors, spoken)
 
-    def _slots(self, utterance: Utterance, reading: Reading, vectors: Vectors | None) -> list[Candidate]:
+    def _slots(
+        self, utterance: Utterance, reading: Reading, vectors: Vectors | None, pointed_to: Pointed
+    ) -> list[Candidate]:
         """Those that are named or asked about, and as many of the others as there is room for."""
         known = self._lexicon.profiles
         topical = {sense.slot for mention in utterance.mentions for sense in mention.senses}
         topical |= {
+            *pointed_to,
             *reading.context.asked,
             *(item.slot for claim in reading.claims() for item in claim.items),
         }
@@ -65,7 +75,12 @@ class Gatherer:
             slots.sort(key=lambda slot: -(vectors @ self.nearness.labels[slot]).max())
         slots.sort(key=lambda slot: slot not in topical)
         kept = slots[: max(_MAX_SLOTS, len(topical))]
-        return [finders.of_slot(known[slot], utterance, reading.scales) for slot in kept]
+        found = [finders.of_slot(known[slot], utterance, reading.scales) for slot in kept]
+        for each in (each for each in found if each.slot in pointed_to):
+            relation, words = pointed_to[each.slot]
+            each.traits.append(f"slot's {relation}")
+            each.words = each.words or words
+        return found
 
 
 def _is_judged(lexicon: Lexicon, slot: str) -> bool:
@@ -81,6 +96,8 @@ def as_judged(claim: Claim, reading: Reading) -> Claim | None:
     if claim.act not in ("inform", "confirm", "request", "options") or not items:
         return None
     refers = any(points_back(item) and item.value not in DEGREES.values() for item in items)
+    if items[0].slot == NAME:  # "anything like the Golden Wok" needs its venue, however that was mentioned
+        refers |= any(item in (SIMILAR, THAN) for each in reading.claims() for item in each.items)
     judged = not refers and all(_is_judged(reading.lexicon, item.slot) for item in items)
     return Claim(claim.act, items) if judged else None
 
@@ -149,8 +166,9 @@ def _merged(found: Iterable[Candidate]) -> list[Candidate]:
         first = merged.setdefault(key, each)
         if first.kind == each.kind:
             first.words |= each.words
-        elif first.kind != "value":
+        elif first.kind != "value" or first.closeness < 1:
             first.traits += [f"also {each.kind}", *each.traits]
+            first.nearness = each.nearness if each.kind == "meaning" else first.nearness
     return list(merged.values())
 
 
@@ -163,7 +181,8 @@ def _is_everyday(candidate: Candidate, utterance: Utterance) -> bool:
 def _is_another_nation(candidate: Candidate, utterance: Utterance) -> bool:
     """French is near to Spanish in meaning, and is never another word for it."""
     said = {utterance.words[at] for at in candidate.words} & NATIONALITIES
-    return bool(said) and candidate.text.lower() in NATIONALITIES - said and not candidate.proposed
+    known = candidate.proposed or candidate.kind == "associated"  # as English is for British
+    return bool(said) and candidate.text.lower() in NATIONALITIES - said and not known
 
 
 def _proposed(claim: Claim, words: set[int]) -> Candidate:

@@ -6,8 +6,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
-import numpy as np
-
 from dialog_manager.acts import DONTCARE, NAME
 from dialog_manager.domain.domain import Domain
 from dialog_manager.language.english import (
@@ -32,6 +30,7 @@ PART_SCORE = 0.8
 FEW_VALUES = 500
 """Among more than these, a part of a value or another word for it would too often be a guess."""
 _MAX_VALUES_SHARING_A_PART = 6
+_SORTINGS = ("genre", "category", "style")
 _PLAIN_NAME = COMMON_WORDS | NAME_WORDS
 _COUNTED = re.compile(r"\d+(\.\d+)? [^\W\d]")
 _AROUND_A_SUBJECT = re.compile(r"^(?:(?:good|safe|suitable) (?:with|for)|for|free) | friendly$")
@@ -105,10 +104,6 @@ class Lexicon:
         types = self.domain.values(slot) if slot == self.type_slot else ()
         return len(types) > 1 and [each for each in types if each.lower() in title] == [value]
 
-    def holds_several(self, slot: str) -> bool:
-        """Whether some cell of the column has more than one value."""
-        return bool((np.diff(self.domain.venues.columns[slot].starts) > 1).any())
-
     def _add(self, phrase: str, sense: Sense, only_if_new: bool = False) -> None:
         if not PUNCTUATION.isdisjoint(words := tokenise(phrase)):
             words = [word for word in words if word not in PUNCTUATION]
@@ -149,6 +144,8 @@ class Lexicon:
         self._add(profile.subject, as_slot)
         for word in ("kind", "type", "sort") if profile.kind == "type" else ():
             self._add(f"{word} of {self.domain.ontology.entity}", as_slot)
+        for word in ("kind", "type") if profile.label in _SORTINGS and self.type_slot is None else ():
+            self._add(word, as_slot)
         if profile.is_yes_no:
             subject = _AROUND_A_SUBJECT.sub("", profile.subject)
             own = profile.slot.synonyms.get(profile.yes, ())

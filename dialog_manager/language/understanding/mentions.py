@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from dialog_manager.acts import NAME
@@ -21,6 +22,7 @@ from dialog_manager.language.understanding.likeness import Likeness
 from dialog_manager.language.understanding.spelling import Speller, allowed_edits
 
 _TYPO_SCORES = (1.0, 0.9, 0.75)
+_STUTTERED = FUNCTION_WORDS | {"and", "with"}
 _MAX_RESPELT_WORDS = 30
 _DRAWN_OUT = re.compile(r"([a-z])\1{2,}")
 # At the edge of a phrase these would pass for a slip.
@@ -82,7 +84,8 @@ class Matcher:
         self._resembled = lru_cache(4096)(self._resemble)
 
     def mentions(self, text: str) -> list[Mention]:
-        words = tuple(english.tokenise(text))
+        said = english.tokenise(text)
+        words = tuple(word for word, then in pairwise((*said, "")) if word != then or word not in _STUTTERED)
         spans = self._spans(words)
         if strange := self._strange(
             words, [span for span in spans if span.score == 1 or span.end > span.start + 1]
@@ -139,17 +142,9 @@ class Matcher:
                 if word in PUNCTUATION:  # as in "St. John's"
                     continue
                 key += word
-                found = senses.get(key) or senses.get(key + "s") or (word[-1] == "s" and self._singular(key))
+                found = next(filter(None, map(senses.get, (key, key + "s", *english.singulars(key)))), None)
                 if found and (span := self._term(words, start, end, key, found)):
                     yield span
-
-    def _singular(self, key: str) -> tuple[Sense, ...] | None:
-        senses = self._lexicon.senses
-        if key.endswith("ies") and (found := senses.get(key[:-3] + "y")):
-            return found
-        return senses.get(key[:-1]) or (
-            senses.get(key[:-2]) if key.endswith(("ches", "shes", "sses", "xes")) else None
-        )
 
     def _term(self, words: Words, start: int, end: int, key: str, senses: tuple[Sense, ...]) -> _Span | None:
         phrase = words[start:end]

@@ -4,7 +4,7 @@ Shapes: B utterances of W words and C candidates. No weight belongs to a slot or
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from importlib import resources
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -28,6 +28,8 @@ REACH = 9
 WORD_MEASURES, PAIR_MEASURES, MEASURES = 6, 8, 11
 _HIDDEN, _PAIR, _KEY = 96, 48, 32
 _STRIDES = (1, 2, 4)
+_PLAINER = 1.0
+"""In logits, for the grammar. It is right more often with callers than with the tricky turns of training."""
 
 Array = Any
 
@@ -47,7 +49,7 @@ class Inputs(NamedTuple):
     labels: Array
     """B×C×384, the vector of the slot's label."""
     offsets: Array
-    """B×C×W, where the word stands from the candidate."""
+    """B×C×W, where the word stands from the candidate, or 0 if that has no words."""
     pairs: Array
     """B×C×W×n; the first is 1 for the candidate's own words."""
     rivals: Array
@@ -101,21 +103,35 @@ def shapes(vocabulary: int) -> dict[str, tuple[int, int]]:
     }
 
 
-def forward(
-    xp: ModuleType, weights: Mapping[str, Array], x: Inputs, drop: Callable[[Array], Array] = lambda a: a
-) -> Outputs:
+class Library(NamedTuple):
+    """NumPy or torch, with the steps for which torch has a quicker way than to spell them out."""
+
+    module: ModuleType
+    relu: Callable[[Array], Array]
+    normed: Callable[[Array], Array]
+    bag: Callable[[Array, Array], Array]
+    """The sums of a table's rows, of which the first is zeros."""
+    drop: Callable[[Array], Array]
+
+
+def _normed(a: Array) -> Array:
+    a = a - a.sum(axis=-1, keepdims=True) / a.shape[-1]
+    return a / np.sqrt((a * a).sum(axis=-1, keepdims=True) / a.shape[-1] + 1e-5)
+
+
+NUMPY = Library(np, lambda a: np.maximum(a, 0), _normed, lambda table, rows: table[rows].sum(-2), lambda a: a)
+
+
+def forward(library: Library, weights: Mapping[str, Array], x: Inputs) -> Outputs:
+    xp, relu, normed, _, drop = library
+    bag = partial(library.bag, weights["traits"])
+
     def linear(name: str, *parts: Array) -> Array:
         joined = xp.concatenate(parts, axis=-1) if parts[1:] else parts[0]
         return joined @ weights[name] + weights[f"{name} bias"]
 
     def layer(name: str, *parts: Array) -> Array:
-        return linear(name, *parts).clip(min=0)
-
-    def bag(places: Array) -> Array:
-        return ((places > 0)[..., None] * weights["traits"][places]).sum(axis=-2)
-
-    def normed(a: Array) -> Array:
-        return a / ((a * a).mean(axis=-1, keepdims=True) + 1e-4) ** 0.5
+        return relu(linear(name, *parts))
 
     # Each word, in the light of those around it.
     present, turn = x.words[..., None], bag(x.turn_traits)[:, None]
@@ -142,7 +158,7 @@ def forward(
         bag(x.traits) + turn + linear("measures", x.measures, drop(linear("labels", x.labels * 4)))
     )
     pairs = linear("word_to_pair", words)[:, None] + linear("candidate_to_pair", found)[:, :, None]
-    pairs = (pairs + weights["offsets"][x.offsets] + linear("pairs", x.pairs)).clip(min=0)
+    pairs = relu(pairs + library.bag(weights["offsets"], x.offsets[..., None]) + linear("pairs", x.pairs))
     seen = xp.amax(layer("pair", pairs) * present[:, None], axis=2)
     found = normed(found + drop(layer("seen", found, own, seen, mean + 0 * own)))
     shares = x.rivals / x.rivals.sum(axis=-1, keepdims=True).clip(min=1)
@@ -164,17 +180,23 @@ def forward(
 
 
 class Model(NamedTuple):
+    """Networks that were fitted apart. Each has oddities of its own, and their mean has fewer."""
+
     vocabulary: Mapping[str, int]
-    weights: Mapping[str, Array]
+    members: Sequence[Mapping[str, Array]]
 
     @classmethod
-    def of(cls, vocabulary: Sequence[str], weights: Mapping[str, Array]) -> "Model":
+    def of(cls, vocabulary: Sequence[str], stacked: Mapping[str, Array]) -> "Model":
         places = {trait: place for place, trait in enumerate(vocabulary)}
-        return cls(places, {name: array.astype(np.float32) for name, array in weights.items()})
+        members = zip(*(array.astype(np.float32) for array in stacked.values()))
+        return cls(places, [dict(zip(stacked, arrays)) for arrays in members])
 
     def judge(self, inputs: Inputs) -> Outputs:
         """Of one utterance."""
-        return Outputs(*(each[0] for each in forward(np, self.weights, inputs)))
+        verdicts = [forward(NUMPY, weights, inputs) for weights in self.members]
+        mean = Outputs(*(np.concatenate(each).sum(axis=0) / len(each) for each in zip(*verdicts)))
+        proposed = inputs.roles[0] > 0
+        return mean._replace(roles=mean.roles + _PLAINER * proposed)
 
 
 WEIGHTS = resources.files(__package__).joinpath("weights.npz")

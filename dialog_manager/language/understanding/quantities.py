@@ -169,13 +169,17 @@ class Quantities(Scales):
             if self._senses[name].kind != "year" or low - _YEARS_OFF <= number <= high + _YEARS_OFF
         ]
 
+    def spans(self, slot: str, number: float) -> bool:
+        low, high = self._extent.get(slot, (0, -1))
+        return low <= number <= high
+
     def candidates(self, quantity: Quantity, asked: Sequence[str]) -> Sequence[str]:
         """The slots that a number may belong to, where nothing tells them apart any further."""
         if quantity.slots or quantity.is_money:
             return quantity.slots or self._money
         number = quantity.bounds[0][1]
         fitting = self.fitting(quantity)
-        within = [name for name in fitting if self._extent[name][0] <= number <= self._extent[name][1]]
+        within = [name for name in fitting if self.spans(name, number)]
         answered = [slot for slot in asked if slot in self._values and (slot in fitting or not within)]
         return answered or within or fitting or (self._money if quantity.bounds[0][0] != "=" else [])
 

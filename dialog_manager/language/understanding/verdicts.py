@@ -9,19 +9,17 @@ import numpy as np
 
 from dialog_manager.acts import DONTCARE, NAME, THIS, Item, parse_acts
 from dialog_manager.language.english import IDLE_WORDS, PUNCTUATION
+from dialog_manager.language.slots import holds_several
 from dialog_manager.language.understanding.candidates import Candidate, Role
 from dialog_manager.language.understanding.claims import COURTESIES, Choice, Claim
 from dialog_manager.language.understanding.features import HINT, Case
 from dialog_manager.language.understanding.gathering import as_judged, gist_of
 from dialog_manager.language.understanding.network import ACTS, GISTS, Array, Outputs
 
-_NEGLIGIBLE = 0.15
-"""A reading less likely than this is not listed: the tracker doubts all of a list that is not certain."""
-_LEAST_WISH = 0.3
-"""Nor are words that so seldom mean anything: the tracker takes a faint wish for one that was half heard."""
+_FAINT, _FAINT_IF_SPOKEN = 0.04, 0.25
+"""A reading less likely than this is not listed. A tracker takes a faint spoken wish for one half heard."""
+_LEAST_UNMET = 0.2
 _SLIP = 0.97
-_UNMET = 0.55  # in logits, a little above even odds
-_COHERENCE = 5.0  # in logits
 _LIKE_ALL_VALUES = 0.45
 _LEAST_GUESS = 0.25
 """Below this it is better to say that nothing was understood."""
@@ -32,20 +30,21 @@ _MAY_REFUSE = frozenset({"other", "not", "not_after", "no", "negate", "but", "do
 
 def choices(case: Case, outputs: Outputs) -> tuple[list[Choice], Choice]:
     """The rival claims of each part of the passage, and what the whole is if it makes none of them."""
-    roles, unmet = _with_compounds(case, outputs)
-    groups = _verdicts(case, _with_replacements(case.candidates, _without_guesswork(case, roles)))
-    placed = [*((group.order, group.claims) for group in groups), *_unmet(case, unmet, groups)]
-    chances = dict(zip(ACTS, 1 / (1 + np.exp(-outputs.acts))))
+    groups = _verdicts(case, outputs.roles)
+    placed = [*((group.order, group.claims) for group in groups), *_unmet(case, outputs.unmet, groups)]
+    chances = dict(zip(ACTS, _chances(outputs.acts)))
     made = {act for act, p in chances.items() if p > (0.5 if act in case.acts else _LEAST.get(act, 0.5))}
+    if any(group.total > 0.5 for group in groups):  # whoever still wants something is not leaving
+        made -= {"bye"} - case.acts
     for order, (at, choice) in enumerate(case.reading.proposals()):
         kept = [(c, p) for c, p in choice if c.act != "unknown" and not as_judged(c, case.reading)]
         kept = [(c, p) for c, p in kept if gist_of(c) in made or gist_of(c) not in ACTS]
         placed += [(at + order / 1000, kept)] if kept else []
     placed += [(math.inf, [(_gist_claim(act), 1.0)]) for act in ACTS if act in made - case.acts]
-    gists = zip(GISTS, _probabilities(outputs.gist))
+    gists = zip(GISTS, _without_faint(case, np.exp(outputs.gist - outputs.gist.max())))
     whole = [(_gist_claim(gist), float(p)) for gist, p in gists if p > _LEAST.get(gist, _LEAST_GUESS)]
-    if not whole and case.guess == "ack":  # good English that asks for nothing is no gibberish
-        whole = [(_gist_claim(case.guess), 1.0)]
+    if case.guess == "ack":  # good English that asks for nothing is no gibberish
+        whole.append((_gist_claim(case.guess), max(0.0, 1 - sum(p for _, p in whole))))
     return [choice for _, choice in sorted(placed, key=lambda entry: entry[0])], whole
 
 
@@ -58,20 +57,24 @@ def _gist_claim(gist: str) -> Claim:
     return Claim(act.type, act.items)
 
 
-def _probabilities(logits: Array) -> Array:
-    return _without_negligible(np.exp(logits - logits.max()))
+def _chances(logits: Array) -> Array:
+    return 1 / (1 + np.exp(-logits.clip(min=-60)))
 
 
-def _without_negligible(odds: Array) -> Array:
-    odds = np.where(odds < min(_NEGLIGIBLE * odds.sum(), odds.max()), 0.0, odds.astype(np.float64))
+def _faint(case: Case) -> float:
+    return _FAINT_IF_SPOKEN if case.spoken else _FAINT
+
+
+def _without_faint(case: Case, odds: Array) -> Array:
+    odds = np.where(odds < min(_faint(case) * odds.sum(), odds.max()), 0.0, odds.astype(np.float64))
     return odds / odds.sum()
 
 
-def _shares(rows: Sequence[int], logits: Sequence[float]) -> Array:
+def _shares(case: Case, rows: Sequence[int], logits: Sequence[float]) -> Array:
     """Of rival claims. Each candidate was judged alone, so the chances that it is meant add up."""
     odds, owners = np.exp(np.minimum(logits, 60.0)), np.array(rows)
     meant = min(1.0, sum(1 - 1 / (1 + odds[owners == row].sum()) for row in set(rows)))
-    return _without_negligible(np.append(meant * odds / odds.sum(), 1 - meant))[:-1]
+    return _without_faint(case, np.append(meant * odds / odds.sum(), 1 - meant))[:-1]
 
 
 class _Rivals(NamedTuple):
@@ -92,49 +95,16 @@ def _verdicts(case: Case, logits: Array) -> list[_Rivals]:
         options = [(row, role) for row in rows for role in case.candidates[row].claims]
         options = [(row, role) for row, role in options if _has_grounds(case, case.candidates[row], role)]
         odds = [logits[row, role] - logits[row, Role.IDLE] for row, role in options]
-        if max(odds, default=-math.inf) < math.log(_NEGLIGIBLE):
+        if max(odds, default=-math.inf) < math.log(_FAINT):
             continue
-        chances = _shares([row for row, _ in options], odds)
+        chances = _shares(case, [row for row, _ in options], odds)
         kept = [(case.candidates[row], role, float(p)) for (row, role), p in zip(options, chances) if p]
-        if chances.sum() >= _LEAST_WISH:
+        if kept:
             best = max(kept, key=lambda option: option[2])[0]
             first = min((case.utterance.owners[at] for at in best.words), default=len(case.utterance.owners))
             claims = [(_as_said(case, each, role), p * _sureness(each)) for each, role, p in kept]
             verdicts.append(_Rivals(best.words, first if best.order is None else best.order, claims))
     return verdicts
-
-
-def _with_compounds(case: Case, outputs: Outputs) -> tuple[Array, Array]:
-    """A part of a value is not that value where an unmet word stands for its other part: "police station"."""
-    roles, unmet = np.array(outputs.roles), np.array(outputs.unmet)
-    for candidate in case.candidates:
-        first = min(candidate.words, default=0)
-        is_its_end = candidate.text.lower().split()[1:][-1:] == case.utterance.words[first : first + 1]
-        if is_its_end and first and unmet[first - 1] > 0 and candidate.slot != NAME:
-            unmet[list(candidate.words)] = unmet[first - 1 : first + 1].max()
-            overlapping = [row for row, each in enumerate(case.candidates) if each.words & candidate.words]
-            roles[overlapping, Role.IDLE] += 2 * _COHERENCE
-    return roles, unmet
-
-
-def _without_guesswork(case: Case, logits: Array) -> Array:
-    """A value of two slots that is said alone gives the model nothing to choose between them by."""
-    said = {at for at, word in enumerate(case.utterance.words) if word not in PUNCTUATION}
-    tied = [row for row, each in enumerate(case.candidates) if each.words == said and each.proposed]
-    logits = np.array(logits)
-    if tied[1:]:
-        logits[tied] = logits[tied].mean(axis=0)
-    return logits
-
-
-def _with_replacements(candidates: Sequence[Candidate], logits: Array) -> Array:
-    """In "not York but Leeds", both towns are of one slot, though each is a value of two."""
-    shared = [row for row, each in enumerate(candidates) if "shared" in each.traits]
-    refused = [row for row in shared if logits[row].argmax() == Role.REFUSED]
-    wanted = {candidates[row].slot for row in shared if logits[row].argmax() == Role.WANTED}
-    logits = np.array(logits)
-    logits[[row for row in refused if candidates[row].slot in wanted], Role.REFUSED] += _COHERENCE
-    return logits
 
 
 def _exclusive(candidates: Sequence[Candidate]) -> list[list[int]]:
@@ -179,7 +149,7 @@ def _as_said(case: Case, candidate: Candidate, role: Role) -> Claim:
 def _is_wanted_too(case: Case, candidate: Candidate) -> bool:
     """ "Beer and wine", of a column in which a venue may have both, unless they are "both fine"."""
     kinds = {mention.kind for mention in case.utterance.mentions}
-    several = candidate.kind != "slot" and case.reading.lexicon.holds_several(candidate.slot)
+    several = candidate.kind != "slot" and holds_several(case.reading.lexicon.domain, candidate.slot)
     return several and "and" in kinds and kinds.isdisjoint(("or", "fine", "any"))
 
 
@@ -194,26 +164,32 @@ def _names_the_table(case: Case, candidate: Candidate) -> bool:
 
 
 def _unmet(case: Case, logits: Array, groups: Sequence[_Rivals]) -> Iterator[tuple[float, Choice]]:
-    """The wishes that the table has nothing for. To name one costs little, so each is named or not."""
-    words, owners = case.utterance.words, case.utterance.owners
+    """The wishes that the table has nothing for."""
+    words, owners, chances = case.utterance.words, case.utterance.owners, _chances(logits)
     taken = {at for group in groups if group.total > 0.5 for at in group.words}
-    wished = {at for at, word in enumerate(words) if logits[at] > 0 and word not in PUNCTUATION} - taken
+    wished = {at for at, word in enumerate(words) if chances[at] > _LEAST_UNMET and word not in PUNCTUATION}
+    wished -= taken
+
+    def choice(item: Item, chance: float) -> Choice:
+        likely, _ = _without_faint(case, np.array([chance, 1 - chance]))
+        return [(Claim("unknown", (item,)), float(likely))] if likely else []
+
     for item, own in case.strangers:
         doubted = next((group for group in groups if item.slot == NAME and group.words & own), None)
         if doubted:  # a garbled name, or one that the table lacks
-            wished -= own
             doubted.claims.extend(
-                [(Claim("unknown", (item,)), 1 - doubted.total)] * (doubted.total < 1 - _NEGLIGIBLE)
+                [(Claim("unknown", (item,)), 1 - doubted.total)] * (doubted.total < 1 - _faint(case))
             )
-        elif own & wished or (_is_certain(item) and not own & taken):
-            wished -= own
-            yield owners[max(own, default=0)], [(Claim("unknown", (item,)), 1.0)]
+        elif _is_certain(item) and not own & taken:
+            yield owners[max(own, default=0)], choice(item, 1.0)
+        elif own & wished:
+            yield owners[max(own)], choice(item, chances[list(own)].max())
+        wished -= own
     for is_wished, places in groupby(range(len(words)), wished.__contains__):
         run = list(places) if is_wished else []
-        telling = [at for at in run if words[at] not in IDLE_WORDS]
-        if telling and logits[telling].max() > _UNMET:
+        if telling := [at for at in run if words[at] not in IDLE_WORDS]:
             said = " ".join(words[telling[0] : telling[-1] + 1])
-            yield owners[run[-1]], [(Claim("unknown", (Item(_sort_of(case, set(run)), said),)), 1.0)]
+            yield owners[run[-1]], choice(Item(_sort_of(case, set(run)), said), chances[telling].max())
 
 
 def _sort_of(case: Case, words: set[int]) -> str:

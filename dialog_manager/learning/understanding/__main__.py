@@ -22,7 +22,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path, help="the folder of the public corpora")
     parser.add_argument("tables", type=Path, help="a folder of made-up tables")
-    parser.add_argument("--epochs", type=int, default=8)
+    parser.add_argument("--epochs", type=int, default=10)
     parser.add_argument("--out", type=Path, default=Path(str(WEIGHTS)))
     arguments = parser.parse_args()
     logging.basicConfig(level=logging.INFO, format="%(message)s")

@@ -22,7 +22,7 @@ from dialog_manager.language.understanding.network import ACTS, GISTS, Array
 _ABOUT_THE_TABLE = ("inform", "deny", "confirm", "request")
 _ANSWERS = {"affirm", "negate"}
 UNLABELLED = -100
-GUESSED_KINDS = ("sound", "meaning", "context", "letters", "implied", "homophones", "sentence")
+GUESSED_KINDS = ("associated", "sound", "meaning", "context", "letters", "implied", "homophones", "sentence")
 THIRDS = {"@low": "<", "@high": ">"}
 """A label's words for "cheap" or "big" where a slot holds numbers, whichever bound that comes to."""
 NEVER_IN_CORPORA = ("repeat", "restart", "help")
@@ -46,6 +46,8 @@ class Example:
     """It is of a form that the grammar reads rightly, so its proposals stand in for the acts."""
     foreign: bool = True
     """It was labelled by other people's conventions."""
+    sparse: bool = False
+    """Its labels often leave out a question or a don't-care."""
 
 
 class Labels(NamedTuple):
@@ -101,6 +103,7 @@ def in_brief(acts: Acts, example: Example, lexicon: Lexicon) -> Meaning:
 
 def labels(example: Example, case: Case) -> Labels:
     true = meaning(example.acts, case.reading.lexicon, case.reading.context.asked)
+    true = _with_checks(case, true) if example.foreign else true
     meant, unfound = roles_for(case, true)
     unsure = {*example.unsure, *(item.slot for _, item in unfound if _has_other_forms(case, item))}
     unsure |= _by_other_conventions(case, true) if example.foreign else set()
@@ -118,6 +121,15 @@ def labels(example: Example, case: Case) -> Labels:
         if act == "unknown":
             unmet[list(words_of(item, case.utterance.words))] = 1
     return Labels(np.array(roles), unmet, _acts(example, case), _gist(example))
+
+
+def _with_checks(case: Case, true: Meaning) -> Meaning:
+    """The corpora label "is it economy?" as a request for the slot."""
+    for each in case.candidates if case.reading.context.may_have_offered else ():
+        request, check = ("request", Item(each.slot)), each.claims.get(Role.CHECKED)
+        if check and request in true and ("verbatim" in each.traits or "tied" in each.traits):
+            true = true - {request} | _forms(case, each, check)
+    return true
 
 
 def roles_for(case: Case, true: Meaning) -> tuple[list[Role], Meaning]:
@@ -154,6 +166,8 @@ def _proposed(candidate: Candidate) -> int:
 
 
 def _is_untold(example: Example, candidate: Candidate, role: int) -> bool:
+    if example.sparse and candidate.kind == "slot" and candidate.proposed and role == Role.IDLE:
+        return True
     spelt = candidate.kind not in GUESSED_KINDS and bool(candidate.words or role)
     return example.misheard and spelt and not (role and candidate.words)
 
@@ -162,8 +176,9 @@ def _by_other_conventions(case: Case, true: set[tuple[str, Item]]) -> set[str]:
     """The corpora take "is it cheap?" for a wish, have no bounds, and often pass over the kind of venue."""
     kind = case.reading.lexicon.type_slot
     checked = {each.slot for each in case.candidates if f"{HINT}CHECKED True" in each.traits}
-    opens = not case.reading.context.offered and all(item.slot != kind for _, item in true)
-    opens |= any(case.reading.lexicon.is_title(each.slot, each.text) for each in case.candidates)
+    titles = {each.text for each in case.candidates if case.reading.lexicon.is_title(each.slot, each.text)}
+    kinds = {item.value for _, item in true if item.slot == kind}
+    opens = kinds <= set(map(key_of, titles)) and (bool(titles) or not case.reading.context.offered)
     graded = (Role.AT_MOST, Role.AT_LEAST, Role.LISTED, *DEGREES)
     spoken_of = {item.slot for _, item in true}
     for each in case.candidates:

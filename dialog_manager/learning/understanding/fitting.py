@@ -8,19 +8,29 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, embedding, layer_norm
 
 from dialog_manager.language.understanding.features import HINT, UNPROPOSED, WORD
-from dialog_manager.language.understanding.network import Array, Inputs, Outputs, forward, shapes
+from dialog_manager.language.understanding.network import (
+    NUMPY,
+    Array,
+    Inputs,
+    Library,
+    Outputs,
+    forward,
+    shapes,
+)
 from dialog_manager.learning.understanding.examples import UNLABELLED, Labels
 from dialog_manager.learning.understanding.lessons import Lesson
 
+_MEMBERS = 2
 _BATCH = 48
 _RATE = 3e-3
 _DROPOUT = 0.16
 _WITHOUT_WORDS = 0.3  # at most, of an utterance, so that it is not merely learnt by heart
 _WITHOUT_GRAMMAR = 0.15  # of the utterances, so that the network learns to read for itself
 _RESTRAINT = 0.0015  # the cost of correcting the grammar
+_MISSED_WISH = 2.0  # how much worse it is to pass over an unmet wish than to name one in vain
 _LEAST_COUNT = 5
 
 _log = logging.getLogger(__name__)
@@ -38,10 +48,17 @@ def vocabulary_of(lessons: Sequence[Lesson]) -> list[str]:
 
 
 def fit(lessons: Sequence[Lesson], epochs: int) -> dict[str, Array]:
-    """The weights, with the vocabulary."""
-    torch.manual_seed(0)
+    """The members' weights, stacked, with the vocabulary."""
     torch.set_flush_denormal(True)
-    rng, vocabulary = random.Random(0), vocabulary_of(lessons)
+    vocabulary = vocabulary_of(lessons)
+    members = [_member(lessons, vocabulary, epochs, seed) for seed in range(_MEMBERS)]
+    stored = {name: np.stack([each[name] for each in members]).astype(np.float16) for name in members[0]}
+    return stored | {"vocabulary": np.frombuffer("\n".join(vocabulary).encode(), np.uint8)}
+
+
+def _member(lessons: Sequence[Lesson], vocabulary: Sequence[str], epochs: int, seed: int) -> dict[str, Array]:
+    torch.manual_seed(seed)
+    rng = random.Random(seed)
     places = {trait: place for place, trait in enumerate(vocabulary)}
     coded = [(lesson.features.inputs(places), lesson.labels) for lesson in lessons]
     held = [each.is_held_back for each in lessons]
@@ -55,7 +72,7 @@ def fit(lessons: Sequence[Lesson], epochs: int) -> dict[str, Array]:
         total = np.zeros(len(Outputs._fields))
         for whole, labels in _batches(shown, rng):
             inputs = _without_grammar(_without_words(whole, words), hints)
-            outputs = forward(torch, weights, inputs, _dropout)
+            outputs = forward(_TORCH, weights, inputs)
             losses = _losses(outputs, labels)
             optimiser.zero_grad()
             corrections = (outputs.roles - inputs.roles)[labels.roles != UNLABELLED]
@@ -67,8 +84,7 @@ def fit(lessons: Sequence[Lesson], epochs: int) -> dict[str, Array]:
         _log.info("epoch %d: losses %s", epoch + 1, (total / len(shown)).round(4))
     with torch.no_grad():
         _calibrate(weights, list(_batches([pair for pair, out in zip(coded, held) if out], rng)))
-    stored = {name: array.detach().numpy().astype(np.float16) for name, array in weights.items()}
-    return stored | {"vocabulary": np.frombuffer("\n".join(vocabulary).encode(), np.uint8)}
+    return {name: array.detach().numpy() for name, array in weights.items()}
 
 
 def _initial(vocabulary: Sequence[str]) -> dict[str, torch.Tensor]:
@@ -76,7 +92,9 @@ def _initial(vocabulary: Sequence[str]) -> dict[str, torch.Tensor]:
     for name, (rows, columns) in shapes(len(vocabulary)).items():
         looked_up = name in ("traits", "offsets")
         weights[name] = torch.randn(rows, columns) * (0.15 if looked_up else 0.7 * rows**-0.5)
-        if not looked_up:
+        if looked_up:
+            weights[name][0] = 0
+        else:
             weights[f"{name} bias"] = torch.zeros(columns)
     return {name: array.requires_grad_() for name, array in weights.items()}
 
@@ -85,6 +103,13 @@ def _dropout(array: torch.Tensor) -> torch.Tensor:
     """One draw serves all the words or candidates of an utterance, since drawing is slow."""
     kept = torch.rand(len(array), 1, array.shape[-1]) > _DROPOUT
     return array * (kept / (1 - _DROPOUT))
+
+
+def _bag(table: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+    return embedding(rows, table, padding_idx=0).sum(dim=-2)
+
+
+_TORCH = Library(torch, torch.relu, lambda array: layer_norm(array, array.shape[-1:]), _bag, _dropout)
 
 
 def _without_words(inputs: Inputs, words: torch.Tensor) -> Inputs:
@@ -130,14 +155,16 @@ def _padded(arrays: Sequence[Array], filler: int) -> torch.Tensor:
 
 
 def _losses(outputs: Outputs, labels: Labels) -> torch.Tensor:
-    def binary(logits: torch.Tensor, true: torch.Tensor) -> torch.Tensor:
-        known = true != UNLABELLED
-        return binary_cross_entropy_with_logits(logits[known], true[known].float(), reduction="sum")
+    def binary(logits: torch.Tensor, true: torch.Tensor, miss: float = 1.0) -> torch.Tensor:
+        known, cost = true != UNLABELLED, torch.tensor(miss)
+        return binary_cross_entropy_with_logits(
+            logits[known], true[known].float(), reduction="sum", pos_weight=cost
+        )
 
     return torch.stack(
         [
             cross_entropy(outputs.roles.flatten(0, 1), labels.roles.flatten(), reduction="sum"),
-            binary(outputs.unmet, labels.unmet),
+            binary(outputs.unmet, labels.unmet, _MISSED_WISH),
             binary(outputs.acts, labels.acts),
             cross_entropy(outputs.gist, labels.gist, reduction="sum"),
         ]
@@ -147,7 +174,10 @@ def _losses(outputs: Outputs, labels: Labels) -> torch.Tensor:
 def _calibrate(weights: dict[str, torch.Tensor], batches: Sequence[tuple[Inputs, Labels]]) -> None:
     """Scales each output by the factor that is best on what was held back."""
     factors = np.linspace(0.4, 1.4, 21)
-    results = [(forward(torch, weights, inputs), inputs, labels) for inputs, labels in batches]
+    results = [
+        (forward(_TORCH._replace(drop=NUMPY.drop), weights, inputs), inputs, labels)
+        for inputs, labels in batches
+    ]
 
     def scaled(outputs: Outputs, inputs: Inputs, factor: float) -> Outputs:
         priors = (inputs.roles, inputs.unmet, inputs.acts, 0)

@@ -1,7 +1,9 @@
 """From examples to what the network is shown."""
 
-import zlib
+import random
+import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -16,16 +18,22 @@ from dialog_manager.learning.understanding import composing, corpora, multiwoz, 
 from dialog_manager.learning.understanding.examples import Example, Labels, labels
 from dialog_manager.learning.understanding.tables import Tables
 
-_WITHOUT_ENCODER = 0.3
+_WITHOUT_ENCODER = 0.22
+_UNPUNCTUATED = 0.15
+_MARKS = re.compile(r"[?!;]|[,.](?!\d)")
 _LONGEST = 60  # words
-HELD_BACK = ("garages", "salons", "headphones", "bistros", "Services_2 ", "Hotels_3 ")
+HELD_BACK = (
+    "garages", "salons", "headphones", "bistros", "toronto_eats", "ferries", "coffees", "spas",
+    "Services_2 ", "Hotels_3 ",
+)  # fmt: skip
 """Tables that are kept out of the fitting, so that the scores can be made true of a new one."""
 
 
 class Source(NamedTuple):
     read: Callable[[Path, Tables], Iterable[Example]]
     repeats: int = 1
-    """Where it is more than 1, each example is shown both with and without the encoder."""
+    is_pinned: bool = False
+    """Each example is shown as it stands, both with and without the encoder."""
 
 
 SOURCES = {
@@ -39,7 +47,7 @@ SOURCES = {
     "composed": Source(composing.examples),
     "plain": Source(composing.plain),
     "terse": Source(composing.terse),
-    "conversations": Source(corpora.conversations, 7),
+    "conversations": Source(corpora.conversations, 5, is_pinned=True),
     "written": Source(corpora.written, 3),
 }
 
@@ -59,8 +67,12 @@ def lessons(source: Source, root: Path, tables: Tables, encoder: Encoder) -> Ite
         return Understanding(tables[table], lambda: encoder if encoded else None)
 
     for number, example in enumerate(source.read(root, tables)):
-        drawn = zlib.crc32(str(number).encode()) / 2**32 > _WITHOUT_ENCODER
-        for encoded in (True, False) if source.repeats > 1 else (drawn,):
+        rng = random.Random(number)
+        if rng.random() < _UNPUNCTUATED and not source.is_pinned:
+            example = replace(example, text=_MARKS.sub("", example.text.lower()), spoken=rng.random() < 0.5)
+        without = rng.random() < _WITHOUT_ENCODER
+        both = source.is_pinned or (without and source.repeats > 1)
+        for encoded in (True, False) if both else (not without,):
             reader = understanding(example.table, encoded)
             cases = reader.cases(example.text, Expectation.of(example.system), example.spoken)
             if len(cases) != 1 or len(cases[0].utterance.words) > _LONGEST:

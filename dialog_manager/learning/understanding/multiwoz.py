@@ -93,5 +93,10 @@ def _example(exchange: Exchange, table: str, domain: Domain) -> Example:
     acts = tuple(Act(kind, items) for kind, items in (("inform", wanted), ("request", asked)) if items)
     lacking = [item for item in wanted if item.slot == "food" and item.value not in (*foods, DONTCARE)]
     acts += tuple(Act("unknown", (item,)) for item in lacking)
-    complete = (*NEVER_IN_CORPORA, *("unknown",) * (NAME not in exchange.goal and "food" not in unsure))
-    return Example(table, exchange.system, exchange.text, acts or NULL, unsure, complete)
+    complete: tuple[str, ...] = (
+        *NEVER_IN_CORPORA,
+        *("unknown",) * (NAME not in exchange.goal and "food" not in unsure),
+    )
+    if not any(act.startswith("general") for act in exchange.acts) and acts:
+        complete += ("bye",)
+    return Example(table, exchange.system, exchange.text, acts or NULL, unsure, complete, sparse=True)

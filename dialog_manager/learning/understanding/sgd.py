@@ -17,7 +17,7 @@ from dialog_manager.learning.understanding.tables import Row, Tables
 
 WHEN = re.compile(r"(^|_)(date|time)$")
 _BOOKED = re.compile(r"date|time|number_of|size|travelers|passengers|amount|seats")
-_TURNS_A_SERVICE = 750
+_TURNS_A_SERVICE = 600
 _GISTS = {"REQUEST_ALTS": "reqalts", "AFFIRM": "affirm", "THANK_YOU": "thankyou"}
 REQMORE = (Act("reqmore"),)
 
@@ -149,6 +149,8 @@ def example_of(exchange: Exchange, table: str, domain: Domain, hidden: str = "")
     elif "REQUEST_ALTS" in kinds:
         acts.append(Act("reqalts"))
     complete |= set(NEVER_IN_CORPORA)
+    if {"GOODBYE", "THANK_YOU", "NEGATE", "NEGATE_INTENT", "SELECT"}.isdisjoint(kinds):
+        complete.add("bye")
     return Example(
         table, prompt(exchange.system, slots), exchange.text, tuple(acts) or NULL, unsure, complete
     )

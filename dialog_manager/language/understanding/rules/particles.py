@@ -22,7 +22,11 @@ def _settle_but(reading: Reading, at: int) -> None:
     """ "Any food but Thai"."""
     sentence = reading.sentence
     slot = reading.goal_slot(sentence.touching(at, -1))
-    if sentence.beside(at, -1, _BETWEEN).kind == "any" and sentence.beside(at, 1).is_value_of(slot):
+    following = sentence.beside(at, 1)
+    # A noun that the table does not know may be any slot's: "any colour but black", of a finish.
+    unnamed = sentence.touching(at, -1).kind == "other" and sentence.touching(at - 1, -1).kind == "any"
+    named = sentence.beside(at, -1, _BETWEEN).kind == "any" and following.is_value_of(slot)
+    if named or (unnamed and following.kind == "value"):
         reading.mentions[at].kind = "not"
 
 

@@ -53,12 +53,17 @@ def read_references(reading: Reading) -> None:
                     "inform",
                     Item(slot, SAME, "!=") if reading.context.offered else Item(slot, DONTCARE),
                 )
-        elif mention.kind == "similar" and (not reading.context.opening or any(reading.of_kind("value"))):
+        elif mention.kind == "similar" and _has_a_model(reading):
             reading.claim(at, "inform", SIMILAR)
         elif mention.is_value_of(NAME):
             _read_yardstick(reading, at)
         elif mention.kind == "value" and not mention.used:
             _read_description(reading, at)
+
+
+def _has_a_model(reading: Reading) -> bool:
+    """Whether "something like that" has a venue to be like, and is not said of a wish."""
+    return reading.context.may_have_offered or any(mention.is_value_of(NAME) for mention in reading.mentions)
 
 
 def _read_checked(reading: Reading) -> None:
@@ -151,7 +156,12 @@ def _ordinal(reading: Reading, at: int) -> int | None:
         "choice",
         reading.lexicon.entity,
     )
-    if noun or (before.words[-1] in ("the", "very") and following.kind in (".", ",", "?", "word", "fine")):
+    dated = sentence.touching(at - 1, -1).text in ("on", "from", "until", "by")
+    if noun or (
+        before.words[-1] in ("the", "very")
+        and not dated
+        and following.kind in (".", ",", "?", "word", "fine")
+    ):
         following.used = noun
         return ORDINALS.index(mention.text) + 1
     return None
