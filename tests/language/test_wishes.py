@@ -20,6 +20,7 @@ TABLES = {
     "menu": "Name,Course,Allergens\nSatay,starter,Peanuts; soy\nPad Thai,main,Peanuts; egg\n"
     "Fish Pie,main,fish; egg\n",
     "plants": "Plant,Height (cm),Price,age_years\nFern,50,8,1\nRose,150,12,3\nYew,400,30,9\n",
+    "bakes": "Name,Flavour,Contains\nSun,lemon,gluten; eggs\nHop,carrot,dairy\nFig,lemon,gluten; dairy\n",
     "classes": "Class,Subject,Day\nHola,Spanish,Monday\nCiao,Italian,Tuesday\nFlow,yoga,Saturday\n",
     "suppers": 'venue_name,venue_type,venue_address\nNorthgate Chapel,Church,"12 Ridge Road, Fairmere"\n'
     'St. Oswin Hall,Church,"40 Front Street, Millbrook"\nEastfield Hall,Club,"7 Station Lane, Eastfield"\n',
@@ -162,3 +163,12 @@ def test_a_second_value_that_is_added_keeps_the_first(session):
 )
 def test_a_negation_reaches_past_a_word_that_the_table_lacks(session, table, text, wish):
     assert wish in format_acts(session(table).say(text).heard[0].acts)
+
+
+@pytest.mark.parametrize(
+    ("text", "shunned"), [("one of us is coeliac", "gluten"), ("I'm lactose intolerant", "dairy")]
+)
+def test_a_condition_rules_out_what_it_cannot_have(session, text, shunned):
+    reply = session("bakes").say(text)
+    assert f"contains!={shunned}" in format_acts(reply.heard[0].acts)
+    assert reply.belief.goal.get("contains", {}).get(shunned, 0) < 0.01

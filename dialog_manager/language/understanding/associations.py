@@ -9,12 +9,15 @@ from typing import NamedTuple
 
 from dialog_manager.acts import NAME, Item
 from dialog_manager.language.english import COMMON_WORDS, FUNCTION_WORDS, PUNCTUATION, key_of, singulars
-from dialog_manager.language.understanding.candidates import Candidate, Utterance, of_value
+from dialog_manager.language.understanding.candidates import Candidate, Role, Utterance, of_value
 from dialog_manager.language.understanding.lexicon import FEW_VALUES, Lexicon
 
+SHUNNED = "shunned"
+"""The kind of a candidate whose words rule its value out."""
 _LONGEST = 4  # words
 _MOST_COVERED = 8  # values under one broader word
 _CLOSENESS = {
+    "shuns": 1.0,
     "synonym": 1.0,
     "pointer": 0.8,
     "broader": 0.6,
@@ -91,17 +94,31 @@ class Associations:
             for value in values if len(values) <= FEW_VALUES else ():
                 for relation, phrase in _related(value):
                     links[key_of(phrase)].append(_Link(relation, slot, (value,)))
+                for group in groups_of(f"{value} free"):  # a coeliac shuns gluten
+                    for phrase in (
+                        each for each in (*group.names, *group.pointers) if value.lower() not in each
+                    ):
+                        links[key_of(phrase)].append(_Link("shuns", slot, (value,)))
                 for name in (name for group in groups_of(value, by_pointers=True) for name in group.names):
                     covered[key_of(name)][value] = None
             for key, narrower in covered.items():
                 links[key] += [_Link("broader", slot, tuple(narrower))] * (len(narrower) <= _MOST_COVERED)
         return {key: sorted(own, key=lambda link: -_CLOSENESS[link.relation]) for key, own in links.items()}
 
+    @cached_property
+    def nouns(self) -> frozenset[str]:
+        """The other words for a row: a pushchair is a stroller, which is therefore no kind of pushchair."""
+        return frozenset(
+            name for group in groups_of(self._lexicon.domain.ontology.entity) for name in group.names
+        )
+
     def found_in(self, utterance: Utterance) -> tuple[list[Candidate], Pointed]:
         """Candidates for values, and the slots that are pointed to."""
         values, slots = [], Pointed()
         for span, link in sorted(self._matches(utterance), key=lambda match: -_CLOSENESS[match[1].relation]):
-            if link.values:
+            if link.relation == "shuns":
+                values.append(_refusal(Item(link.slot, link.values[0]), span))
+            elif link.values:
                 items = [Item(link.slot, value) for value in link.values]
                 values.append(of_value("associated", items, span, _CLOSENESS[link.relation]))
                 values[-1].traits += [link.relation, f"span {len(span)}"]
@@ -120,6 +137,14 @@ class Associations:
                 if links and not FUNCTION_WORDS.issuperset(words[start:end]):
                     spelt = [{s.slot for s in utterance.mention_of(at).senses if s.score == 1} for at in span]
                     yield from ((span, link) for link in links if link.slot not in set.intersection(*spelt))
+
+
+def _refusal(item: Item, span: range) -> Candidate:
+    """The words cannot be a wish for the value, so the model decides only whether they are meant."""
+    found = of_value(SHUNNED, [item], span)
+    found.claims = dict.fromkeys((Role.WANTED, Role.REFUSED), found.claims[Role.REFUSED])
+    found.proposed[Role.REFUSED] = 1.0
+    return found
 
 
 def _related(text: str) -> Iterator[tuple[str, str]]:

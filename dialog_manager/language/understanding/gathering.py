@@ -7,7 +7,7 @@ from dialog_manager.acts import DONTCARE, NAME, THIS, Acts, Item
 from dialog_manager.language.anaphora import SIMILAR, THAN, points_back
 from dialog_manager.language.english import COMMON_WORDS, IDLE_WORDS, NATIONALITIES, tokenise
 from dialog_manager.language.understanding import candidates as finders
-from dialog_manager.language.understanding.associations import Associations, Pointed
+from dialog_manager.language.understanding.associations import SHUNNED, Associations, Pointed
 from dialog_manager.language.understanding.candidates import DEGREES, Candidate, Role, Utterance
 from dialog_manager.language.understanding.claims import Claim, acts_of, combinations
 from dialog_manager.language.understanding.encoder import Encoder, Vectors
@@ -45,6 +45,10 @@ class Gatherer:
         if vectors is not None:
             found += near.by_meaning(utterance, vectors, reading.context.requested)
             found += near.by_implication(utterance)
+        spent = {at for each in associated if each.kind == SHUNNED for at in each.words}
+        spent |= {at for at, word in enumerate(utterance.words) if word in self._associations.nouns}
+        guesses = ("associated", "meaning", "context", "sentence")
+        found = [each for each in found if each.kind not in guesses or not each.words <= spent]
         found = _merged(each for each in found if _is_judged(self._lexicon, each.slot))
         found += self._slots(utterance, reading, vectors, pointed_to)
         _add_proposals(found, utterance, reading)

@@ -13,7 +13,8 @@ def read_numbers(reading: Reading) -> None:
     quantities = {at: scales.read(sentence, at) for at in numbers}
     for at, quantity in quantities.items():
         mention = reading.mentions[at]
-        if not (quantity.slots or quantity.is_money):  # "over 100 but under 300 pounds"
+        bare = sentence.touching(at, 1).kind != "other"
+        if bare and not (quantity.slots or quantity.is_money):  # "over 100 but under 300 pounds"
             partners = (
                 next(sentence.walk(at, step, ("and", "but", ",", *COMPARE), 3), None) for step in (1, -1)
             )
