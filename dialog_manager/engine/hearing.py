@@ -58,11 +58,7 @@ def as_request(turn: LoggedTurn, asr: bool) -> tuple[Request, bool | None, NBest
         dtmf=turn.dtmf,
         now=turn.now,
         position=turn.position,
-        weighed=turn.heard is not None and (turn.text is not None or _was_heard_alone(turn)),
+        weighed=turn.weighed,
     )
     restart = None if turn.reply is None else find(turn.reply, "restart") is not None
     return request, restart, turn.heard if turn.understood else None
-
-
-def _was_heard_alone(turn: LoggedTurn) -> bool:
-    return turn.asr_use == "alone" and Request("", asr=turn.asr).is_weighed

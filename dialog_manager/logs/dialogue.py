@@ -53,6 +53,8 @@ class LoggedTurn:
     """The key of the venue that the reply offered, which tells apart venues of one name."""
     asr_use: Literal["alone", "beside"] | None = None
     """How the logging manager tracked the ASR list: as the source of `heard`, or beside it."""
+    weighed: bool = False
+    """Whether `heard` was read from words that were certain."""
     understood: NBest | None = None
     """`heard` before its references were resolved."""
     said: Acts | None = None

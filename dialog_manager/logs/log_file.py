@@ -15,7 +15,7 @@ from dialog_manager.acts import GREETING
 from dialog_manager.errors import DialogManagerError, LogError
 from dialog_manager.files import decoded
 from dialog_manager.logs.dialogue import Dialogue, LoggedTurn
-from dialog_manager.logs.protocol import read_object
+from dialog_manager.logs.protocol import Request, read_object
 from dialog_manager.logs.turn_log import MAX_RECORD_BYTES, RATED, Turn, logged_session
 
 _SHAPE = 'A turn log has one whole JSON object a line, such as {"session": "a", "asr": [["thai food", 0.6]]}'
@@ -211,6 +211,7 @@ def logged_turns(turns: Iterable[Turn]) -> Iterator[LoggedTurn]:
                 prompt_stated=turn.system is not None or turn.delivered is not None,
                 venue=turn.venue,
                 asr_use=_asr_use(turn),
+                weighed=_is_weighed(turn),
                 understood=turn.understood,
                 said=turn.said,
                 interrupted=turn.interrupted,
@@ -220,6 +221,11 @@ def logged_turns(turns: Iterable[Turn]) -> Iterator[LoggedTurn]:
                 position=turn.position,
             )
         before = turn
+
+
+def _is_weighed(turn: Turn) -> bool:
+    text, words = (turn.text, turn.asr) if turn.words is None else (None, turn.words)
+    return turn.heard is not None and Request("", text, words, turn.acts).is_weighed
 
 
 def _asr_use(turn: Turn) -> Literal["alone", "beside"] | None:

@@ -17,8 +17,10 @@ from dialog_manager.language.understanding.gathering import as_judged, gist_of
 from dialog_manager.language.understanding.network import ACTS, GISTS, Array, Outputs
 
 _FAINT, _FAINT_IF_SPOKEN = 0.04, 0.25
-"""A reading less likely than this is not listed. A tracker takes a faint spoken wish for one half heard."""
+"""A wish less likely than this is not listed. A tracker takes a faint spoken one for one half heard."""
+_FAINT_QUESTION = 0.25
 _LEAST_UNMET = 0.2
+_NAMED, _ANSWERED = 3.0, 1.5
 _SLIP = 0.97
 _LIKE_ALL_VALUES = 0.45
 _LEAST_GUESS = 0.25
@@ -94,17 +96,28 @@ def _verdicts(case: Case, logits: Array) -> list[_Rivals]:
     for rows in _exclusive(case.candidates):
         options = [(row, role) for row in rows for role in case.candidates[row].claims]
         options = [(row, role) for row, role in options if _has_grounds(case, case.candidates[row], role)]
-        odds = [logits[row, role] - logits[row, Role.IDLE] for row, role in options]
+        idle = {row: logits[row, Role.IDLE] - _expected(case, case.candidates[row]) for row in rows}
+        odds = [logits[row, role] - idle[row] for row, role in options]
         if max(odds, default=-math.inf) < math.log(_FAINT):
             continue
         chances = _shares(case, [row for row, _ in options], odds)
         kept = [(case.candidates[row], role, float(p)) for (row, role), p in zip(options, chances) if p]
+        kept = [each for each in kept if each[1] != Role.ASKED or each[2] > _FAINT_QUESTION]
         if kept:
             best = max(kept, key=lambda option: option[2])[0]
             first = min((case.utterance.owners[at] for at in best.words), default=len(case.utterance.owners))
             claims = [(_as_said(case, each, role), p * _sureness(each)) for each, role, p in kept]
             verdicts.append(_Rivals(best.words, first if best.order is None else best.order, claims))
     return verdicts
+
+
+def _expected(case: Case, candidate: Candidate) -> float:
+    """In logits. A name in full, or an answer to the question, is seldom merely mentioned."""
+    if not candidate.proposed or "verbatim" not in candidate.traits:
+        return 0.0
+    return (
+        _NAMED if candidate.slot == NAME else _ANSWERED * (candidate.slot in case.reading.context.requested)
+    )
 
 
 def _exclusive(candidates: Sequence[Candidate]) -> list[list[int]]:

@@ -14,11 +14,11 @@ TOKEN = "a-token-of-some-length"
 
 def test_a_dialogue_is_held_in_audio_over_http_and_websocket(client, espeak):
     assert client.get("about").json()["speech"] is True
-    said = espeak.speak("a cheap hotel near the museum").at(44100).wav()
+    said = espeak.speak("a cheap hotel close to the museum").at(44100).wav()
     first, retried = (
         client.post("turn/audio?session=a&turn=1&speak=true", content=said).json() for _ in "12"
     )
-    assert "hotel near the museum" in first["asr"][0]["text"] and first == retried
+    assert "hotel close to the museum" in first["asr"][0]["text"] and first == retried
     assert first["belief"]["goal"]["near"]["museum"] > 0.5
     assert base64.b64decode(first["audio"]) == espeak.speak(first["speech"]).wav()
     assert client.post("speak", content=first["speech"]).content == base64.b64decode(first["audio"])
