@@ -40,7 +40,7 @@ class _Link(NamedTuple):
     relation: str
     slot: str
     values: tuple[str, ...]
-    """None where it is to the slot itself."""
+    """Empty where it is to the slot itself."""
 
 
 @cache

@@ -19,8 +19,8 @@ from dialog_manager.language.understanding.network import ACTS, GISTS, Array, Ou
 _FAINT, _FAINT_IF_SPOKEN = 0.04, 0.25
 """A wish less likely than this is not listed. A tracker takes a faint spoken one for one half heard."""
 _FAINT_QUESTION = 0.25
-_LEAST_UNMET = 0.2
-_NAMED, _ANSWERED = 3.0, 1.5
+_LEAST_UNMET = 0.2  # for a word to be part of an unmet wish
+_NAMED, _ANSWERED = 3.0, 1.5  # see `_expected`
 _SLIP = 0.97
 _LIKE_ALL_VALUES = 0.45
 _LEAST_GUESS = 0.25
@@ -45,8 +45,8 @@ def choices(case: Case, outputs: Outputs) -> tuple[list[Choice], Choice]:
     placed += [(math.inf, [(_gist_claim(act), 1.0)]) for act in ACTS if act in made - case.acts]
     gists = zip(GISTS, _without_faint(case, np.exp(outputs.gist - outputs.gist.max())))
     whole = [(_gist_claim(gist), float(p)) for gist, p in gists if p > _LEAST.get(gist, _LEAST_GUESS)]
-    if case.guess == "ack":  # good English that asks for nothing is no gibberish
-        whole.append((_gist_claim(case.guess), max(0.0, 1 - sum(p for _, p in whole))))
+    if case.guess == "ack" and (rest := 1 - sum(p for _, p in whole)) > _FAINT:
+        whole.append((_gist_claim(case.guess), rest))  # good English that asks for nothing is no gibberish
     return [choice for _, choice in sorted(placed, key=lambda entry: entry[0])], whole
 
 
