@@ -135,3 +135,14 @@ def test_a_return_date_has_its_own_column_and_turns_no_journey_round(tmp_path):
     assert not call.reply.ended
     assert call.say("I want to return on 9 April").venue["name"] == "A1"
     assert (call.goal["departure_date"], call.goal["return_date"]) == ("2027-04-02", "2027-04-09")
+
+
+@pytest.mark.parametrize("amount", ["4 point 6", "four point six"])
+def test_a_spoken_decimal_holds_no_time(tmp_path, amount):
+    (table := tmp_path / "cafes.csv").write_text(
+        "name,rating,hours\nAsh,4.5,9:00-21:00\nBay,4.8,9:00-17:00\n"
+    )
+    make_domain(table, tmp_path / "cafes")
+    assert Call(DialogManager.load(tmp_path / "cafes"), f"a rating of at least {amount}").goal == {
+        "rating": ">=4.6"
+    }

@@ -137,6 +137,8 @@ def _op(words: Words, start: int, end: int) -> str:
 def find_times(words: Words, now: datetime) -> list[Moment]:
     """All that may be one, in the order said."""
     words, found = words.copy(), []
+    for decimal in list(words.each(rf"\b{N} point(?: {N})+\b")):
+        words.strike(*decimal.span())
     if shifted := take_from_now(words, now):
         found.append(Moment(*shifted[0], (shifted[1].hour * 60 + shifted[1].minute,)))
     for source, minute, may_be_bare in _FORMS:
