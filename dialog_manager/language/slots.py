@@ -6,8 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cache
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from dialog_manager.domain.cells import truth
 from dialog_manager.domain.domain import Domain
 from dialog_manager.domain.kinds.number import currency_of
@@ -116,11 +114,6 @@ def profiles(domain: Domain) -> Mapping[str, SlotProfile]:
 def type_slot(domain: Domain) -> str | None:
     """The slot whose values are what venues are called: "hotel", "boots"."""
     return next((name for name, profile in profiles(domain).items() if profile.kind == "type"), None)
-
-
-def holds_several(domain: Domain, slot: str) -> bool:
-    """Whether some cell of the column has more than one value."""
-    return bool((np.diff(domain.venues.columns[slot].starts) > 1).any())
 
 
 def lists_places(domain: Domain) -> bool:

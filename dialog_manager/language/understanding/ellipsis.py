@@ -10,7 +10,7 @@ from dialog_manager.domain.search import Search
 from dialog_manager.language.anaphora import MARK, points_back
 from dialog_manager.language.english import FUNCTION_WORDS, PHRASES, PUNCTUATION, tokenise
 from dialog_manager.language.message import Message
-from dialog_manager.language.slots import holds_several, profiles, type_slot
+from dialog_manager.language.slots import profiles, type_slot
 from dialog_manager.language.understander import Context
 from dialog_manager.moves import (
     asked_slot,
@@ -131,15 +131,12 @@ class Ellipsis:
     def _adds_to_it(self, text: str, acts: Acts) -> Acts | None:
         """ "With a shed" ... "And water too", of a column in which a row may have both."""
         said, before = wishes(acts), wishes(self._context.heard)
-        if (
-            len(said) != 1
-            or not _is_worded(text, "adding")
-            or said[0].slot not in self._domain.venues.columns
-        ):
+        column = self._domain.venues.columns.get(said[0].slot) if len(said) == 1 else None
+        if column is None or not _is_worded(text, "adding"):
             return None
         both = [item for item in (*before, *said) if item.slot == said[0].slot]
         plain = all(item.op == "=" and item.value != DONTCARE and not points_back(item) for item in both)
-        if len(set(both)) != 2 or not plain or not holds_several(self._domain, said[0].slot):
+        if len(set(both)) != 2 or not plain or not column.has_lists:
             return None
         joined = Item(said[0].slot, BOTH.join(item.value or "" for item in dict.fromkeys(both)))
         return tuple(inform(joined) if act == inform(*said) else act for act in acts)

@@ -9,7 +9,6 @@ import numpy as np
 
 from dialog_manager.acts import DONTCARE, NAME, THIS, Item, parse_acts
 from dialog_manager.language.english import IDLE_WORDS, PUNCTUATION
-from dialog_manager.language.slots import holds_several
 from dialog_manager.language.understanding.candidates import Candidate, Role
 from dialog_manager.language.understanding.claims import COURTESIES, Choice, Claim
 from dialog_manager.language.understanding.features import HINT, Case
@@ -162,7 +161,9 @@ def _as_said(case: Case, candidate: Candidate, role: Role) -> Claim:
 def _is_wanted_too(case: Case, candidate: Candidate) -> bool:
     """ "Beer and wine", of a column in which a venue may have both, unless they are "both fine"."""
     kinds = {mention.kind for mention in case.utterance.mentions}
-    several = candidate.kind != "slot" and holds_several(case.reading.lexicon.domain, candidate.slot)
+    several = (
+        candidate.kind != "slot" and case.reading.lexicon.domain.venues.columns[candidate.slot].has_lists
+    )
     return several and "and" in kinds and kinds.isdisjoint(("or", "fine", "any"))
 
 
