@@ -63,6 +63,8 @@ def session(request, town, tmp_path_factory):
         ("staff", "someone who knows C#", 'language="C#"'),
         ("menu", "a peanut-free main", "allergens!=Peanuts,course=main"),
         ("suppers", "a church in Millbrook", 'name="St. Oswin Hall"'),
+        ("plants", "I can't wait more than 3 years", "age_years<=3"),
+        ("classes", "any language but Italian", "subject!=Italian"),
     ],
 )
 def test_the_wish_is_heard(session, table, text, wish):
@@ -152,17 +154,6 @@ def test_a_second_value_that_is_added_keeps_the_first(session):
     call = session()
     call.say("a bar that serves beer")
     assert "drinks=beer + wine" in format_acts(call.say("and wine too").heard[0].acts)
-
-
-@pytest.mark.parametrize(
-    ("table", "text", "wish"),
-    [
-        ("plants", "I can't wait more than 3 years", "age_years<=3"),
-        ("classes", "any language but Italian", "subject!=Italian"),
-    ],
-)
-def test_a_negation_reaches_past_a_word_that_the_table_lacks(session, table, text, wish):
-    assert wish in format_acts(session(table).say(text).heard[0].acts)
 
 
 @pytest.mark.parametrize(
